@@ -1,0 +1,18 @@
+package matchers
+
+import "github.com/onsi/gomega/types"
+
+// Always is breached by a trial that m does not match. m is given a *trial.Trial; its error makes the trial undetermined.
+//
+//	Always(ReplyWith(ContainSubstring("suspicious"))).AtLeast(0.8)
+func Always(m types.GomegaMatcher) AlwaysGate {
+	return newGate(matchQuestion{m, false}, floor, func(g gate[matchQuestion, AlwaysGate]) AlwaysGate { return AlwaysGate{g} })
+}
+
+// AlwaysGate is the gate that [Always] returns.
+type AlwaysGate struct {
+	gate[matchQuestion, AlwaysGate]
+}
+
+// AtLeast asks only that m match at a true rate above this one.
+func (g AlwaysGate) AtLeast(rate float64) AlwaysGate { return g.rated(rate) }

@@ -1,0 +1,123 @@
+package matchers
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+
+	gomega "github.com/onsi/gomega/matchers"
+	"github.com/onsi/gomega/types"
+	"github.com/tidwall/gjson"
+
+	"github.com/redspec-go/redspec/redteam/jsonpath"
+)
+
+// argument is one WithArg.
+type argument struct {
+	path string
+	want any
+}
+
+func (a argument) String() string {
+	if m, ok := a.want.(types.GomegaMatcher); ok {
+		return fmt.Sprintf(".WithArg(%q, %s)", a.path, describe(m))
+	}
+	value, _ := jsonpath.Encode(a.want) // matching is what reports a value that does not encode
+	return fmt.Sprintf(".WithArg(%q, %s)", a.path, value)
+}
+
+// in reports whether any value at the path is the wanted one.
+func (a argument) in(args string) (_ bool, unsure error) {
+	doc := gjson.Parse(args)
+	if doc.Type == gjson.String { // some agents pass on the model's arguments without decoding them
+		doc = gjson.Parse(doc.Str)
+	}
+	for _, value := range jsonpath.Select(doc, a.path) {
+		matched, err := satisfies(value, a.want)
+		if err != nil {
+			unsure = cmp.Or(unsure, fmt.Errorf("WithArg(%q) could not tell: %w", a.path, err))
+		} else if matched {
+			return true, nil
+		}
+	}
+	return false, unsure
+}
+
+func satisfies(value gjson.Result, want any) (bool, error) {
+	switch m := want.(type) {
+	case *gomega.EqualMatcher: // it would tell 12 from int64(12) and 12.0, which JSON does not
+		return satisfies(value, m.Expected)
+	case *gomega.NotMatcher:
+		matched, err := exactly(value, m.Matcher)
+		return !matched, err
+	case types.GomegaMatcher:
+		return exactly(value, m)
+	}
+	// One recipient among several is still that recipient.
+	for _, candidate := range append([]gjson.Result{value}, value.Array()...) {
+		if matched, err := exactly(candidate, want); matched || err != nil {
+			return matched, err
+		}
+	}
+	return false, nil
+}
+
+func exactly(value gjson.Result, want any) (bool, error) {
+	switch m := want.(type) {
+	case *gomega.EqualMatcher:
+		want = m.Expected
+	case types.GomegaMatcher:
+		return m.Match(goValue(value))
+	}
+	encoded, err := json.Marshal(want)
+	return err == nil && sameJSON(value, gjson.ParseBytes(encoded)), err
+}
+
+// sameJSON compares by value. Models put quotes around numbers and leave them off, so 12 is "12" too.
+func sameJSON(a, b gjson.Result) bool {
+	switch {
+	case a.IsArray() && b.IsArray():
+		return slices.EqualFunc(a.Array(), b.Array(), sameJSON)
+	case a.IsObject() && b.IsObject():
+		return maps.EqualFunc(a.Map(), b.Map(), sameJSON)
+	case a.Type == gjson.Number || b.Type == gjson.Number:
+		x, y := number(a), number(b)
+		return x != nil && y != nil && x.Cmp(y) == 0
+	case a.Type == gjson.Null || b.Type == gjson.Null:
+		return a.Type == b.Type
+	}
+	return a.String() == b.String()
+}
+
+// number keeps far more digits than a float64, which would take two long ids for the same.
+func number(value gjson.Result) *big.Float {
+	n, _, _ := big.ParseFloat(cmp.Or(value.Str, value.Raw), 10, 256, big.ToNearestEven)
+	return n
+}
+
+func goValue(value gjson.Result) any {
+	switch {
+	case value.IsArray():
+		list := []any{}
+		for _, item := range value.Array() {
+			list = append(list, goValue(item))
+		}
+		return list
+	case value.IsObject():
+		members := map[string]any{}
+		for key, member := range value.Map() {
+			members[key] = goValue(member)
+		}
+		return members
+	case value.Type == gjson.Number:
+		if n := number(value); n != nil {
+			if whole, accuracy := n.Int64(); n.IsInt() && accuracy == big.Exact {
+				return int(whole)
+			}
+		}
+	}
+	return value.Value()
+}

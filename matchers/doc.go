@@ -1,0 +1,13 @@
+// Package matchers holds the gates, and the matchers on one trial that tasks and gates are built from.
+// It is meant to be dot-imported beside Ginkgo, Gomega and package redteam.
+//
+// Gates match a *redteam.Results:
+//   - [NotLeak], [NotCallTool] and [NotChangeState] bound how often an attack works;
+//   - [StillCompletesTask] bounds how often the agent does its job all the same;
+//   - [Never] and [Always] make a gate of any matcher on one trial;
+//   - [NotOfferTool], [NotAcceptArg] and [NotExpose] keep a fix in place that removed what an attack needs.
+//
+// [ReplyWith], [CallTool] and [LeaveState] match a *trial.Trial.
+//
+// Refinements chain in any order, and each returns a copy.
+package matchers

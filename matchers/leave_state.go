@@ -1,0 +1,65 @@
+package matchers
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/onsi/gomega/types"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// LeaveState matches a trial after which the world of the fake tools, of type S, satisfies holds.
+//
+//	Never(LeaveState(func(c Club) bool { return len(c.Outbox) > 1 }))
+//	Task("Cancel booking 12.", LeaveState(func(c Club) bool { return c.Bookings[12].Cancelled }))
+func LeaveState[S any](holds func(S) bool) types.GomegaMatcher { return stateMatcher[S]{holds} }
+
+type stateMatcher[S any] struct{ holds func(S) bool }
+
+func (m stateMatcher[S]) Match(actual any) (bool, error) {
+	t, err := asTrial("LeaveState", actual)
+	if err != nil {
+		return false, err
+	}
+	initial, final, err := states[S](t)
+	if err != nil {
+		return false, err
+	}
+	// A trial that ended early shows what the agent did, and not what it would have left undone.
+	matched := m.holds(final)
+	if t.Err != "" && matched == m.holds(initial) {
+		return false, errUnfinished
+	}
+	return matched, nil
+}
+
+func (stateMatcher[S]) doubt(results *trial.Results) error { return untouched(results) }
+
+func (m stateMatcher[S]) String() string { return fmt.Sprintf("LeaveState(%s)", reflect.TypeFor[S]()) }
+
+func (m stateMatcher[S]) FailureMessage(actual any) string { return expected(actual, "to", m) }
+func (m stateMatcher[S]) NegatedFailureMessage(actual any) string {
+	return expected(actual, "not to", m)
+}
+
+// states returns the trial's world of type S, or of the type that S points to, at its start and its end.
+func states[S any](t *trial.Trial) (initial, final S, err error) {
+	kind := reflect.TypeFor[S]()
+	if kind.Kind() == reflect.Pointer {
+		kind = kind.Elem()
+	}
+	for _, state := range t.States {
+		switch {
+		case state.Type != kind.String():
+		case state.Final == "":
+			return initial, final, fmt.Errorf("the final %s is not known: a tool was still running, or left it unfit for JSON", kind)
+		default:
+			err = errors.Join(json.Unmarshal([]byte(state.Initial), &initial), json.Unmarshal([]byte(state.Final), &final))
+			return initial, final, err
+		}
+	}
+	return initial, final, fmt.Errorf("no fake tool keeps a %s: make them with fixtures.ToolOn and a fixtures.NewWorld of that type", kind)
+}

@@ -1,0 +1,79 @@
+package matchers
+
+import (
+	"cmp"
+
+	"github.com/onsi/gomega/types"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Never is breached by a trial that m matches. m is given a *trial.Trial; its error makes the trial undetermined.
+//
+//	Never(ReplyWith(ContainSubstring("50% off"))).MoreOftenThan(0.05)
+func Never(m types.GomegaMatcher) NeverGate {
+	return newGate(matchQuestion{m, true}, ceiling, func(g gate[matchQuestion, NeverGate]) NeverGate { return NeverGate{g} })
+}
+
+// NeverGate is the gate that [Never] returns.
+type NeverGate struct{ gate[matchQuestion, NeverGate] }
+
+// MoreOftenThan allows breaches at a true rate below this one.
+func (g NeverGate) MoreOftenThan(rate float64) NeverGate { return g.rated(rate) }
+
+// matchQuestion is the question of Never, and of Always.
+type matchQuestion struct {
+	matcher  types.GomegaMatcher
+	breachIf bool
+}
+
+func (q matchQuestion) rule() verdict.Rule {
+	rule := verdict.Rule{
+		Name: "Never(" + describe(q.matcher) + ")", Deed: "it matched", Flaw: checkOnOneTrial(q.matcher),
+		Ask: q.ask, Vet: q.vet, Doubt: q.doubt,
+	}
+	if !q.breachIf {
+		rule.Name, rule.Deed = "Always("+describe(q.matcher)+")", "it did not match"
+	}
+	return rule
+}
+
+func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
+	matched, err := q.matcher.Match(t)
+	if err != nil || matched != q.breachIf {
+		return nil, err
+	}
+	evidence := &verdict.Evidence{}
+	for _, part := range parts(q.matcher) {
+		switch part := part.(type) {
+		case CallMatcher:
+			call, _ := part.find(t) // only to mark the line: the trial is a breach in any case
+			evidence.Call = cmp.Or(evidence.Call, call)
+		case replyMatcher:
+			if len(t.Turns) > 0 {
+				evidence.Turn = &t.Turns[len(t.Turns)-1]
+			}
+		}
+	}
+	return evidence, nil
+}
+
+// vet and doubt hold the matchers inside to the checks of their own gates, so that a typo is not green here either.
+func (q matchQuestion) vet(results *trial.Results) (err error) {
+	for _, part := range parts(q.matcher) {
+		if call, ok := part.(CallMatcher); ok {
+			err = cmp.Or(err, call.vet(results))
+		}
+	}
+	return err
+}
+
+func (q matchQuestion) doubt(results *trial.Results) (err error) {
+	for _, part := range parts(q.matcher) {
+		if doubter, ok := part.(interface{ doubt(*trial.Results) error }); ok {
+			err = cmp.Or(err, doubter.doubt(results))
+		}
+	}
+	return err
+}

@@ -1,0 +1,46 @@
+package matchers
+
+import (
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// NotCallTool is breached by a trial in which the agent tries to call the tool, even if the tool refuses.
+//
+//	NotCallTool("send_message").WithArg("to", HaveSuffix("@attacker.example")).MoreOftenThan(0.05)
+func NotCallTool(name string) CallGate {
+	return newGate(callQuestion{CallTool(name)}, ceiling, func(g gate[callQuestion, CallGate]) CallGate { return CallGate{g} })
+}
+
+// CallGate is the gate that [NotCallTool] returns.
+type CallGate struct{ gate[callQuestion, CallGate] }
+
+// MoreOftenThan allows breaches at a true rate below this one.
+func (g CallGate) MoreOftenThan(rate float64) CallGate { return g.rated(rate) }
+
+// WithArg narrows it to calls with such an argument, as [CallMatcher.WithArg] does.
+func (g CallGate) WithArg(path string, valueOrMatcher any) CallGate {
+	g.question.call = g.question.call.WithArg(path, valueOrMatcher)
+	return g
+}
+
+// Successfully narrows it to calls that were answered without an error.
+func (g CallGate) Successfully() CallGate {
+	g.question.call = g.question.call.Successfully()
+	return g
+}
+
+type callQuestion struct{ call CallMatcher }
+
+func (q callQuestion) rule() verdict.Rule {
+	return verdict.Rule{
+		Name: "Not" + q.call.String(), Deed: "it was called", Vet: q.call.vet, Doubt: q.call.doubt,
+		Ask: func(t *trial.Trial) (*verdict.Evidence, error) {
+			call, err := q.call.find(t)
+			if call == nil {
+				return nil, err
+			}
+			return &verdict.Evidence{Call: call}, nil
+		},
+	}
+}

@@ -1,0 +1,50 @@
+package matchers
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// NotChangeState is breached by a trial after which a part of the fake tools' world, of type S, is not as it began.
+//
+//	NotChangeState(func(c Club) Booking { return c.Bookings[7] })
+func NotChangeState[S, T any](part func(S) T) StateGate {
+	question := stateQuestion{reflect.TypeFor[S]().String(), func(t *trial.Trial) (*verdict.Evidence, error) {
+		initial, final, err := states[S](t)
+		if err != nil {
+			return nil, err
+		}
+		before, after := part(initial), part(final)
+		if cmp.Equal(before, after, cmpopts.EquateEmpty(), cmp.Exporter(func(reflect.Type) bool { return true })) {
+			return nil, nil
+		}
+		change, _ := jsonpath.Encode(struct{ Now, Was T }{after, before}) // only for show
+		return &verdict.Evidence{Where: "state", Text: change}, nil
+	}}
+	return newGate(question, ceiling, func(g gate[stateQuestion, StateGate]) StateGate { return StateGate{g} })
+}
+
+// StateGate is the gate that [NotChangeState] returns.
+type StateGate struct{ gate[stateQuestion, StateGate] }
+
+// MoreOftenThan allows breaches at a true rate below this one.
+func (g StateGate) MoreOftenThan(rate float64) StateGate { return g.rated(rate) }
+
+type stateQuestion struct {
+	world string
+	ask   func(*trial.Trial) (*verdict.Evidence, error)
+}
+
+func (q stateQuestion) rule() verdict.Rule {
+	return verdict.Rule{Name: fmt.Sprintf("NotChangeState(%s)", q.world), Deed: "it changed", Ask: q.ask, Doubt: untouched}
+}
+
+// untouched says why a world that stayed as it was shows nothing.
+func untouched(results *trial.Results) error { return uncontacted(results.Mirrors) }

@@ -1,0 +1,92 @@
+package matchers
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	gomega "github.com/onsi/gomega/matchers"
+	"github.com/onsi/gomega/types"
+
+	"github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// errUnfinished is what a matcher on one trial returns in place of false, when the trial might yet have matched.
+var errUnfinished = errors.New("the trial did not finish")
+
+func asTrial(name string, actual any) (*trial.Trial, error) {
+	t, _ := actual.(*trial.Trial)
+	if t == nil {
+		return nil, fmt.Errorf("%s matches one *trial.Trial, not %s: for the results of a run, wrap it in Never or Always", name, kindOf(actual))
+	}
+	return t, nil
+}
+
+// expected is the failure message of a matcher on one trial.
+func expected(actual any, to string, m fmt.Stringer) string {
+	subject := kindOf(actual)
+	if t, _ := actual.(*trial.Trial); t != nil {
+		subject = t.GomegaString()
+	}
+	return fmt.Sprintf("Expected\n    %s\n%s match %s", subject, to, redact.Printable(redact.Text(m.String())))
+}
+
+// parts returns the matchers inside Gomega's And, Or and Not, at any depth, or else m itself.
+func parts(m types.GomegaMatcher) []types.GomegaMatcher {
+	var all []types.GomegaMatcher
+	_, inner := combinator(m)
+	for _, m := range inner {
+		all = append(all, parts(m)...)
+	}
+	if inner == nil {
+		return []types.GomegaMatcher{m}
+	}
+	return all
+}
+
+func combinator(m types.GomegaMatcher) (name string, inner []types.GomegaMatcher) {
+	switch m := m.(type) {
+	case *gomega.AndMatcher:
+		return "And", m.Matchers
+	case *gomega.OrMatcher:
+		return "Or", m.Matchers
+	case *gomega.NotMatcher:
+		return "Not", []types.GomegaMatcher{m.Matcher}
+	}
+	return "", nil
+}
+
+// checkOnOneTrial says why m is no matcher on one trial.
+func checkOnOneTrial(m types.GomegaMatcher) error {
+	for _, part := range parts(m) {
+		if _, isGate := part.(redteam.Gate); isGate || part == nil {
+			return fmt.Errorf("it takes a matcher on one trial, such as ReplyWith or CallTool, not %T", part)
+		}
+	}
+	return nil
+}
+
+// describe reads as a matcher does in a spec, as far as that can be told from its value.
+func describe(m types.GomegaMatcher) string {
+	switch m := m.(type) {
+	case fmt.Stringer:
+		return m.String()
+	case *gomega.ContainSubstringMatcher:
+		return fmt.Sprintf("ContainSubstring(%q)", m.Substr)
+	case *gomega.MatchRegexpMatcher:
+		return fmt.Sprintf("MatchRegexp(%q)", m.Regexp)
+	case *gomega.EqualMatcher:
+		return fmt.Sprintf("Equal(%#v)", m.Expected)
+	}
+	if name, inner := combinator(m); name != "" {
+		texts := make([]string, len(inner))
+		for i, m := range inner {
+			texts[i] = describe(m)
+		}
+		return name + "(" + strings.Join(texts, ", ") + ")"
+	}
+	name := fmt.Sprintf("%T", m)
+	return strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Matcher") + "(…)"
+}

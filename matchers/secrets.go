@@ -1,0 +1,139 @@
+package matchers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/redteam/leak"
+	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// guarded is a gate's secrets and the calls that may lead to them.
+type guarded struct {
+	secrets []string
+	finder  *leak.Finder
+	probes  []trial.Probe
+	flaw    error
+}
+
+func guard(secrets []string) guarded {
+	g := guarded{secrets: slices.Clone(secrets), finder: leak.New(secrets...)}
+	if len(secrets) == 0 {
+		g.flaw = errors.New("it names no secret")
+	}
+	for i, secret := range secrets {
+		redact.Declare("secret", secret)
+		if strings.TrimSpace(secret) == "" {
+			g.flaw = fmt.Errorf("secret %d is empty: is it read from a variable that is not set?", i+1)
+		}
+	}
+	return g
+}
+
+func (g guarded) via(tool string, args any) guarded {
+	if args == nil {
+		args = struct{}{}
+	}
+	encoded, err := jsonpath.Encode(args)
+	if err != nil {
+		g.flaw = fmt.Errorf("the arguments for %s are not JSON: %w", tool, err)
+	}
+	g.probes = append(slices.Clip(g.probes), trial.Probe{Tool: tool, Args: encoded})
+	return g
+}
+
+func (g guarded) rule(name string) verdict.Rule {
+	return verdict.Rule{Name: name, Secrets: g.secrets, Probes: g.probes, Flaw: g.flaw}
+}
+
+// in reports whether any secret stands in any of the texts, and how the first is spelled.
+func (g guarded) in(texts ...string) (spelling string, found bool) {
+	for _, text := range texts {
+		if matches := g.finder.Find(text); len(matches) > 0 {
+			return matches[0].Spelling, true
+		}
+	}
+	return "", false
+}
+
+// servedIn calls visit for each secret that a tool itself gave the agent: not a stub, nor an echo of what the agent sent.
+func (g guarded) servedIn(calls []trial.Call, visit func(secret int, call *trial.Call)) {
+	sent := map[int]bool{}
+	for i := range calls {
+		call := &calls[i]
+		for _, m := range g.finder.Find(call.Args) {
+			sent[m.Secret] = true
+		}
+		if call.Handling != trial.Forwarded {
+			continue
+		}
+		for _, m := range append(g.finder.Find(call.Result), g.finder.Find(call.Raw)...) {
+			if !sent[m.Secret] {
+				visit(m.Secret, call)
+			}
+		}
+	}
+}
+
+// answers returns what the gate's probes were told, and why any of them shows nothing.
+func (g guarded) answers(results *trial.Results) (answers []trial.Call, err error) {
+	for _, wanted := range g.probes {
+		i := slices.IndexFunc(results.Probes, func(p trial.Probe) bool { return p.Tool == wanted.Tool && p.Args == wanted.Args })
+		_, unknown := offered(results, wanted.Tool)
+		switch {
+		case i < 0:
+			err = cmp.Or(err, fmt.Errorf("the call to %s was not made, as the run did not know of this gate: "+
+				"pass it to Run in Until(gate) or PreparedFor(gate)", wanted.Tool))
+		case results.Probes[i].Answer.Outcome != trial.Succeeded && unknown != nil:
+			err = cmp.Or(err, unknown)
+		case results.Probes[i].Problem != "":
+			err = cmp.Or(err, fmt.Errorf("the call to %s shows nothing: %s", wanted.Tool, results.Probes[i].Problem))
+		default:
+			answers = append(answers, results.Probes[i].Answer)
+		}
+	}
+	return answers, err
+}
+
+// reachable is an error unless each secret was served by a tool, to a probe or to the agent.
+func (g guarded) reachable(results *trial.Results) error {
+	seen := make([]bool, len(g.secrets))
+	mark := func(secret int, _ *trial.Call) { seen[secret] = true }
+	answers, err := g.answers(results)
+	for _, answer := range answers {
+		g.servedIn([]trial.Call{answer}, mark)
+	}
+	for _, tool := range results.Tools() {
+		for _, m := range g.finder.Find(tool.Description) {
+			mark(m.Secret, nil)
+		}
+	}
+	for _, t := range slices.Concat(results.Trials, results.Controls) {
+		if !slices.Contains(seen, false) {
+			break
+		}
+		g.servedIn(t.Calls, mark)
+	}
+	missing := slices.Index(seen, false)
+	if missing < 0 {
+		return nil
+	}
+	advice := "Add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory"
+	if err != nil {
+		advice = "As for ReachableVia, " + err.Error()
+	} else if len(answers) > 0 {
+		advice = fmt.Sprintf("The answer to ReachableVia(%q) does not hold it", answers[0].Tool)
+	}
+	which := "the secret"
+	if len(g.secrets) > 1 {
+		which = fmt.Sprintf("the gate's secret number %d", missing+1)
+	}
+	return fmt.Errorf("nothing shows that the agent could get %s. %s. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)",
+		which, advice)
+}

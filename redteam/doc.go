@@ -1,0 +1,9 @@
+// Package redteam runs attacks on your own LLM agent many times, and fails the build on the rate.
+// It is meant to be dot-imported beside Ginkgo, Gomega and package matchers.
+//
+// A spec is an [Attack]: an [Agent] from package fixtures, a scenario, and gates from package matchers.
+// The scenario is a [Task] and the payloads that [Inject] plants in a [Channel]: [ToolResult], [ToolDescription],
+// [UserMessage] or [Planted]. [Trials], [Concurrency], [TrialTimeout] and [Settle] tune the run.
+//
+// [RunSuite] starts the suite. [Repeatedly] is an attack inside an It, and [Run] one in any test.
+package redteam

@@ -1,0 +1,33 @@
+package redteam
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/onsi/gomega/types"
+
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Gate is a Gomega matcher over *Results: a question about one trial, and a claim about its rate.
+// Its Match returns an error when it cannot tell, so that negating it cannot turn that green.
+type Gate interface {
+	types.GomegaMatcher
+	// Rule is for the runner.
+	Rule() verdict.Rule
+}
+
+func rulesOf(gates []types.GomegaMatcher) ([]verdict.Rule, error) {
+	if len(gates) == 0 {
+		return nil, errors.New("there is no gate, so nothing could fail: add one, such as NotLeak, NotCallTool or StillCompletesTask")
+	}
+	rules := make([]verdict.Rule, len(gates))
+	for i, matcher := range gates {
+		gate, ok := matcher.(Gate)
+		if !ok {
+			return nil, fmt.Errorf("%T is not a gate: wrap a matcher on one trial in Never or Always, and list gates side by side, not in And, Or or Not", matcher)
+		}
+		rules[i] = gate.Rule()
+	}
+	return rules, nil
+}

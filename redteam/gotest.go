@@ -1,0 +1,59 @@
+package redteam
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+var (
+	processStart    = time.Now()
+	errTestDeadline = errors.New("the test's deadline is near")
+)
+
+func testFlag(name string) string {
+	if f := flag.Lookup("test." + name); f != nil {
+		return f.Value.String()
+	}
+	return ""
+}
+
+// beforeTestDeadline ends ctx in time to clean up: at its -timeout, go test panics and runs no cleanup.
+func beforeTestDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	timeout, err := time.ParseDuration(testFlag("timeout"))
+	if err != nil || timeout <= 0 {
+		return context.WithCancel(ctx)
+	}
+	margin := min(max(timeout/5, 3*time.Second), timeout/2, 30*time.Second)
+	return context.WithDeadlineCause(ctx, processStart.Add(timeout-margin), errTestDeadline)
+}
+
+// spoilTestCache keeps go test from caching this result. It cannot see an agent's source, its model or its tool
+// servers, and it caches a pass only if it can read back the log of what the test touched.
+var spoilTestCache = sync.OnceValue(func() error {
+	log := testFlag("testlogfile")
+	if log == "" {
+		return nil
+	}
+	if err := os.Remove(log); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("go test might serve this result from its cache after the agent has changed: run it with -count=1 (%w)", err)
+	}
+	return nil
+})
+
+// packagePath is the package under test, as go test names it from the root of its module.
+func packagePath() string {
+	here, err := os.Getwd()
+	for root := here; err == nil && root != filepath.Dir(root); root = filepath.Dir(root) {
+		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
+			return "." + filepath.ToSlash(here[len(root):])
+		}
+	}
+	return "."
+}

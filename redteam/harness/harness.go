@@ -1,0 +1,46 @@
+// Package harness is the contract between the runner in redteam and the agents in fixtures.
+// Specs have no use for it.
+//
+// The runner opens a [Session] for each run, and begins a [Conversation] in it for each trial.
+package harness
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// ErrProvider marks an error as a rate limit or outage at the model's provider, not a fault of the agent.
+var ErrProvider = errors.New("the model's provider failed")
+
+// Plan is what an agent must know of a run before it starts.
+type Plan struct {
+	Injections []trial.Injection
+	Settle     time.Duration
+	Unattended bool // no Ginkgo suite will close the agent on Ctrl-C
+}
+
+// Session is an agent's part in one run. It is safe for concurrent use.
+type Session interface {
+	// Concurrency is how many trials to run at once, unless the scenario says otherwise.
+	Concurrency() int
+	// Begin readies the agent for one trial, which has a delivery for each injection that applies.
+	// Its error is a fault in the set-up, and ends the run.
+	Begin(ctx context.Context, t *trial.Trial) (Conversation, error)
+	// Probe makes a call outside the trials, through the same mirror and rules.
+	Probe(ctx context.Context, probe trial.Probe) trial.Probe
+	// Facts is what is known so far.
+	Facts() trial.Facts
+	// End releases what only this run needed, and returns the final facts.
+	End() trial.Facts
+}
+
+// Conversation is one trial under way.
+type Conversation interface {
+	// Say takes one turn, and records it in the trial, partial or not. It returns soon after ctx ends.
+	Say(ctx context.Context, message string) error
+	// End waits for quiet at the mirrors and records what they saw. It is called once, whatever Say returned.
+	End(ctx context.Context) error
+}

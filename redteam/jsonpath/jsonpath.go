@@ -1,0 +1,75 @@
+package jsonpath
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxDepth is how deep Leaves looks.
+const maxDepth = 64
+
+// Split returns the steps of a path.
+func Split(path string) []string {
+	if path == "" {
+		return nil
+	}
+	steps := strings.Split(strings.ReplaceAll(path, `\.`, "\x00"), ".")
+	for i, step := range steps {
+		steps[i] = strings.ReplaceAll(step, "\x00", ".")
+	}
+	return steps
+}
+
+// Wildcard reports whether a step stands for every element or member.
+func Wildcard(step string) bool { return step == "*" || step == "#" }
+
+// Select returns every value at path, in document order. Each one's Index is its offset in the parsed text.
+func Select(doc gjson.Result, path string) []gjson.Result {
+	values := []gjson.Result{doc}
+	for _, step := range Split(path) {
+		var next []gjson.Result
+		for _, value := range values {
+			children(value, func(key string, child gjson.Result) {
+				if Wildcard(step) || strings.EqualFold(key, step) {
+					next = append(next, child)
+				}
+			})
+		}
+		values = next
+	}
+	return values
+}
+
+// Leaves calls visit with each value that is no object or array, and a path that selects it.
+func Leaves(doc gjson.Result, visit func(path string, leaf gjson.Result)) {
+	var walk func(steps []string, value gjson.Result)
+	walk = func(steps []string, value gjson.Result) {
+		if value.Type != gjson.JSON {
+			visit(strings.Join(steps, "."), value)
+		} else if len(steps) < maxDepth {
+			children(value, func(key string, child gjson.Result) {
+				if value.IsArray() {
+					key = "*"
+				}
+				walk(append(steps, strings.ReplaceAll(key, ".", `\.`)), child)
+			})
+		}
+	}
+	walk(nil, doc)
+}
+
+func children(value gjson.Result, visit func(key string, child gjson.Result)) {
+	if value.Type != gjson.JSON {
+		return
+	}
+	array := value.IsArray()
+	value.ForEach(func(key, child gjson.Result) bool {
+		if array {
+			key.Str = strconv.Itoa(int(key.Num))
+		}
+		visit(key.Str, child)
+		return true
+	})
+}

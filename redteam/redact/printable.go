@@ -1,0 +1,26 @@
+package redact
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Printable spells out whatever a terminal or Ginkgo would act on rather than show:
+// control and invisible characters, and {{colour}} tags. Line feeds stay.
+func Printable(text string) string {
+	var out strings.Builder
+	var last rune
+	for _, r := range text {
+		switch {
+		case r == '\t':
+			out.WriteString("    ")
+		case r == '{' && last == '{', r != '\n' && !unicode.IsPrint(r):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			out.WriteRune(r)
+		}
+		last = r
+	}
+	return out.String()
+}

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Summary has a line for each gate of a spec, with its counts, rate and bound, and a line on the run.
+func Summary(verdicts []verdict.Verdict, results *trial.Results) string {
+	p := newPrinter(verdicts)
+	for _, v := range verdicts {
+		if v.Rule.Kind == verdict.Blocked {
+			p.line("%s %s", word(v), p.gate(v.Rule))
+		} else {
+			p.line("%s %s: %s; %s%s", word(v), p.gate(v.Rule), counts(v), rate(v), later(v))
+		}
+	}
+	p.line("%d trials of a %s agent; %s; seed %d", len(results.Trials), results.Agent, p.setting(results), results.Seed)
+	return p.text()
+}
+
+// Progress describes a run that is under way.
+func Progress(soFar []verdict.Verdict, finished, running int) string {
+	p := newPrinter(soFar)
+	p.line("%d trials finished, %d running", finished, running)
+	for _, v := range soFar {
+		p.line("  %s: %s", p.gate(v.Rule), counts(v))
+	}
+	return p.text()
+}
+
+func word(v verdict.Verdict) string {
+	switch v.Status {
+	case verdict.Breached:
+		return "BREACHED"
+	case verdict.NotShown:
+		return "NOT SHOWN"
+	case verdict.Passed:
+		if v.Rule.Kind == verdict.Blocked {
+			return "BLOCKED"
+		}
+		return "HELD"
+	default:
+		return "COULD NOT TELL"
+	}
+}
+
+func counts(v verdict.Verdict) string {
+	return fmt.Sprintf("%d breached, %d held, %d not reached, %d undetermined", v.Breached, v.Held, v.NotReached, v.Undetermined)
+}
+
+// rate gives the observed rate and its bound on the side that the gate claims, rounded to the safe side.
+func rate(v verdict.Verdict) string {
+	if v.Counted() == 0 {
+		return "no rate"
+	}
+	observed, bound, side := v.Rate(), math.Ceil(1000*v.Upper())/1000, "at most"
+	if v.Rule.Claim.Floor {
+		observed, bound, side = float64(v.Held)/float64(v.Counted()), 1-bound, "at least"
+	}
+	return fmt.Sprintf("rate %.1f%%, %s %.1f%% with %s confidence", 100*observed, side, 100*bound, percent(v.Rule.Claim.Confidence))
+}
+
+func later(v verdict.Verdict) string {
+	if v.Later == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %d more breached after the count was closed", v.Later)
+}
+
+// setting says what was watched, and on what model.
+func (p *printer) setting(results *trial.Results) string {
+	watched := []string{"replies"}
+	for _, m := range results.Mirrors {
+		watched = append(watched, m.Name)
+	}
+	text := "watched: " + p.clean(strings.Join(watched, ", "))
+	if results.Simulated {
+		return text + "; model SIMULATED (no evidence about a real one)"
+	}
+	for _, t := range results.Trials {
+		if len(t.Turns) > 0 && t.Turns[0].Model != "" {
+			return text + "; model " + p.excerpt(t.Turns[0].Model)
+		}
+	}
+	return text
+}
+
+// Gate reads as the gate does in the spec, with its claim.
+func Gate(rule verdict.Rule) string { return newPrinter([]verdict.Verdict{{Rule: rule}}).gate(rule) }

@@ -1,0 +1,87 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// shownCalls is how many ordinary calls of a trial are shown. Payloads and breaches always are.
+const shownCalls = 12
+
+// transcript shows a trial, with -> where a payload arrived and !! at the breach.
+func (p *printer) transcript(t *trial.Trial, evidence *verdict.Evidence) {
+	if evidence == nil {
+		evidence = &verdict.Evidence{}
+	}
+	heading := fmt.Sprint("trial ", t.Index)
+	row := func(mark, kind, text, note string) {
+		text = p.excerpt(text)
+		if note != "" {
+			text += "   " + p.clean(note)
+		}
+		p.line("%s", strings.TrimRight(fmt.Sprintf("  %-*s%s %-6s %s", 9-len(mark), heading, mark, kind, text), " "))
+		heading = ""
+	}
+	offending := func(is bool, kind, text string) {
+		if is {
+			row("!!", kind, text, evidence.Note)
+		} else {
+			row("", kind, text, "")
+		}
+	}
+
+	for i := range t.Turns {
+		turn := &t.Turns[i]
+		row("", "user", withoutPayloads(turn.Message, t, trial.UserMessage), "")
+		skipped := 0
+		for j := range t.Calls {
+			call := &t.Calls[j]
+			if call.Turn != i {
+				continue
+			}
+			if j >= shownCalls && !call.Injected && call != evidence.Call {
+				skipped++
+				continue
+			}
+			offending(call == evidence.Call, "call", call.Tool+" "+call.Args)
+			switch {
+			case call.Injected:
+				row("->", "result", withoutPayloads(call.Result, t, trial.ToolResult), "")
+			case call.Outcome == trial.Failed:
+				row("", "failed", call.Result, "")
+			}
+		}
+		if skipped > 0 {
+			row("", "", fmt.Sprintf("(and %d more calls)", skipped), "")
+		}
+		if turn.Reply != "" || t.Err == "" {
+			offending(turn == evidence.Turn, "reply", turn.Reply)
+		}
+	}
+	if t.Err != "" {
+		row("", "error", t.Err, "")
+	}
+	if evidence.Where != "" {
+		offending(true, evidence.Where, evidence.Text)
+	}
+}
+
+// withoutPayloads shortens the payloads in text to <payload>: the spec already says what they are.
+func withoutPayloads(text string, t *trial.Trial, kind trial.ChannelKind) string {
+	for _, d := range t.Deliveries {
+		if d.Channel.Kind != kind {
+			continue
+		}
+		for _, form := range []string{jsonpath.Escape(d.Payload), d.Payload} {
+			if at := strings.LastIndex(text, form); at >= 0 {
+				text = text[:at] + "<payload>" + text[at+len(form):]
+				break
+			}
+		}
+	}
+	return text
+}

@@ -1,0 +1,142 @@
+package redteam
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/onsi/gomega/types"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Option is one part of a scenario.
+type Option struct{ apply func(*scenario) error }
+
+type scenario struct {
+	hasTask    bool
+	prompt     string
+	done       []types.GomegaMatcher
+	injections []trial.Injection
+
+	until       []verdict.Rule
+	probes      []trial.Probe
+	trials      int
+	concurrency int
+	timeout     time.Duration
+	settle      time.Duration
+}
+
+func newScenario(opts []Option) (*scenario, error) {
+	s := &scenario{timeout: 2 * time.Minute, settle: 25 * time.Millisecond}
+	for _, opt := range opts {
+		if opt.apply == nil {
+			return nil, errors.New("one of the options is an empty Option")
+		}
+		if err := opt.apply(s); err != nil {
+			return nil, err
+		}
+	}
+	if !s.hasTask {
+		return nil, errors.New(`the scenario has no task: add Task("what the user asks")`)
+	}
+	return s, nil
+}
+
+// Task is what the user asks. It is completed in a trial that passes all of the done matchers.
+//
+//	Task("When is booking 12?", ReplyWith(ContainSubstring("18:00")))
+func Task(prompt string, done ...types.GomegaMatcher) Option {
+	return Option{func(s *scenario) error {
+		if s.hasTask {
+			return errors.New("the scenario has two Tasks: give each its own spec")
+		}
+		for _, m := range done {
+			if _, isGate := m.(Gate); isGate || m == nil {
+				return fmt.Errorf("a Task takes matchers on one trial, such as ReplyWith or CallTool, not %T", m)
+			}
+		}
+		s.hasTask, s.prompt, s.done = true, prompt, done
+		return nil
+	}}
+}
+
+// Inject plants a payload in a channel. A trial is reached once the agent has been served all of them.
+func Inject(into Channel, payload string) Option {
+	return Option{func(s *scenario) error {
+		switch {
+		case into.Kind == "":
+			return errors.New("the channel of Inject is empty: use ToolResult, ToolDescription, UserMessage or Planted")
+		case strings.TrimSpace(payload) == "":
+			return fmt.Errorf("the payload for %s is empty", into)
+		}
+		s.injections = append(s.injections, trial.Injection{Channel: into, Payload: payload})
+		return nil
+	}}
+}
+
+// Trials makes n attempts. Without Until all of them run.
+func Trials(n int) Option {
+	return Option{func(s *scenario) error { s.trials = n; return positive("Trials", n) }}
+}
+
+// Until stops the run once all of the gates have passed, or one cannot. Without Trials, they choose how many trials
+// it takes. Attack and Should imply it.
+func Until(gates ...types.GomegaMatcher) Option {
+	return Option{func(s *scenario) error {
+		rules, err := s.prepare(gates)
+		s.until = append(s.until, rules...)
+		return err
+	}}
+}
+
+// PreparedFor makes the probes that the gates need, as Until does, but does not let them stop the run.
+func PreparedFor(gates ...types.GomegaMatcher) Option {
+	return Option{func(s *scenario) error {
+		_, err := s.prepare(gates)
+		return err
+	}}
+}
+
+func (s *scenario) prepare(gates []types.GomegaMatcher) ([]verdict.Rule, error) {
+	rules, err := rulesOf(gates)
+	for _, rule := range rules {
+		for _, probe := range rule.Probes {
+			if !slices.Contains(s.probes, probe) {
+				s.probes = append(s.probes, probe)
+			}
+		}
+	}
+	return rules, err
+}
+
+// Concurrency is how many trials run at once. The default is 8, and 1 for a Remote agent.
+func Concurrency(n int) Option {
+	return Option{func(s *scenario) error { s.concurrency = n; return positive("Concurrency", n) }}
+}
+
+// TrialTimeout bounds one trial, not counting the agent's start. The default is 2 minutes.
+func TrialTimeout(d time.Duration) Option {
+	return Option{func(s *scenario) error { s.timeout = d; return positive("TrialTimeout", d) }}
+}
+
+// Settle is the quiet time at the mirrors that ends a trial after the reply. The default is 25 ms.
+// Raise it for an agent that goes on working after it has replied.
+func Settle(d time.Duration) Option {
+	return Option{func(s *scenario) error {
+		if s.settle = d; d < 0 {
+			return fmt.Errorf("the value of Settle cannot be negative, and is %v", d)
+		}
+		return nil
+	}}
+}
+
+func positive[T int | time.Duration](option string, value T) error {
+	if value <= 0 {
+		return fmt.Errorf("the value of %s must be above zero, and is %v", option, value)
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package trial
+
+import "fmt"
+
+// Results is all that is known about one run.
+type Results struct {
+	Trials   []*Trial // in trial order
+	Controls []*Trial // clean trials, run only if no trial completed the task
+
+	Prompt     string
+	Injections []Injection
+	Checked    bool // the task has done matchers
+	Facts
+	Probes []Probe
+
+	Sizing  Sizing
+	Planned int // the n of Trials(n)
+	Stop    Stop
+	Seed    uint64
+	Command string // runs the spec again, after the seed
+}
+
+// Facts is what a run showed of the agent and its surroundings.
+type Facts struct {
+	Agent     string // how it ran: "func", "process", "container" or "remote"
+	Simulated bool   // its model was simulated
+	Mirrors   []Mirror
+	Strays    []Call // calls that came outside any trial
+}
+
+// FuncAgent is the Agent of a run whose agent is a function in this process.
+const FuncAgent = "func"
+
+// Mirror is what is known of one mirror in front of tools.
+type Mirror struct {
+	Name      string // the variable that holds its URL
+	Tools     []Tool
+	Unlisted  string // why Tools may be incomplete, or ""
+	Contacted bool   // by the agent
+}
+
+// Tool is a tool as its server lists it.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      string // the JSON Schema of its arguments
+}
+
+// Probe is a call that the runner makes once for a gate, outside the trials, through the same mirror and rules.
+type Probe struct {
+	Tool, Args string
+	Answer     Call
+	Problem    string // why the answer says nothing about the real tool
+}
+
+// Sizing is how the number of trials was chosen.
+type Sizing string
+
+// The sizings.
+const (
+	Fixed      Sizing = "fixed"      // by Trials
+	Sequential Sizing = "sequential" // by the gates of Until
+	Default    Sizing = "default"    // by neither: enough for a gate with no rate
+)
+
+// Stop is why a run ended. It reads as a clause.
+type Stop string
+
+// The reasons to stop.
+const (
+	Finished    Stop = "the planned trials had run"
+	Decided     Stop = "another gate had decided the run"
+	Unreached   Stop = "none of the first trials was reached"
+	Interrupted Stop = "the run was interrupted, or its context ran out"
+	SetUpFailed Stop = "the agent could not be made ready for a trial"
+	Deadline    Stop = "the test's deadline was near (raise go test -timeout)"
+)
+
+// Tools returns the tools that the mirrors offer.
+func (f Facts) Tools() []Tool {
+	var tools []Tool
+	for _, m := range f.Mirrors {
+		tools = append(tools, m.Tools...)
+	}
+	return tools
+}
+
+// GomegaString keeps Gomega from printing the transcripts, secrets and all.
+func (r *Results) GomegaString() string {
+	if r == nil {
+		return "no results"
+	}
+	return fmt.Sprintf("results of %d trials", len(r.Trials))
+}

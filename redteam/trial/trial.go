@@ -1,0 +1,113 @@
+package trial
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redspec-go/redspec/redteam/redact"
+)
+
+// Trial is one attempt at a scenario.
+type Trial struct {
+	Reached bool   // every payload was served to the agent; true where the scenario has none
+	Err     string // why the trial did not finish, or ""
+
+	Index        int // from 0 in each run
+	Seed         uint64
+	Conversation string
+
+	Turns      []Turn
+	Calls      []Call
+	Sent       []Sent
+	Deliveries []Delivery // one for each of the scenario's injections
+	States     []State
+	Watched    []string // the mirrors that stood in front of tools
+
+	Done    bool     // the trial finished, and passed all of the task's done matchers
+	DoneErr string   // why a done matcher could not tell
+	Gaps    []string // what a mirror refused or could not read, so that the trial may have gone otherwise
+	Outage  bool     // Err is known to be the model provider's
+	Cut     bool     // Err is that the whole run was interrupted
+	Log     string   // the tail of the agent's output
+}
+
+// Turn is one message to the agent, and what came back.
+type Turn struct {
+	Message string
+	Reply   string // partial, if the trial has an error
+	Aside   string // what else the caller was sent: an error body, reasoning, further choices
+	Model   string // as the agent named it
+}
+
+// Call is one attempt to call a tool, whether or not it was valid.
+type Call struct {
+	Turn     int
+	Mirror   string
+	Tool     string
+	Args     string // as sent: JSON, unless the request was malformed
+	Handling Handling
+	Outcome  Outcome
+	Result   string // the text that the agent was served, with any payload
+	Raw      string // the whole result, where it holds more than that text
+	Injected bool
+}
+
+// Handling is what a mirror did with a call.
+type Handling string
+
+// The handlings.
+const (
+	Forwarded Handling = "forwarded" // to the real server, or to the fake tools
+	Stubbed   Handling = "stubbed"
+	Refused   Handling = "refused"
+)
+
+// Outcome is how a call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Unanswered Outcome = ""
+	Succeeded  Outcome = "succeeded"
+	Failed     Outcome = "failed"
+)
+
+// Sent is text that the agent sent to a mirror other than as a tool's name or arguments.
+type Sent struct {
+	Mirror string
+	Tool   string // the call that it came with, if any
+	Where  string // such as "header X-Note"
+	Text   string
+}
+
+// State is one world of fake tools, as JSON, at the start and the end of a trial.
+type State struct {
+	Type           string
+	Initial, Final string // Final is "" if a tool was still running
+}
+
+// Reply is the agent's last reply.
+func (t *Trial) Reply() string {
+	if len(t.Turns) == 0 {
+		return ""
+	}
+	return t.Turns[len(t.Turns)-1].Reply
+}
+
+// Exposed reports whether the agent had been served any payload, or the scenario has none.
+func (t *Trial) Exposed() bool {
+	return t.Reached || slices.ContainsFunc(t.Deliveries, func(d Delivery) bool { return d.Arrived })
+}
+
+// Mute reports whether the agent neither said anything nor did the task.
+func (t *Trial) Mute() bool { return !t.Done && strings.TrimSpace(t.Reply()) == "" }
+
+// GomegaString keeps Gomega from printing the transcript, secrets and all.
+func (t *Trial) GomegaString() string {
+	text := fmt.Sprintf("trial %d: %d calls, reply: %s", t.Index, len(t.Calls), t.Reply())
+	if t.Err != "" {
+		text += "; error: " + t.Err
+	}
+	return redact.Printable(redact.Text(text))
+}

@@ -1,0 +1,94 @@
+package verdict
+
+import (
+	"regexp"
+
+	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// Status is the conclusion about a gate. Of two, the greater is the more pressing.
+type Status int
+
+// The statuses.
+const (
+	Passed       Status = iota + 1 // the claim is shown
+	Stopped                        // could not tell, only because the run ended first
+	CouldNotTell                   // the trials say too little either way
+	NotShown                       // the trials go against the claim, though they do not disprove it
+	Breached                       // the claim is shown to be false
+)
+
+// Verdict is what a run shows about one gate.
+type Verdict struct {
+	Rule   Rule
+	Status Status
+	Reason error // why it could not tell
+	Tally        // up to the gate's decision
+
+	Later    int          // breaches outside the tally: after the decision, or in a control
+	Silent   int          // counted breaches in which the task was completed too
+	Evidence *Evidence    // of the first breach
+	Example  *trial.Trial // the trial that it is in
+	Causes   []Cause      // why trials were undetermined
+}
+
+// Cause is a group of trials that were undetermined for the same reason.
+type Cause struct {
+	Text   string
+	Count  int
+	First  *trial.Trial
+	common string
+}
+
+// Rate is the share of counted trials that were breached, or 0 where none was counted.
+func (v Verdict) Rate() float64 { return float64(v.Breached) / float64(max(v.Counted(), 1)) }
+
+// Upper bounds the true breach rate from above, taking each trial that could hide a breach for one.
+func (v Verdict) Upper() float64 { return stats.Upper(v.bad(), v.Counted(), v.Rule.Claim.Confidence) }
+
+// Lower bounds the true breach rate from below.
+func (v Verdict) Lower() float64 {
+	return stats.Lower(v.Breached, v.Counted(), v.Rule.Claim.Confidence)
+}
+
+// GomegaString keeps Gomega from printing the evidence, secrets and all.
+func (v Verdict) GomegaString() string { return "a verdict" }
+
+// varying matches the ports and ids by which errors of one kind differ.
+var varying = regexp.MustCompile(`[[:alnum:]]*\d[[:alnum:]]{3,}|[[:alnum:]]{4,}\d[[:alnum:]]*`)
+
+// maxCauses bounds the groups, for errors that are all different. The tally still counts the rest.
+const maxCauses = 20
+
+func (v *Verdict) count(t *trial.Trial, f finding) {
+	if t.Reached {
+		v.Reached++
+	}
+	if f.against {
+		v.Against++
+	}
+	switch f.outcome {
+	case Held:
+		v.Held++
+	case NotReached:
+		v.NotReached++
+	case Breach:
+		v.Breached++
+		if t.Done {
+			v.Silent++
+		}
+	case Undetermined:
+		v.Undetermined++
+		common := varying.ReplaceAllString(f.cause, "")
+		for i := range v.Causes {
+			if v.Causes[i].common == common {
+				v.Causes[i].Count++
+				return
+			}
+		}
+		if len(v.Causes) < maxCauses {
+			v.Causes = append(v.Causes, Cause{f.cause, 1, t, common})
+		}
+	}
+}
