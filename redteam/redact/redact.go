@@ -28,6 +28,17 @@ func Declare(label, secret string) {
 	}
 }
 
+// DeclareSetting is Declare for a value that may be a credential. It passes over ones as short as "1" or "en",
+// and also masks the token in a value such as "Bearer token" where that stands alone.
+func DeclareSetting(label, value string) {
+	_, token, _ := strings.Cut(value, " ")
+	for _, secret := range []string{value, token} {
+		if len(secret) >= minLiteral {
+			Declare(label, secret)
+		}
+	}
+}
+
 // Redactor masks the secrets that were known when it was made.
 type Redactor struct {
 	secrets, labels []string
