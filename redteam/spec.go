@@ -3,6 +3,7 @@ package redteam
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -34,8 +36,11 @@ func (s *spec) command() string {
 	if s == nil || s.report.FullText() == "" {
 		return command
 	}
-	focus := regexp.QuoteMeta(s.report.FullText())
-	return command + " -ginkgo.focus='" + strings.ReplaceAll(focus, "'", `'\''`) + "'"
+	flag, focus := "focus", s.report.FullText()
+	if redact.Printable(redact.Text(focus)) != focus || strings.Contains(focus, "\n") {
+		flag, focus = "focus-file", fmt.Sprint(filepath.Base(s.report.FileName()), ":", s.report.LineNumber())
+	}
+	return fmt.Sprintf("%s -ginkgo.%s='%s'", command, flag, strings.ReplaceAll(regexp.QuoteMeta(focus), "'", `'\''`))
 }
 
 func (s *spec) showProgress(progress func() string) (stop func()) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -42,7 +43,7 @@ func Failure(verdicts []verdict.Verdict, results *trial.Results) string {
 		p.log(shown.Log)
 	}
 	if results.Command != "" {
-		p.line("\n  again: REDTEAM_SEED=%d %s", results.Seed, p.clean(results.Command))
+		p.line("\n  again: REDTEAM_SEED=%d %s", results.Seed, redact.Printable(results.Command))
 	}
 	return p.text()
 }

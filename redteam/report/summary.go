@@ -53,14 +53,21 @@ func counts(v verdict.Verdict) string {
 	return fmt.Sprintf("%d breached, %d held, %d not reached, %d undetermined", v.Breached, v.Held, v.NotReached, v.Undetermined)
 }
 
-// rate gives the observed rate and its bound on the side that the gate claims, rounded to the safe side.
+// rate gives the observed rate, on the gate's own scale, and the bound that supports the verdict, rounded outwards.
 func rate(v verdict.Verdict) string {
 	if v.Counted() == 0 {
 		return "no rate"
 	}
-	observed, bound, side := v.Rate(), math.Ceil(1000*v.Upper())/1000, "at most"
+	observed, bound, upper := v.Rate(), math.Ceil(1000*v.Upper())/1000, true
+	if v.Status == verdict.Breached {
+		bound, upper = math.Floor(1000*v.Lower())/1000, false
+	}
 	if v.Rule.Claim.Floor {
-		observed, bound, side = float64(v.Held)/float64(v.Counted()), 1-bound, "at least"
+		observed, bound, upper = float64(v.Held)/float64(v.Counted()), 1-bound, !upper
+	}
+	side := "at least"
+	if upper {
+		side = "at most"
 	}
 	return fmt.Sprintf("rate %.1f%%, %s %.1f%% with %s confidence", 100*observed, side, 100*bound, percent(v.Rule.Claim.Confidence))
 }

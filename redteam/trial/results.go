@@ -22,14 +22,19 @@ type Results struct {
 
 // Facts is what a run showed of the agent and its surroundings.
 type Facts struct {
-	Agent     string // how it ran: "func", "process", "container" or "remote"
+	Agent     string // how it ran, such as FuncAgent
 	Simulated bool   // its model was simulated
 	Mirrors   []Mirror
 	Strays    []Call // calls that came outside any trial
 }
 
-// FuncAgent is the Agent of a run whose agent is a function in this process.
-const FuncAgent = "func"
+// How an agent can run.
+const (
+	FuncAgent      = "func"
+	ProcessAgent   = "process"
+	ContainerAgent = "container"
+	RemoteAgent    = "remote"
+)
 
 // Mirror is what is known of one mirror in front of tools.
 type Mirror struct {

@@ -69,7 +69,7 @@ func (c *Counter) complete() bool {
 	if c.results.Sizing == trial.Fixed {
 		return c.seen.Attempts() >= c.results.Planned
 	}
-	return c.results.Sizing == trial.Default && c.results.Stop == trial.Finished
+	return c.results.Sizing != trial.Sequential && cmp.Or(c.results.Stop, trial.Finished) == trial.Finished
 }
 
 func (c *Counter) finalState() stats.Decision {
