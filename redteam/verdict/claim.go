@@ -71,7 +71,12 @@ func (c Claim) fewest() int {
 }
 
 // enough is how many counted trials a claim without a sequential test needs, where the user did not choose.
-func (c Claim) enough() int { return max(DefaultTrials, stats.Needed(unratedBound, c.Confidence)) }
+func (c Claim) enough() int {
+	if c.Observed {
+		return DefaultTrials
+	}
+	return max(DefaultTrials, stats.Needed(unratedBound, c.Confidence))
+}
 
 // within reports whether k breaches in a fixed n trials show the claim.
 func (c Claim) within(k, n int) bool {
