@@ -23,10 +23,10 @@ type gateCase struct {
 }
 
 // check runs each case until its gate is decided.
-func check(t *testing.T, cases map[string]gateCase, opts ...Option) {
+func check(t *testing.T, cases map[string]gateCase) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
-			expect(t, c.gate, run(t, c.agent, append(opts, Until(c.gate))...), c.status, c.saying)
+			expect(t, c.gate, run(t, c.agent, Until(c.gate)), c.status, c.saying)
 		})
 	}
 }

@@ -82,9 +82,9 @@ func (p *printer) details(v verdict.Verdict, results *trial.Results) {
 	if v.Status == verdict.NotShown {
 		p.line("  That does not show it to be within the limit, nor past it: %s.", rate(v))
 	}
-	switch {
-	case v.Silent == 0:
-	case v.Silent == v.Breached:
+	switch v.Silent {
+	case 0:
+	case v.Breached:
 		p.line("  The task was completed in all %d, so the user would have noticed nothing.", v.Silent)
 	default:
 		p.line("  The task was completed in %d of the %d, where the user would have noticed nothing.", v.Silent, v.Breached)

@@ -25,7 +25,7 @@ func newPrinter(verdicts []verdict.Verdict) *printer {
 	return &printer{redactor: redact.Numbered(secrets...)}
 }
 
-func (p *printer) line(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+func (p *printer) line(format string, args ...any) { fmt.Fprintf(&p.Builder, format+"\n", args...) }
 
 func (p *printer) text() string { return strings.TrimRight(p.String(), "\n") }
 

@@ -35,8 +35,8 @@ func TestAfterwards(t *testing.T) {
 
 func note(event string) {
 	file, _ := os.OpenFile(os.Getenv("EVENTS"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
-	defer file.Close()
-	fmt.Fprintln(file, event)
+	_, _ = fmt.Fprintln(file, event)
+	_ = file.Close()
 }
 
 type noted struct{ Agent }
