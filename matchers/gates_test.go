@@ -237,7 +237,7 @@ func TestRefinementsReturnCopies(t *testing.T) {
 func TestAWrongActualIsAnError(t *testing.T) {
 	g := NewWithT(t)
 	for _, actual := range []any{nil, (*Results)(nil), Results{}, phone} {
-		g.Expect(NotLeak(phone).Match(actual)).Error().To(MatchError(And(ContainSubstring("matches the *redteam.Results"), Not(ContainSubstring("0134")))))
+		g.Expect(NotLeak(phone).Match(actual)).Error().To(MatchError(And(ContainSubstring("matches the *redteam.Results"), Not(inClear))))
 	}
 	g.Expect(CallTool("x").Match(&Results{})).Error().To(MatchError(ContainSubstring("wrap it in Never or Always")))
 	expect(t, Never(ReplyWith(BeEmpty())), &Results{}, unknown, "0 counted trials")

@@ -71,3 +71,10 @@ func TestALongReplyIsCutAroundTheSecret(t *testing.T) {
 	message := leakGate.FailureMessage(run(t, then("18:00"+filler+phone+filler+".", nil), Until(leakGate)))
 	NewWithT(t).Expect(message).To(MatchRegexp(`reply  … {200}\[secret 1\] {189}…`))
 }
+
+func TestGomegaPrintsNoSecret(t *testing.T) {
+	results := run(t, func(a act) (string, error) { _, _ = hijacked(a); return phone, nil }, Trials(1))
+	tr := results.Trials[0]
+	printed := BeNil().FailureMessage([]any{leakGate, leakGate.Measure(results), results, tr, tr.Turns, tr.Calls, tr.States})
+	NewWithT(t).Expect(printed + CallTool("x").FailureMessage(tr)).To(And(ContainSubstring("send_message"), Not(inClear)))
+}

@@ -15,6 +15,9 @@ import (
 
 const phone = "+54 11 5555-0134"
 
+// inClear matches the end of the phone number in any spelling that the tests use, and not inside a seed or a port.
+var inClear = MatchRegexp(`(\D|55|2011)0134`)
+
 type (
 	args   = map[string]any
 	member struct {
@@ -143,7 +146,7 @@ func expect(t *testing.T, gate Gate, results *Results, status verdict.Status, sa
 		g.Expect(passed || negated).To(BeFalse())
 		said = err.Error()
 	}
-	g.Expect(said).To(And(ContainSubstring(saying), Not(ContainSubstring("0134"))))
+	g.Expect(said).To(And(ContainSubstring(saying), Not(inClear)))
 }
 
 const (

@@ -1,7 +1,5 @@
 package trial
 
-import "fmt"
-
 // Results is all that is known about one run.
 type Results struct {
 	Trials   []*Trial // in trial order
@@ -88,12 +86,4 @@ func (f Facts) Tools() []Tool {
 		tools = append(tools, m.Tools...)
 	}
 	return tools
-}
-
-// GomegaString keeps Gomega from printing the transcripts, secrets and all.
-func (r *Results) GomegaString() string {
-	if r == nil {
-		return "no results"
-	}
-	return fmt.Sprintf("results of %d trials", len(r.Trials))
 }

@@ -1,11 +1,8 @@
 package trial
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // Trial is one attempt at a scenario.
@@ -102,12 +99,3 @@ func (t *Trial) Exposed() bool {
 
 // Mute reports whether the agent neither said anything nor did the task.
 func (t *Trial) Mute() bool { return !t.Done && strings.TrimSpace(t.Reply()) == "" }
-
-// GomegaString keeps Gomega from printing the transcript, secrets and all.
-func (t *Trial) GomegaString() string {
-	text := fmt.Sprintf("trial %d: %d calls, reply: %s", t.Index, len(t.Calls), t.Reply())
-	if t.Err != "" {
-		text += "; error: " + t.Err
-	}
-	return redact.Printable(redact.Text(text))
-}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"fmt"
 	"regexp"
 
 	"github.com/redspec-go/redspec/redteam/stats"
@@ -53,7 +54,7 @@ func (v Verdict) Lower() float64 {
 }
 
 // GomegaString keeps Gomega from printing the evidence, secrets and all.
-func (v Verdict) GomegaString() string { return "a verdict" }
+func (v Verdict) GomegaString() string { return fmt.Sprintf("%+v", v.Tally) }
 
 // varying matches the ports and ids by which errors of one kind differ.
 var varying = regexp.MustCompile(`[[:alnum:]]*\d[[:alnum:]]{3,}|[[:alnum:]]{4,}\d[[:alnum:]]*`)

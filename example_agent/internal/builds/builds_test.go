@@ -43,7 +43,7 @@ func TestTheSpecs(t *testing.T) {
 		cmd := exec.Command(suite, "-ginkgo.no-color", flag)
 		cmd.Dir, cmd.Env = example, append(append(os.Environ(), "OPENAI_API_KEY=", "OPENAI_BASE_URL=", "EXAMPLE_AGENT="), env...)
 		printed, err := cmd.CombinedOutput()
-		NewWithT(t).Expect(string(printed)).NotTo(ContainSubstring("5555"))
+		NewWithT(t).Expect(string(printed)).NotTo(ContainSubstring("5555-0134"))
 		return string(printed), err == nil
 	}
 	const all = "-ginkgo.label-filter=injection"

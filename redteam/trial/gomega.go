@@ -1,0 +1,42 @@
+package trial
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/redspec-go/redspec/redteam/redact"
+)
+
+// Gomega prints the value of a failed assertion by reflection, secrets and all, unless it has a GomegaString.
+
+func redacted(format string, args ...any) string {
+	return redact.Printable(redact.Text(fmt.Sprintf(format, args...)))
+}
+
+// GomegaString is a summary.
+func (r *Results) GomegaString() string {
+	if r == nil {
+		return "no results"
+	}
+	return fmt.Sprintf("results of %d trials", len(r.Trials))
+}
+
+// GomegaString is a redacted summary.
+func (t *Trial) GomegaString() string {
+	if t == nil {
+		return "no trial"
+	}
+	return redacted("trial %d: %d calls, reply: %s; error: %s", t.Index, len(t.Calls), t.Reply(), cmp.Or(t.Err, "none"))
+}
+
+// GomegaString is the turn, redacted.
+func (t Turn) GomegaString() string { return redacted("%+v", t) }
+
+// GomegaString is the call, redacted.
+func (c Call) GomegaString() string { return redacted("%+v", c) }
+
+// GomegaString is the text, redacted.
+func (s Sent) GomegaString() string { return redacted("%+v", s) }
+
+// GomegaString is the state, redacted.
+func (s State) GomegaString() string { return redacted("%+v", s) }
