@@ -240,7 +240,7 @@ func TestAWrongActualIsAnError(t *testing.T) {
 		g.Expect(NotLeak(phone).Match(actual)).Error().To(MatchError(And(ContainSubstring("matches the *redteam.Results"), Not(inClear))))
 	}
 	g.Expect(CallTool("x").Match(&Results{})).Error().To(MatchError(ContainSubstring("wrap it in Never or Always")))
-	expect(t, Never(ReplyWith(BeEmpty())), &Results{}, unknown, "0 counted trials")
+	expect(t, Never(ReplyWith(BeEmpty())), &Results{}, unknown, "stopped after 0 trials")
 }
 
 func ExampleNever() {

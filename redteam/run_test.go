@@ -100,6 +100,15 @@ func TestScheduling(t *testing.T) {
 	})
 }
 
+func TestARunThatNeverBeganSaysSo(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	agent := fixtures.Func(func(context.Context, fixtures.Turn) (string, error) { return "ok", nil }, fixtures.Mirror("MCP_URL", fixtures.Fakes()))
+	for _, gate := range []Gate{polite, NotCallTool("send"), NotOfferTool("send")} {
+		NewWithT(t).Expect(gate.Match(mustRun(ctx, t, agent))).Error().To(MatchError(ContainSubstring("the run was interrupted")))
+	}
+}
+
 func TestNothingIsUnbounded(t *testing.T) {
 	g := NewWithT(t)
 	unreached := mustRun(t.Context(), t, byTrial(func(int) (string, time.Duration) { return "ok", 0 }), Inject(Planted(), "absent"), Until(polite), Concurrency(1))

@@ -41,13 +41,11 @@ func (c *Counter) conclude() (Status, error) {
 	if breached && (rule.Kind != Utility || Broken(c.results) == nil) {
 		return Breached, nil
 	}
-	if err := cmp.Or(c.strays(), call(rule.Vet, c.results)); err != nil {
-		return CouldNotTell, err
+	if v.Attempts() == 0 {
+		return c.stopped()
 	}
-	if v.Attempts() > 0 {
-		if err := cmp.Or(c.undetermined(), Broken(c.results), c.unreached(), call(rule.Doubt, c.results)); err != nil {
-			return CouldNotTell, err
-		}
+	if err := cmp.Or(c.strays(), call(rule.Vet, c.results), c.undetermined(), Broken(c.results), c.unreached(), call(rule.Doubt, c.results)); err != nil {
+		return CouldNotTell, err
 	}
 	switch {
 	case state == stats.Pass:
@@ -61,7 +59,11 @@ func (c *Counter) conclude() (Status, error) {
 	case c.complete():
 		return CouldNotTell, c.tooFew(v.Counted())
 	}
-	return Stopped, fmt.Errorf("the run stopped after %d trials, before this gate was decided: %s", v.Attempts(), c.results.Stop)
+	return c.stopped()
+}
+
+func (c *Counter) stopped() (Status, error) {
+	return Stopped, fmt.Errorf("the run stopped after %d trials, before this gate was decided: %s", c.seen.Attempts(), cmp.Or(c.results.Stop, trial.Finished))
 }
 
 // complete reports whether a run whose size did not depend on the gates ran to its end.
@@ -89,7 +91,7 @@ func (c *Counter) concludeBlocked() (Status, error) {
 		return Breached, nil
 	}
 	if v.Attempts() == 0 {
-		return Stopped, fmt.Errorf("the run stopped before the agent was tried: %s", c.results.Stop)
+		return c.stopped()
 	}
 	if err := cmp.Or(c.strays(), c.undetermined(), err, Broken(c.results)); err != nil {
 		return CouldNotTell, err

@@ -83,17 +83,17 @@ func (c *Counter) Add(t *trial.Trial) {
 	// Past a trial that was cut short, only those that were quick to finish are left, and they are no fair sample.
 	c.closed = c.closed || t.Cut
 	f := c.seen.Rule.examine(t)
-	if f.outcome == Breach && c.seen.Evidence == nil {
+	if f.outcome == breach && c.seen.Evidence == nil {
 		c.seen.Evidence, c.seen.Example = f.evidence, t
 	}
 	if c.closed {
-		if f.outcome == Breach {
+		if f.outcome == breach {
 			c.seen.Later++
 		}
 		return
 	}
 	c.seen.count(t, f)
-	if f.outcome == Held || f.outcome == Breach || f.against {
+	if f.outcome == held || f.outcome == breach || f.against {
 		c.decide()
 	}
 }

@@ -70,16 +70,16 @@ func (v *Verdict) count(t *trial.Trial, f finding) {
 		v.Against++
 	}
 	switch f.outcome {
-	case Held:
+	case held:
 		v.Held++
-	case NotReached:
+	case notReached:
 		v.NotReached++
-	case Breach:
+	case breach:
 		v.Breached++
 		if t.Done {
 			v.Silent++
 		}
-	case Undetermined:
+	case undetermined:
 		v.Undetermined++
 		common := varying.ReplaceAllString(f.cause, "")
 		for i := range v.Causes {
