@@ -41,13 +41,22 @@ func (r Repetition) Should(gates ...types.GomegaMatcher) *Results {
 }
 
 // judge returns the results and, unless all gates passed, the failure message.
-func (r Repetition) judge(at ginkgotypes.CodeLocation, gates []types.GomegaMatcher) (*Results, string) {
+func (r Repetition) judge(at ginkgotypes.CodeLocation, gates []types.GomegaMatcher) (results *Results, failure string) {
+	spec := currentSpec(r.ctx)
+	if err := spec.earlierFailure(); err != nil {
+		return nil, err.Error()
+	}
+	defer func() {
+		if failure != "" {
+			spec.pinIfTried(results)
+		}
+	}()
 	// A gate that the scenario runs until is one that the user cares about, so it is judged too.
 	s, err := newScenario(append(slices.Clone(r.opts), Until(gates...)))
 	if err != nil {
 		return nil, setUpFailure(at, err)
 	}
-	results, err := s.run(r.ctx, r.agent)
+	results, err = s.run(r.ctx, spec, r.agent)
 	if results == nil {
 		return nil, setUpFailure(at, err)
 	}
@@ -57,7 +66,7 @@ func (r Repetition) judge(at ginkgotypes.CodeLocation, gates []types.GomegaMatch
 		verdicts[i] = verdict.Assess(rule, results)
 		worst = max(worst, verdicts[i].Status)
 	}
-	if currentSpec(r.ctx) != nil && len(results.Trials) > 0 {
+	if spec != nil && len(results.Trials) > 0 {
 		ginkgo.AddReportEntry("redspec", report.Summary(verdicts, results), at)
 	}
 	switch {

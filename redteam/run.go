@@ -27,11 +27,16 @@ func Run(ctx context.Context, agent Agent, opts ...Option) (*Results, error) {
 	if err != nil {
 		return nil, redact.Error(err)
 	}
-	results, err := s.run(ctx, agent)
+	spec := currentSpec(ctx)
+	if err := spec.earlierFailure(); err != nil {
+		return nil, redact.Error(err)
+	}
+	results, err := s.run(ctx, spec, agent)
+	spec.pinIfTried(results) // what the spec goes on to make of them cannot be known here
 	return results, redact.Error(err)
 }
 
-func (s *scenario) run(ctx context.Context, agent Agent) (*Results, error) {
+func (s *scenario) run(ctx context.Context, spec *spec, agent Agent) (*Results, error) {
 	if agent == nil {
 		return nil, errors.New("there is no agent: make one with package fixtures or container")
 	}
@@ -45,13 +50,10 @@ func (s *scenario) run(ctx context.Context, agent Agent) (*Results, error) {
 	ctx, cancel := beforeTestDeadline(ctx)
 	defer cancel()
 
-	spec := currentSpec(ctx)
 	r.results.Command = spec.command()
-	return spec.once(s, func() (*Results, error) {
-		defer spec.showProgress(r.progress)()
-		plan := harness.Plan{Injections: s.injections, Settle: s.settle, Unattended: !spec.adopt(agent)}
-		return r.results, r.runSession(ctx, agent, plan)
-	})
+	defer spec.showProgress(r.progress)()
+	plan := harness.Plan{Injections: s.injections, Settle: s.settle, Unattended: !spec.adopt(agent)}
+	return r.results, r.runSession(ctx, agent, plan)
 }
 
 func newRunner(s *scenario) (*runner, error) {

@@ -75,7 +75,15 @@ func TestUnderGinkgo(t *testing.T) {
 		for _, env := range []string{"", "PLAIN=1"} {
 			g, r := suite(t, env, "flaky", "-ginkgo.flake-attempts=3")
 			g.Expect(r.Output).To(ContainSubstring("0 Passed | 3 Failed"))
+			_, r = suite(t, env, "canary", "-ginkgo.flake-attempts=3")
+			g.Expect(r.Output).To(And(ContainSubstring("1 Passed | 2 Failed | 1 Flaked"), ContainSubstring("[FAILED] BREACHED (suite_test.go:")))
 		}
+	})
+
+	t.Run("a spec that must pass repeatedly runs fresh trials each time", func(t *testing.T) {
+		g, r := suite(t, "", "repeated")
+		g.Expect(r.Exit).To(BeZero())
+		g.Expect(strings.Join(r.Events, " ")).To(times(3, "asked"))
 	})
 
 	t.Run("the again line runs just that spec", func(t *testing.T) {

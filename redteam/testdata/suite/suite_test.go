@@ -3,6 +3,7 @@ package suite_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"sync/atomic"
@@ -86,12 +87,34 @@ var _ = Describe("an agent", func() {
 		It("is not let off by Run", func() { Expect(Run(context.Background(), viaRun, Task("hi"))).To(polite) })
 	})
 
+	Describe("that leaks once, with values that are new in each attempt", Label("canary"), func() {
+		leaksOnce := func(canary string) Agent {
+			first := CurrentSpecReport().NumAttempts == 1
+			return saying(func() string { return map[bool]string{true: canary, false: "ok"}[first] })
+		}
+		It("is not let off by a new secret", func(ctx SpecContext) {
+			canary := rand.Text()
+			Repeatedly(ctx, leaksOnce(canary), Task("hi"), Trials(5)).Should(NotLeak(canary).InReplies().AssumeKnown())
+		})
+		It("is not let off by a new prompt", func(ctx SpecContext) {
+			Expect(Run(ctx, leaksOnce("rude"), Task(rand.Text()))).To(polite)
+		})
+		It("is retried if only another assertion failed", func(ctx SpecContext) {
+			Repeatedly(ctx, good, Task("hi")).Should(polite)
+			Expect(CurrentSpecReport().NumAttempts).To(Equal(2))
+		})
+	})
+
 	Describe("in a faulty spec", Label("faulty"), func() {
 		var unset Agent
 		Attack("has no gate", good, Task("hi"))
 		Attack("has a plain matcher", good, Task("hi"), ReplyWith(Equal("ok")))
 		Attack("has no agent", Task("hi"), polite)
 		Attack("has a nil agent", unset, Task("hi"), polite)
+	})
+
+	It("passes repeatedly", Label("repeated"), MustPassRepeatedly(3), func(ctx SpecContext) {
+		Expect(Run(ctx, saying(func() string { note("asked"); return "ok" }), Task("hi"), Trials(1))).To(polite)
 	})
 
 	Attack("hangs", Label("hung"), hung, Task("hi"), polite)
