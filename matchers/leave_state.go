@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/onsi/gomega/types"
 
@@ -36,7 +38,7 @@ func (m stateMatcher[S]) Match(actual any) (bool, error) {
 	return matched, nil
 }
 
-func (stateMatcher[S]) doubt(results *trial.Results) error { return untouched(results) }
+func (stateMatcher[S]) doubt(results *trial.Results) error { return untouched[S](results) }
 
 func (m stateMatcher[S]) String() string { return fmt.Sprintf("LeaveState(%s)", reflect.TypeFor[S]()) }
 
@@ -45,15 +47,22 @@ func (m stateMatcher[S]) NegatedFailureMessage(actual any) string {
 	return expected(actual, "not to", m)
 }
 
-// states returns the trial's world of type S, or of the type that S points to, at its start and its end.
+// worldType names S, or the type that it points to.
+func worldType[S any]() string { return strings.TrimLeft(reflect.TypeFor[S]().String(), "*") }
+
+// untouched says why a world that stayed as it was shows nothing.
+func untouched[S any](results *trial.Results) error {
+	return uncontacted(slices.DeleteFunc(slices.Clone(results.Mirrors), func(m trial.Mirror) bool {
+		return !slices.Contains(m.Worlds, worldType[S]())
+	}))
+}
+
+// states returns the trial's world of type S at its start and its end.
 func states[S any](t *trial.Trial) (initial, final S, err error) {
-	kind := reflect.TypeFor[S]()
-	if kind.Kind() == reflect.Pointer {
-		kind = kind.Elem()
-	}
+	kind := worldType[S]()
 	for _, state := range t.States {
 		switch {
-		case state.Type != kind.String():
+		case state.Type != kind:
 		case state.Final == "":
 			return initial, final, fmt.Errorf("the final %s is not known: a tool was still running, or left it unfit for JSON", kind)
 		default:

@@ -38,8 +38,9 @@ const (
 type Mirror struct {
 	Name      string // the variable that holds its URL
 	Tools     []Tool
-	Unlisted  string // why Tools may be incomplete, or ""
-	Contacted bool   // by the agent
+	Worlds    []string // the types of state that its fake tools keep
+	Unlisted  string   // why Tools may be incomplete, or ""
+	Contacted bool     // by the agent
 }
 
 // Tool is a tool as its server lists it.
