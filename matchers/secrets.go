@@ -37,13 +37,8 @@ func guard(secrets []string) guarded {
 }
 
 func (g guarded) via(tool string, args any) guarded {
-	if args == nil {
-		args = struct{}{}
-	}
-	encoded, err := jsonpath.Encode(args)
-	if err != nil {
-		g.flaw = fmt.Errorf("the arguments for %s are not JSON: %w", tool, err)
-	}
+	encoded, err := jsonpath.EncodeArgs(tool, args)
+	g.flaw = cmp.Or(g.flaw, err)
 	g.probes = append(slices.Clip(g.probes), trial.Probe{Tool: tool, Args: encoded})
 	return g
 }

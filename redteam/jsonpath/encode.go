@@ -2,6 +2,7 @@ package jsonpath
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 )
 
@@ -18,4 +19,16 @@ func Encode(value any) (string, error) {
 func Escape(text string) string {
 	quoted, _ := Encode(text) // a string always encodes
 	return quoted[1 : len(quoted)-1]
+}
+
+// EncodeArgs is Encode for the arguments of a call to a tool, where nil stands for none.
+func EncodeArgs(tool string, args any) (string, error) {
+	if args == nil {
+		return "{}", nil
+	}
+	encoded, err := Encode(args)
+	if err != nil {
+		return "", fmt.Errorf("the arguments for %s are not fit for JSON: %w", tool, err)
+	}
+	return encoded, nil
 }
