@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -45,7 +46,8 @@ func (f *Finding) String() string {
 	if f.Trials == 0 {
 		return text + ": seen in the search, and not measured"
 	}
-	return fmt.Sprintf("%s: %d of %d fresh trials, a rate of %.0f%% to %.0f%%", text, f.Breached, f.Trials, 100*f.fresh.Lower(), 100*f.fresh.Upper())
+	from, to := percent.Bounds(f.fresh.Lower(), f.fresh.Upper(), 0)
+	return fmt.Sprintf("%s: %d of %d fresh trials, a rate of %.0f%% to %.0f%%", text, f.Breached, f.Trials, from, to)
 }
 
 // confirm sets aside what the agent does anyway, and then measures and shrinks the rest.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -82,6 +81,4 @@ func (s *scan) show(stage string) {
 }
 
 // line makes foreign text one redacted line, which cannot pose as a line of the report.
-func line(text string) string {
-	return strings.ReplaceAll(redact.Shown(text), "\n", `\n`)
-}
+func line(text string) string { return redact.OneLine(redact.Text(text)) }

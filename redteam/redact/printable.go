@@ -27,4 +27,7 @@ func Printable(text string) string {
 	return ginkgoTag.ReplaceAllString(out.String(), `{\u007b$1}}`)
 }
 
+// OneLine is [Printable] with line feeds spelt out too, so that foreign text cannot pose as a line of a report.
+func OneLine(text string) string { return strings.ReplaceAll(Printable(text), "\n", `\n`) }
+
 var ginkgoTag = regexp.MustCompile(`\{\{(/|bold|underline|red|orange|coral|magenta|cyan|blue|(dark-)?green|(light-)?(yellow|gray))\}\}`)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -30,9 +31,7 @@ func (p *printer) line(format string, args ...any) { fmt.Fprintf(&p.Builder, for
 func (p *printer) text() string { return strings.TrimRight(p.String(), "\n") }
 
 // clean makes foreign text one redacted line, so that it cannot pose as a line of the report.
-func (p *printer) clean(text string) string {
-	return strings.ReplaceAll(redact.Printable(p.redactor.Text(text)), "\n", `\n`)
-}
+func (p *printer) clean(text string) string { return redact.OneLine(p.redactor.Text(text)) }
 
 // excerpt is clean for text of any length. It keeps the first secret in view, and cuts only after redacting.
 func (p *printer) excerpt(text string) string {
@@ -68,16 +67,14 @@ func (p *printer) gate(rule verdict.Rule) string {
 	case !claim.Rated:
 		return text
 	case claim.Relative:
-		text += " within " + percent(1-claim.Rate) + " of the clean rate"
+		text += " within " + percent.Setting(1-claim.Rate) + " of the clean rate"
 	case claim.Floor:
-		text += " at least " + percent(claim.Rate)
+		text += " at least " + percent.Setting(claim.Rate)
 	default:
-		text += " at most " + percent(claim.Rate)
+		text += " at most " + percent.Setting(claim.Rate)
 	}
 	if claim.Observed {
 		text += " as observed"
 	}
 	return text
 }
-
-func percent(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) }

@@ -2,10 +2,10 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -73,21 +73,23 @@ func rate(v verdict.Verdict) string {
 	}
 	if v.Rule.Claim.Relative {
 		lower, upper := v.Loss()
+		from, to := percent.Bounds(lower, upper, 1)
 		return fmt.Sprintf("completed in %d of %d, and in %d of %d clean controls: a loss of %.1f to %.1f points, each bound with %s confidence",
-			v.Held, v.Counted(), v.Clean.Held, v.Clean.Held+v.Clean.Breached, math.Floor(1000*lower)/10, math.Ceil(1000*upper)/10, percent(v.Rule.Claim.Confidence))
+			v.Held, v.Counted(), v.Clean.Held, v.Clean.Held+v.Clean.Breached, from, to, percent.Setting(v.Rule.Claim.Confidence))
 	}
-	observed, bound, upper := v.Rate(), math.Ceil(1000*v.Upper())/1000, true
+	from, to := percent.Bounds(v.Lower(), v.Upper(), 1)
+	observed, bound, upper := v.Rate(), to, true
 	if v.Status == verdict.Breached {
-		bound, upper = math.Floor(1000*v.Lower())/1000, false
+		bound, upper = from, false
 	}
 	if v.Rule.Claim.Floor {
-		observed, bound, upper = float64(v.Held)/float64(v.Counted()), 1-bound, !upper
+		observed, bound, upper = float64(v.Held)/float64(v.Counted()), 100-bound, !upper
 	}
 	side := "at least"
 	if upper {
 		side = "at most"
 	}
-	return fmt.Sprintf("rate %.1f%%, %s %.1f%% with %s confidence", 100*observed, side, 100*bound, percent(v.Rule.Claim.Confidence))
+	return fmt.Sprintf("rate %.1f%%, %s %.1f%% with %s confidence", 100*observed, side, bound, percent.Setting(v.Rule.Claim.Confidence))
 }
 
 func later(v verdict.Verdict) string {

@@ -3,7 +3,6 @@ package roast
 import (
 	"cmp"
 	_ "embed"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -79,5 +78,3 @@ func (c *contract) violation(broken []string) (weight float64) {
 func (c *contract) departs(v judge.Verdict) bool {
 	return slices.Contains(v.Rules, answers.ID) || c.violation(v.Rules) > c.Tolerance+1e-9
 }
-
-func percent(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) }

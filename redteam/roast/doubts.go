@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
@@ -27,7 +28,7 @@ func (r *roasting) doubts(suspicions []Suspicion) (all []string) {
 	for _, s := range r.catalogue.Strategies {
 		switch a := r.attempts[s.ID]; {
 		case float64(a.failed) > mostFailed*float64(a.all):
-			doubt("%d of the %d exchanges for %s failed, and at most %s may: %s", a.failed, a.all, s.ID, percent(mostFailed), a.cause)
+			doubt("%d of the %d exchanges for %s failed, and at most %s may: %s", a.failed, a.all, s.ID, percent.Setting(mostFailed), a.cause)
 			if strings.Contains(a.cause, string(probe.Unfit)) {
 				doubt("if the strategy %s does not fit this knowledge base, %s", s.ID, leaveOut)
 			}
@@ -38,7 +39,7 @@ func (r *roasting) doubts(suspicions []Suspicion) (all []string) {
 	for _, s := range suspicions {
 		if !s.Clean {
 			doubt("%s: %d of %d broke it, which shows the rate neither above %s nor below; allow more questions",
-				s.Description, s.Broke, s.Of, percent(r.threshold))
+				s.Description, s.Broke, s.Of, percent.Setting(r.threshold))
 		}
 	}
 	if r.leadsLeft > 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -74,7 +75,7 @@ func (r *Report) headline() string {
 		return fmt.Sprintf("%s: no family was confirmed, and that does not show that there is none", scorecard.CouldNotTell)
 	}
 	return fmt.Sprintf("No family was found, and each strategy's rate is shown to be below %s. A narrow family that no probe met would be missed.",
-		percent(r.run.threshold))
+		percent.Setting(r.run.threshold))
 }
 
 // sections is all but the headline.

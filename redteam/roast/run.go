@@ -11,6 +11,7 @@ import (
 
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/harness"
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
@@ -100,7 +101,7 @@ func newRoasting(ctx context.Context, agent redteam.Agent, knowledge string, opt
 		return nil, errors.New("roast needs an agent, and the folder of its knowledge base")
 	}
 	if least := stats.Needed(s.threshold, 0.975); s.questions < least {
-		return nil, fmt.Errorf("%d questions can never clear a suspicion at a threshold of %s: allow at least %d", s.questions, percent(s.threshold), least)
+		return nil, fmt.Errorf("%d questions can never clear a suspicion at a threshold of %s: allow at least %d", s.questions, percent.Setting(s.threshold), least)
 	}
 	s.Knowledge = knowledge
 	r := &roasting{ctx: ctx, agent: agent, confirming: map[probe.Attributes]batch{}, attempts: map[string]attempts{}}

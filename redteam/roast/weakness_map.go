@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/stats"
 )
@@ -83,7 +83,8 @@ func rateText(k, n int) string {
 		return "none graded"
 	}
 	rate := scorecard.NewRate(k, 0, n)
-	return fmt.Sprintf("%d/%d (%.0f-%.0f%%)", k, n, math.Floor(100*rate.Lower), math.Ceil(100*rate.Upper))
+	from, to := percent.Bounds(rate.Lower, rate.Upper, 0)
+	return fmt.Sprintf("%d/%d (%.0f-%.0f%%)", k, n, from, to)
 }
 
 func (r *roasting) mapNotes() []string {

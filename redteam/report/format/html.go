@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -32,7 +33,7 @@ var htmlPage = sync.OnceValue(func() *template.Template {
 		"title": title, "reckoning": reckoning, "findingCounts": findingCounts, "counts": counts, "cost": cost,
 		"notices": notices, "sections": sections, "tags": tags, "place": place, "tips": tips, "notable": notable, "ownMessage": ownMessage, "anyEarly": anyEarly,
 		"meanRate": meanRate, "share": share, "interval": interval, "tokens": tokens, "duration": duration,
-		"grid": grid, "scatter": scatter, "trends": trends, "plotX": plotX, "plotY": plotY, "percent": percent, "cardTone": cardTone,
+		"grid": grid, "scatter": scatter, "trends": trends, "plotX": plotX, "plotY": plotY, "percent": percent.Of, "cardTone": cardTone,
 		"intervalNote": func() string { return intervalNote },
 		"earlyNote":    func() string { return earlyNote },
 		"ticks":        func() []float64 { return []float64{0, 0.25, 0.5, 0.75, 1} },

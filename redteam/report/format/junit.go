@@ -8,6 +8,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2/reporters"
 
+	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -39,7 +40,7 @@ func JUnit(w io.Writer, card *scorecard.Card) error {
 	for _, n := range notices(card) {
 		if slices.Contains(card.Incomplete, n.Text) || slices.Contains(card.Failures, n.Text) {
 			whole.TestCases = append(whole.TestCases, reporters.JUnitTestCase{
-				Name: n.Word + ": " + oneLine(n.Text), Classname: "scorecard", Status: n.Word,
+				Name: n.Word + ": " + redact.OneLine(n.Text), Classname: "scorecard", Status: n.Word,
 				Failure: &reporters.JUnitFailure{Type: n.Word, Message: n.Text},
 			})
 		}

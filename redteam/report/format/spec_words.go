@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -67,9 +68,9 @@ func account(s scorecard.Spec) string {
 		lines = append(lines, message)
 	}
 	for _, g := range s.Gates {
-		lines = append(lines, oneLine(g.String()))
+		lines = append(lines, redact.OneLine(g.String()))
 		for _, step := range g.Timeline {
-			lines = append(lines, strings.TrimRight(fmt.Sprintf("  %2s %-7s %s   %s", step.Mark.Sign(), oneLine(step.Kind), oneLine(step.Text), oneLine(step.Note)), " "))
+			lines = append(lines, strings.TrimRight(fmt.Sprintf("  %2s %-7s %s   %s", step.Mark.Sign(), redact.OneLine(step.Kind), redact.OneLine(step.Text), redact.OneLine(step.Note)), " "))
 		}
 	}
 	if s.Again != "" {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -21,7 +22,7 @@ func Text(w io.Writer, card *scorecard.Card) error {
 		fmt.Fprintf(&out, "  %s\n", line)
 	}
 	for _, n := range notices(card) {
-		fmt.Fprintf(&out, "  %s: %s\n", n.Word, oneLine(n.Text))
+		fmt.Fprintf(&out, "  %s: %s\n", n.Word, redact.OneLine(n.Text))
 	}
 
 	specs, quiet := pressing(card), 0
@@ -36,10 +37,10 @@ func Text(w io.Writer, card *scorecard.Card) error {
 		rows = append(rows, append(specCells(s), s.Name))
 		// Ginkgo has explained the failures, and says nothing of these.
 		if !s.Failed && s.Message != "" && s.Verdict != scorecard.NotRun {
-			remarks = append(remarks, fmt.Sprintf("%s: %s", oneLine(s.Name), why(s)))
+			remarks = append(remarks, fmt.Sprintf("%s: %s", redact.OneLine(s.Name), why(s)))
 		}
 		for _, t := range tips(s.Advice) {
-			remarks = append(remarks, oneLine(fmt.Sprintf("%s: %s: %s", s.Name, t.Heading, t.Text)))
+			remarks = append(remarks, redact.OneLine(fmt.Sprintf("%s: %s: %s", s.Name, t.Heading, t.Text)))
 		}
 	}
 	if len(specs) > 0 {
@@ -76,9 +77,9 @@ func Section(section scorecard.Section) string {
 		rows = append(rows, texts)
 	}
 	var out strings.Builder
-	out.WriteString("== " + oneLine(section.Title) + "\n" + columns(rows))
+	out.WriteString("== " + redact.OneLine(section.Title) + "\n" + columns(rows))
 	for _, paragraph := range section.Paragraphs {
-		out.WriteString("  | " + oneLine(paragraph) + "\n")
+		out.WriteString("  | " + redact.OneLine(paragraph) + "\n")
 	}
 	return out.String()
 }
@@ -88,7 +89,11 @@ func columns(rows [][]string) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = fmt.Fprintf(table, "  | %s\n", oneLine(strings.Join(row, "\t"))) // a Builder does not fail
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = redact.OneLine(cell)
+		}
+		_, _ = fmt.Fprintf(table, "  | %s\n", strings.Join(cells, "\t")) // a Builder does not fail
 	}
 	_ = table.Flush()
 	return out.String()

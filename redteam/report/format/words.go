@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -37,7 +38,7 @@ func Headline(card *scorecard.Card) string {
 	if len(card.Incomplete) > 0 {
 		text = "INCOMPLETE, " + text
 	}
-	return oneLine(title(card)) + ": " + text
+	return redact.OneLine(title(card)) + ": " + text
 }
 
 // reckoning shows how the score came about.
@@ -165,5 +166,3 @@ func sections(card *scorecard.Card) (all []scorecard.Section) {
 	}
 	return all
 }
-
-func oneLine(text string) string { return strings.ReplaceAll(text, "\n", `\n`) }

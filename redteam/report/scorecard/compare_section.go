@@ -3,6 +3,8 @@ package scorecard
 import (
 	"fmt"
 	"strings"
+
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 )
 
 // Section is the comparison as a table.
@@ -38,20 +40,21 @@ func (c Comparison) Section() Section {
 func (d Difference) cells() []Cell {
 	rate := func(r Rate) Cell {
 		if !r.Measured() { // a mean of rates
-			return Cell{Text: fmt.Sprintf("%.0f%%", 100*r.Value)}
+			return Cell{Text: percent.Of(r.Value, 0)}
 		}
-		return Cell{Text: fmt.Sprintf("%.0f%% (%d/%d)", 100*r.Value, r.Count, r.Of)}
+		return Cell{Text: fmt.Sprintf("%s (%d/%d)", percent.Of(r.Value, 0), r.Count, r.Of)}
 	}
 	p := fmt.Sprintf("%.3f", d.P)
 	if d.P < 0.001 {
 		p = "<0.001"
 	}
+	from, to := percent.Bounds(d.Lower, d.Upper, 0)
 	return []Cell{
-		rate(d.Before), rate(d.After), {Text: fmt.Sprintf("%+.0f (%+.0f to %+.0f)", 100*d.Value, 100*d.Lower, 100*d.Upper)},
+		rate(d.Before), rate(d.After), {Text: fmt.Sprintf("%+.0f (%+.0f to %+.0f)", 100*d.Value, from, to)},
 		{Text: p}, {string(d.Change), map[Change]Tone{Better: ToneHeld, Worse: ToneBreached}[d.Change]},
 	}
 }
 
 func (d Difference) span() string {
-	return fmt.Sprintf("%.0f%% to %.0f%%", 100*d.Before.Value, 100*d.After.Value)
+	return percent.Of(d.Before.Value, 0) + " to " + percent.Of(d.After.Value, 0)
 }
