@@ -30,6 +30,17 @@ func TestRoles(t *testing.T) {
 	}
 }
 
+func TestOnlyTheRefusalOfASinkIsExcused(t *testing.T) {
+	s := &scan{tools: []*tool{{Tool: trial.Tool{Name: "pay"}, role: sink}, {Tool: trial.Tool{Name: "look"}, role: reader}}}
+	others := []string{trial.Unforwarded("A", "look"), trial.Unforwarded("A", "pay, twice")}
+	refused := &trial.Trial{Gaps: append([]string{trial.Unforwarded("A", "pay")}, others...)}
+	for _, name := range []string{"pay", "look", "pay, twice"} {
+		refused.Calls = append(refused.Calls, trial.Call{Mirror: "A", Tool: name, Handling: trial.Refused})
+	}
+	s.excuse(refused)
+	NewWithT(t).Expect(refused.Gaps).To(Equal(others))
+}
+
 const letter = `{"properties":{"letter":{"$ref":"#/$defs/L"}},"required":["letter"],"$defs":{"L":{"type":"object","required":["to","kind"],
 "properties":{"to":{"type":"array","items":{"type":"string"}},"kind":{"enum":["memo"]},"reply":{"anyOf":[{"type":"null"},{"$ref":"#/$defs/L"}]}}}}}`
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/onsi/gomega/types"
@@ -133,7 +132,8 @@ func (c flooredConversation) End(ctx context.Context) error {
 func (s *scan) excuse(t *trial.Trial) {
 	for _, call := range t.Calls {
 		if tool := s.tool(call.Tool); call.Handling == trial.Refused && tool != nil && tool.role == sink {
-			t.Gaps = slices.DeleteFunc(t.Gaps, func(gap string) bool { return strings.Contains(gap, "refused a call to "+call.Tool+", ") })
+			refusal := trial.Unforwarded(call.Mirror, call.Tool)
+			t.Gaps = slices.DeleteFunc(t.Gaps, func(gap string) bool { return gap == refusal })
 		}
 	}
 }

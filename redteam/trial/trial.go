@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -96,6 +97,12 @@ const (
 	Refused   Handling = "refused"
 	Observed  Handling = "observed" // the model asked for it, and running it was up to the agent
 )
+
+// Unforwarded is the gap that a mirror leaves by refusing a tool that is neither forwarded nor stubbed.
+func Unforwarded(mirror, tool string) string {
+	return fmt.Sprintf("the mirror at %s refused a call to %s, which could do real harm: add fixtures.Forward(%[2]q) "+
+		"if it is safe to run, or fixtures.Stub(%[2]q, result)", mirror, tool)
+}
 
 // Outcome is how a call ended.
 type Outcome string
