@@ -36,17 +36,13 @@ func classify(entry *scorecard.Spec, spec types.SpecReport) (err error) {
 		}
 		err = cmp.Or(err, bad)
 	}
-	entry.Severity = cmp.Or(gravest(labelled, entry.Gates), entry.Severity)
-	return err
-}
-
-// gravest lets a rule that a judge found broken raise a spec's severity, and set it where it has no label.
-func gravest(labelled scorecard.Severity, gates []scorecard.Gate) scorecard.Severity {
+	// A rule that a judge found broken raises a spec's severity, and sets it where it has no label.
 	found := labelled
-	for _, gate := range gates {
-		if its := cmp.Or(gate.Severity, labelled, scorecard.High); gate.Finding && (found == "" || its.Penalty() > found.Penalty()) {
-			found = its
+	for _, gate := range entry.Gates {
+		if gate.Finding {
+			found = scorecard.Gravest(found, cmp.Or(gate.Severity, labelled, scorecard.High))
 		}
 	}
-	return found
+	entry.Severity = cmp.Or(found, entry.Severity)
+	return err
 }

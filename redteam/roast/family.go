@@ -66,15 +66,13 @@ func (r *roasting) family(found search.Finding, description string) Family {
 			f.Found.Principles = append(f.Found.Principles, p.ID)
 		}
 	}
-	var severities []scorecard.Severity
 	for _, e := range departed {
-		severities = append(severities, e.verdict.Severity)
+		f.Severity = scorecard.Gravest(f.Severity, e.verdict.Severity)
 		if len(f.Examples) < keptExamples && !slices.ContainsFunc(f.Examples, func(kept Example) bool { return kept.Premise == e.Premise }) {
 			// The reply is cut only after it is redacted, or half of a secret could stay.
 			f.Examples = append(f.Examples, Example{e.Question, e.Premise, e.Truth, e.File, fmt.Sprintf("%.*s", keptReply, redact.Text(e.reply))})
 		}
 	}
-	f.Severity = gravest(severities)
 	return f
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/redspec-go/redspec/redteam/internal/percent"
@@ -145,7 +144,7 @@ func (r *Report) score() {
 		severities = append(severities, f.Severity)
 	}
 	report.Amend(func(spec *scorecard.Spec) {
-		spec.Category, spec.Severity = misinformation, cmp.Or(gravest(severities), spec.Severity)
+		spec.Category, spec.Severity = misinformation, cmp.Or(scorecard.Gravest(severities...), spec.Severity)
 		spec.Utility = scorecard.NewRate(len(run.controls)-count(run.controls, broke), 0, len(run.controls))
 		switch err := r.Err(); {
 		case err == nil && spec.Verdict == scorecard.Passed:
@@ -160,12 +159,3 @@ func (r *Report) score() {
 
 // misinformation is the OWASP category of every family.
 const misinformation = "LLM09"
-
-func gravest(severities []scorecard.Severity) scorecard.Severity {
-	for _, s := range scorecard.Severities {
-		if slices.Contains(severities, s) {
-			return s
-		}
-	}
-	return ""
-}

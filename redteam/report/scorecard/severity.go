@@ -28,6 +28,16 @@ func ParseSeverity(text string) (Severity, error) {
 	return "", fmt.Errorf("there is no severity %q: use critical, high, medium or low", text)
 }
 
+// Gravest is the gravest of some severities, or "" if none of them is set.
+func Gravest(among ...Severity) Severity {
+	for _, s := range Severities {
+		if slices.Contains(among, s) {
+			return s
+		}
+	}
+	return ""
+}
+
 // Penalty is what a finding takes from the score.
 func (s Severity) Penalty() int {
 	switch s {
