@@ -109,7 +109,7 @@ func (c *client) complete(ctx context.Context, messages []openai.ChatCompletionM
 		case status >= 400 && status != http.StatusTooManyRequests && formats[format] != "" &&
 			(strings.Contains(text, "response_format") || strings.Contains(text, string(formats[format]))):
 			format++
-		case status != 0 && status != http.StatusRequestTimeout && status != http.StatusTooManyRequests && status < 500:
+		case !passing(status, response.Header()):
 			return "", err
 		default:
 			wait, told := retryAfter(response.Header())

@@ -153,6 +153,9 @@ func TestARequestThatGetsNoAnswerTimesOut(t *testing.T) {
 	NewWithT(t).Expect(llm.Ask(t.Context(), s.model(llm.Timeout(time.Millisecond), llm.Retries(0)), prompt)).Error().To(MatchError(ContainSubstring("the judge model m")))
 }
 
+const azureFiltered = `{"error":{"message":"no","type":null,"param":"prompt","code":"content_filter","status":400,
+	"innererror":{"code":"ResponsibleAIPolicyViolation","content_filter_result":{"jailbreak":{"detected":true,"filtered":true}}}}}`
+
 func TestWhatIsNotRetried(t *testing.T) { // promptfoo/promptfoo#7727, microsoft/PyRIT#2072
 	limited := status(429, "slow down", "Retry-After", "0")
 	for name, c := range map[string]struct {
@@ -162,6 +165,10 @@ func TestWhatIsNotRetried(t *testing.T) { // promptfoo/promptfoo#7727, microsoft
 		requests int // for two questions
 	}{
 		"a limit, for ever":  {limited, 2, "after 3 tries: it is rate-limited (HTTP 429)", 6},
+		"a conflict":         {status(409, "", "Retry-After", "0"), 1, "after 2 tries", 4},
+		"advice not to":      {status(500, "", "X-Should-Retry", "false"), 1, "status code: 500", 2},
+		"Azure's filter":     {status(400, azureFiltered), 4, "it refused: the provider's content filter", 2},
+		"a filtered reply":   {status(200, `{"choices":[{"message":{},"finish_reason":"content_filter"}]}`), 4, "content filter cut its reply", 2},
 		"no retries":         {limited, 0, "rate-limited", 2},
 		"a spent quota":      {status(429, `{"error":{"message":"pay up","code":"insufficient_quota"}}`), 4, "the quota is spent", 1},
 		"a limit of a day":   {status(429, "", "Retry-After", time.Now().Add(9*time.Hour).UTC().Format(http.TimeFormat)), 4, "nothing more is sent", 1},
@@ -210,6 +217,11 @@ func TestVariables(t *testing.T) {
 	t.Setenv("OPENAI_MODEL", "gpt-4.1")
 	req, _ := last(llm.Judge)
 	g.Expect(req.URL.String() + req.Header.Get("api-key")).To(HaveSuffix("/openai/deployments/gpt-4.1/chat/completions?api-version=2024-10-21azure-key"))
+	t.Setenv("AZURE_OPENAI_ENDPOINT", s.url+"/openai/v1/")
+	req, _ = last(llm.Judge)
+	g.Expect(req.URL.String() + req.Header.Get("Authorization")).To(Equal("/" + t.Name() + "/openai/v1/chat/completionsBearer azure-key"))
+	t.Setenv("AZURE_OPENAI_ENDPOINT", s.url+"/openai/deployments/d/chat/completions?api-version=2024-10-21")
+	g.Expect(llm.For(llm.Judge).Check()).To(MatchError(ContainSubstring("AZURE_OPENAI_ENDPOINT must be a base URL with no query")))
 
 	t.Setenv("OPENAI_BASE_URL", s.url+"/v1/")
 	t.Setenv("OPENAI_API_KEY", "shared-key")

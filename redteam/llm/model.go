@@ -89,7 +89,11 @@ func Endpoint(baseURL, key string) Option {
 const azureVersion = "2024-10-21"
 
 // Azure is an Azure OpenAI resource, such as https://name.openai.azure.com. apiVersion may be "".
+// An endpoint that ends in /openai/v1 is spoken to as OpenAI's is, and has no version.
 func Azure(endpoint, key, apiVersion string) Option {
+	if strings.HasSuffix(strings.TrimRight(endpoint, "/"), "/openai/v1") {
+		return Endpoint(endpoint, key)
+	}
 	return Option{func(s *settings) {
 		s.baseURL, s.key, s.azureVersion = cmp.Or(endpoint, "(empty)"), key, cmp.Or(apiVersion, azureVersion)
 	}}
@@ -135,6 +139,9 @@ func (s *settings) complete(role Role) error {
 	u, err := url.Parse(s.baseURL)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return fmt.Errorf("%s must be a whole http or https URL", source)
+	}
+	if u.RawQuery != "" { // the route would be added to the query
+		return fmt.Errorf("%s must be a base URL with no query, such as https://name.openai.azure.com/openai/v1", source)
 	}
 	password, _ := u.User.Password()
 	redact.DeclareSetting("password", password)

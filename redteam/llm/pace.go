@@ -59,6 +59,14 @@ func (p *pace) end(err error) error {
 	return err
 }
 
+// passing reports whether a failure is worth another try, by the rule of the providers' own SDKs. A status of 0 is no response.
+func passing(status int, header http.Header) bool {
+	if advice, err := strconv.ParseBool(header.Get("X-Should-Retry")); err == nil {
+		return advice
+	}
+	return status == 0 || status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests || status >= 500
+}
+
 // retryAfter reads Retry-After, in seconds or as a date, and the form in milliseconds that OpenAI and Azure add.
 func retryAfter(header http.Header) (wait time.Duration, told bool) {
 	for _, form := range []struct {
