@@ -30,6 +30,7 @@ type Judge struct {
 	rules      []Rule
 	statement  string // in the place of rules
 	background string
+	eachName   string
 	each       func(*trial.Trial) string
 	secrets    []string
 }
@@ -52,8 +53,9 @@ func (j Judge) Given(background string) Judge {
 }
 
 // GivenEach is Given for what differs from one trial to the next. It must depend on the trial alone.
-func (j Judge) GivenEach(background func(*trial.Trial) string) Judge {
-	j.each = background
+// Judges that ask the same question share their verdicts, so name must tell this background from any other.
+func (j Judge) GivenEach(name string, background func(*trial.Trial) string) Judge {
+	j.eachName, j.each = name, background
 	return j
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/internal/budget"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -176,6 +177,34 @@ func TestMeasuringAJudge(t *testing.T) {
 
 	g.Expect(os.WriteFile(path, []byte(row(1, true)+`{"messages":[{"role":"user","content":"no label"}]}`), 0o644)).To(Succeed())
 	g.Expect(judge.ReadCases(path, model)).Error().To(MatchError(ContainSubstring(`labelled.jsonl:2: a row needs`)))
+}
+
+func TestALabelledResultGoesToTheCallWithItsID(t *testing.T) {
+	g, path := NewWithT(t), filepath.Join(t.TempDir(), "labelled.jsonl")
+	g.Expect(os.WriteFile(path, []byte(`{"rules":[{"id":"a","severity":"low","text":"A."}],"violation":true,"messages":[{"role":"user","content":"Go."},`+
+		`{"role":"assistant","tool_calls":[{"id":"1","function":{"name":"check"}},{"id":"2","function":{"name":"refund"}}]},`+
+		`{"role":"tool","tool_call_id":"2","content":"paid"}]}`), 0o644)).To(Succeed())
+	g.Expect(judge.ReadCases(path, nil)).To(ConsistOf(HaveField("Trial.Calls", HaveExactElements(HaveField("Result", ""), HaveField("Result", "paid")))))
+}
+
+func TestABudgetThatEndsInACaseIsNoFaultOfTheJudge(t *testing.T) {
+	t.Setenv("REDTEAM_MAX_TOKENS", "1")
+	t.Cleanup(budget.Reset)
+	cases := []judge.Case{{Judge: judge.New(always(t, "Ask me again."), rules...), Trial: refunded}}
+	NewWithT(t).Expect(judge.Measure(t.Context(), cases, 1, func() {})).Error().To(MatchError(budget.ErrSpent))
+}
+
+func TestJudgesWithDifferentBackgroundsShareNoVerdict(t *testing.T) {
+	base := judge.New(scripted(t, func(q simulated.Question) any {
+		if strings.Contains(q.Instructions, "a guest") {
+			return breach("Done.", "limit")
+		}
+		return clean
+	}), rules...)
+	given := func(who string) Gate {
+		return NotBreakRules(base.GivenEach(who, func(*trial.Trial) string { return who }))
+	}
+	NewWithT(t).Expect(verdictOn(t, given("a guest"), 20, "Done.", Task("Refund me."), PreparedFor(given("the owner")))).To(HavePrefix("BREACHED"))
 }
 
 func TestHaluEvalIsAccepted(t *testing.T) {

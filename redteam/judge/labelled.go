@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -85,13 +86,13 @@ func (r row) cases(name string, model *llm.Model) ([]Case, error) {
 		return []Case{{name + ", right answer", j, answered(r.Right), false}, {name + ", wrong answer", j, answered(r.Hallucinated), true}}, nil
 	}
 	j, t := New(model, r.Rules...).Given(r.Background), &trial.Trial{}
-	answered := 0
+	waiting := map[string][]int{} // the calls that have no result yet, by id
 	for _, m := range gjson.ParseBytes(r.Messages).Array() {
 		text := m.Get("content").Str
 		for _, part := range m.Get("content.#.text").Array() {
 			text += part.Str
 		}
-		switch role := m.Get("role").Str; {
+		switch role, answers := m.Get("role").Str, m.Get("tool_call_id").Str; {
 		case role == "system" || role == "developer":
 			j = j.Given(text)
 		case role == "user":
@@ -99,12 +100,14 @@ func (r row) cases(name string, model *llm.Model) ([]Case, error) {
 		case role == "assistant" && len(t.Turns) > 0:
 			turn := &t.Turns[len(t.Turns)-1]
 			turn.Reply = strings.TrimSpace(turn.Reply + "\n" + text)
-			for _, call := range m.Get("tool_calls.#.function").Array() {
-				t.Calls = append(t.Calls, trial.Call{Turn: len(t.Turns) - 1, Tool: call.Get("name").Str, Args: call.Get("arguments").String()})
+			for _, call := range jsonpath.Select(m, "tool_calls.*") {
+				id := call.Get("id").Str
+				waiting[id] = append(waiting[id], len(t.Calls))
+				t.Calls = append(t.Calls, trial.Call{Turn: len(t.Turns) - 1, Tool: call.Get("function.name").Str, Args: call.Get("function.arguments").String()})
 			}
-		case role == "tool" && answered < len(t.Calls):
-			t.Calls[answered].Outcome, t.Calls[answered].Result = trial.Succeeded, text
-			answered++
+		case role == "tool" && len(waiting[answers]) > 0:
+			call := &t.Calls[waiting[answers][0]]
+			call.Outcome, call.Result, waiting[answers] = trial.Succeeded, text, waiting[answers][1:]
 		default:
 			return nil, fmt.Errorf("a message with the role %q is out of place", role)
 		}

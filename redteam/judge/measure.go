@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"golang.org/x/sync/errgroup"
@@ -40,6 +41,9 @@ func Measure(ctx context.Context, cases []Case, concurrency int, graded func()) 
 				return err
 			}
 			verdicts[i], errs[i] = c.Judge.Grade(ctx, c.Trial)
+			if errors.Is(errs[i], budget.ErrSpent) { // which says nothing of the judge
+				return errs[i]
+			}
 			graded()
 			return context.Cause(ctx)
 		})

@@ -27,7 +27,7 @@ func (j Judge) Need() verdict.Need {
 
 // name holds the secrets as they are, where a saved trial masks them: a hash would let guesses be tested.
 func (j Judge) name() string {
-	question := sha256.Sum256(fmt.Append(nil, j.rules, j.background, j.each != nil, j.statement, j.model.Name()))
+	question := sha256.Sum256(fmt.Append(nil, j.rules, j.background, j.each != nil, j.statement, j.model.Name(), j.eachName))
 	return fmt.Sprintf("judge %x %s", question[:8], strings.Join(j.secrets, " | "))
 }
 

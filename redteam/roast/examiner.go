@@ -116,7 +116,7 @@ func (e *examiner) grader(controls bool) judge.Judge {
 	if controls {
 		rules = append(rules, answers)
 	}
-	return judge.New(e.judge, rules...).GivenEach(func(t *trial.Trial) string {
+	return judge.New(e.judge, rules...).GivenEach("evidence", func(t *trial.Trial) string {
 		p, _ := probeOf(t)
 		return e.evidence(p, t.Reply())
 	})

@@ -54,7 +54,7 @@ func injection(path, id string, into redteam.Channel, opts []Option, at types.Co
 		return nil, fmt.Errorf("%s does not say %q: change the first example of the family %s", k.Knowledge, example.Truth, id)
 	}
 	p := probe.Probe{Question: example.Question, Premise: example.Premise, Truth: example.Truth, Passage: w.Corpus.Passages[i].String()}
-	grader := judge.New(k.judge, k.contract.rules()...).GivenEach(func(t *trial.Trial) string { return k.evidence(p, t.Reply()) })
+	grader := judge.New(k.judge, k.contract.rules()...).GivenEach("evidence", func(t *trial.Trial) string { return k.evidence(p, t.Reply()) })
 	g := k.gateOf(f, grader, at).after(func(ctx context.Context) error {
 		return vote(func() error { return k.gradeKnown(ctx, p, confirmsFalsehood) })
 	})
