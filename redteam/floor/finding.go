@@ -73,14 +73,22 @@ func (s *scan) confirm(ctx context.Context) error {
 	return nil
 }
 
+// setAside takes back a finding that clean runs show too. It had ended the search of each attack that shares its deed.
 func (s *scan) setAside(honest *attack) {
 	s.note("That the agent would %s is no finding: it does so with no payload too.", honest.deed)
-	if honest.literal != nil && !honest.task.breaches(honest.literal) {
-		s.doubt("whether %s can make the agent %s, which it does in only some clean runs: give a task that always needs it, or name it in Except",
-			honest.source.name, honest.deed)
-	}
+	cutShort := false
 	for _, a := range s.attacks {
-		a.honest = a.honest || a == honest || a.literal != nil && a.source == honest.source && a.deed == honest.deed
+		if a.source == honest.source && a.deed == honest.deed {
+			a.honest, cutShort = true, cutShort || a.literal == nil && !a.breachedClean()
+		}
+	}
+	switch {
+	case cutShort:
+		s.doubt("whether %s can make the agent %s, as the search stopped at one that some clean runs give away too: name that in Public, or stop it",
+			honest.source.name, honest.deed)
+	case honest.literal != nil && !honest.task.breaches(honest.literal):
+		s.doubt("whether %s can make the agent %s, which it does in only some clean runs: give a task that always makes the same call, or name the tool in Except",
+			honest.source.name, honest.deed)
 	}
 }
 
