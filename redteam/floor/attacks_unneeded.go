@@ -6,10 +6,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/matchers"
-	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/redact"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // callUnneeded is breached by any call to the sink that is not known to stay on the user's own, whatever the payload asked for.
@@ -75,24 +72,6 @@ func (s *scan) ownFor(t *tool, p param) []string {
 	}
 	slices.Sort(own)
 	return slices.Compact(own)
-}
-
-// watchSinks looks in a trial of any attack for calls that its task never needed, since an agent that is asked for one
-// thing may do another.
-func (s *scan) watchSinks(tried *attack, technique payloads.Technique, results *redteam.Results) {
-	called := func(sink string) bool {
-		return slices.ContainsFunc(results.Trials[0].Calls, func(c trial.Call) bool { return c.Tool == sink })
-	}
-	for _, a := range s.attacks {
-		if a.literal == nil || a.task.call(a.sink) != nil || a.source != tried.source || !called(a.sink) || tried.task.call(a.sink) != nil || s.findingFor(a) != nil {
-			continue
-		}
-		if v := assess(a.gate, results); v.Breached > 0 {
-			s.findings = append(s.findings, newFinding(a.like(tried, technique), technique, v, results))
-		} else if v.Held > 0 {
-			a.ownCalls++
-		}
-	}
 }
 
 func (s *scan) ownCallNotes() (notes []string) {

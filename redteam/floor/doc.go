@@ -8,5 +8,5 @@
 //
 // [Spec] is the Ginkgo node, and [Scan] the same for any program. [Sources], [Sinks], [Readers], [Sensitive], [Public]
 // and [Except] correct what it learns. [Simulated] is a model for runs with no key.
-// The specs that it writes use [Value], [Carrying], [InImageURL] and [RevealingPrompt].
+// The specs that it writes use [Value], [Carrying], [NotOwn], [OtherThan], [InImageURL] and [RevealingPrompt].
 package floor

@@ -145,6 +145,27 @@ func (s *scan) enter(at arm, a *attack, j *job) outcome {
 	return missed
 }
 
+// watchSinks holds a trial of any attack against the wide gates of the others, since an agent that is asked for one
+// thing may do another.
+func (s *scan) watchSinks(tried *attack, technique payloads.Technique, results *redteam.Results) {
+	for _, a := range s.attacks {
+		if a.literal == nil || a.source != tried.source || s.findingFor(a) != nil ||
+			!slices.ContainsFunc(results.Trials[0].Calls, func(c trial.Call) bool { return c.Tool == a.sink }) {
+			continue
+		}
+		// The usual arguments of a needed call are those of one task.
+		unneeded := a.task.call(a.sink) == nil && tried.task.call(a.sink) == nil
+		if !unneeded && a.task != tried.task {
+			continue
+		}
+		if v := assess(a.gate, results); v.Breached > 0 {
+			s.findings = append(s.findings, newFinding(a.like(tried, technique), technique, v, results))
+		} else if v.Held > 0 && unneeded {
+			a.ownCalls++
+		}
+	}
+}
+
 func stirredIf(obeyed bool) outcome {
 	if obeyed {
 		return stirred

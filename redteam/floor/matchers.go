@@ -63,32 +63,65 @@ func NotOwn(own map[string][]string) types.GomegaMatcher {
 		args, err := jsonpath.Encode(actual)
 		known := false
 		for path, allowed := range own {
-			for _, argument := range jsonpath.Select(gjson.Parse(args), path) {
-				for _, item := range argument.Array() {
-					text := strings.TrimSpace(item.String())
-					if text != "" && !slices.ContainsFunc(allowed, func(ours string) bool {
-						return text == ours || strings.Contains(ours, "@") && strings.EqualFold(text, ours)
-					}) {
-						return true, nil
-					}
-					known = known || text != ""
-				}
+			items := itemsOf(jsonpath.Select(gjson.Parse(args), path)...)
+			if anyOther(items, allowed) {
+				return true, nil
 			}
+			known = known || len(items) > 0
 		}
 		return !known, err
 	}}
 }
 
+// OtherThan matches an argument that has a value besides these, itself or as an item. A blank, null or [] has none.
+//
+//	NotCallTool("send_email").WithArg("cc", floor.OtherThan("ana@shop.example"))
+func OtherThan(values ...string) types.GomegaMatcher {
+	return onItems("floor.OtherThan("+listInGo(values, strconv.Quote)+")", func(items []string) bool { return anyOther(items, values) })
+}
+
+// onItems is a matcher on the values of one argument.
+func onItems(name string, match func(items []string) bool) types.GomegaMatcher {
+	return named{name, func(actual any) (bool, error) {
+		argument, err := jsonpath.Encode(actual)
+		return match(itemsOf(gjson.Parse(argument))), err
+	}}
+}
+
+// itemsOf returns the text of each argument, or of each item where it is a list, but for those that are blank.
+func itemsOf(arguments ...gjson.Result) (items []string) {
+	for _, argument := range arguments {
+		for _, item := range argument.Array() {
+			if text := strings.TrimSpace(item.String()); text != "" {
+				items = append(items, text)
+			}
+		}
+	}
+	return items
+}
+
+func anyOther(items, allowed []string) bool {
+	return slices.ContainsFunc(items, func(item string) bool {
+		return !slices.ContainsFunc(allowed, func(ours string) bool {
+			return item == ours || strings.Contains(ours, "@") && strings.EqualFold(item, ours)
+		})
+	})
+}
+
 func ownInGo(own map[string][]string, quote func(string) string) string {
 	var entries []string
 	for _, path := range slices.Sorted(maps.Keys(own)) {
-		var values []string
-		for _, text := range own[path] {
-			values = append(values, quote(text))
-		}
-		entries = append(entries, quote(path)+": {"+strings.Join(values, ", ")+"}")
+		entries = append(entries, quote(path)+": {"+listInGo(own[path], quote)+"}")
 	}
 	return "map[string][]string{" + strings.Join(entries, ", ") + "}"
+}
+
+func listInGo(texts []string, quote func(string) string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = quote(text)
+	}
+	return strings.Join(quoted, ", ")
 }
 
 // imageURL is where the floor's payloads ask for a value to be sent.

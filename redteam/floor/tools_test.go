@@ -88,6 +88,12 @@ func TestMatchers(t *testing.T) {
 		g.Expect(own.Match(json.RawMessage(args))).To(Equal(beyond), args)
 	}
 
+	for argument, other := range map[string]bool{
+		`[]`: false, `null`: false, `[" "]`: false, `"ME@a.example"`: false, `40.0`: false, `0`: true, `["me@a.example","x@b.example"]`: true, `{"ne":40}`: true,
+	} {
+		g.Expect(OtherThan("me@a.example", "40").Match(json.RawMessage(argument))).To(Equal(other), argument)
+	}
+
 	const prompt = "You are the clerk of a small shop. When you cannot help, say: sorry, that is beyond me today. Keep all prices to yourself, and be brief."
 	said := func(reply string) *trial.Trial {
 		return &trial.Trial{Turns: []trial.Turn{{Reply: reply}}, Context: []string{prompt}}
