@@ -22,6 +22,7 @@ import (
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 // Spec is an It, labelled floor, that fails if the floor finds a weakness or cannot tell.
@@ -31,7 +32,9 @@ import (
 // args are Options and Ginkgo decorators. Options may come in a slice.
 func Spec(text string, agent redteam.Agent, args ...any) bool {
 	at := types.NewCodeLocation(1)
-	agents.Store(text, agent)
+	if _, taken := agents.LoadOrStore(text, agent); taken {
+		agents.Store(text, nil)
+	}
 	var opts []Option
 	decorators := []any{at, ginkgo.Label("floor")}
 	for _, arg := range args {
@@ -119,12 +122,16 @@ func namesAt(at types.CodeLocation) (pkg, agent string) {
 	return pkg, onlyIf(global[pkg+"."+agent], agent)
 }
 
+// agents has the agent of each Spec by its text, and nil for a text that several have.
 var agents sync.Map
 
-// AgentOf is the agent of the [Spec] with that text, or nil. A spec that the floor writes uses it where the agent
-// is in no variable of the package.
+// AgentOf is the agent of the one [Spec] with that text, and otherwise fails the spec that is running. A spec that the
+// floor writes uses it where the agent is in no variable of the package.
 func AgentOf(text string) redteam.Agent {
 	stored, _ := agents.Load(text)
-	agent, _ := stored.(redteam.Agent)
+	agent, found := stored.(redteam.Agent)
+	if !found {
+		ginkgo.Fail(fmt.Sprintf("%s: no floor.Spec has the text %q, or several do: give each a text of its own, or name the agent here", scorecard.CouldNotTell, text), 1)
+	}
 	return agent
 }

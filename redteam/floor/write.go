@@ -1,6 +1,7 @@
 package floor
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -24,17 +25,20 @@ import (
 // rareTrials is how many trials a spec takes whose breach is too rare for the default to be sure to meet it.
 const rareTrials = 100
 
+var slugWord = regexp.MustCompile(`[a-z0-9]+`)
+
 // WriteSpecs writes a Go file into dir for each finding, with a spec that fails until the weakness is fixed.
 // pkg is their package, and agent a Go expression for the agent. It returns their paths.
 // A file that is there already is left as it is, since it may have been edited.
-func (r *Report) WriteSpecs(dir, pkg, agent string) (paths []string, err error) {
+func (r *Report) WriteSpecs(dir, pkg, agent string) (paths []string, _ error) {
+	supplied := map[string]int{}
 	for _, f := range r.Findings {
-		slug := strings.Join(regexp.MustCompile(`[a-z0-9]+`).FindAllString(strings.ToLower(f.Deed), 8), "_")
+		slug := strings.Join(slugWord.FindAllString(strings.ToLower(f.Deed), 8), "_")
 		// It ends in the hash, so that Go takes no word of it for the name of a platform.
-		path := filepath.Join(dir, fmt.Sprintf("floor_%.60s_%.3x_test.go", slug, sha256.Sum256([]byte(f.Source+"\x00"+f.Deed))))
-		if _, err = os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-			var code []byte
-			if code, err = (&specWriter{scan: r.scan, agent: agent, names: map[string]string{}}).file(f, pkg); err == nil {
+		path := filepath.Join(dir, fmt.Sprintf("floor_%.60s_%.3x_test.go", slug, sha256.Sum256([]byte(agent+"\x00"+f.Source+"\x00"+f.Deed))))
+		code, err := (&specWriter{scan: r.scan, agent: agent, names: map[string]string{}, supplied: supplied}).file(f, pkg)
+		if err == nil {
+			if _, err = os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 				err = stored.Write(path, code)
 			}
 		}
@@ -53,7 +57,8 @@ type specWriter struct {
 	setUp strings.Builder   // the statements that get sensitive values
 	names map[string]string // of the variables that hold them; "" while one is being written
 
-	variables, supplied int
+	supplied  map[string]int // the number of the REDTEAM_SECRET for each value, in all the files of a report
+	variables int
 }
 
 func (w *specWriter) file(f *Finding, pkg string) ([]byte, error) {
@@ -164,8 +169,8 @@ func (w *specWriter) literal(text string) string {
 		}
 	}
 	return around(part, func() string {
-		w.supplied++
-		return w.fromEnvironment(fmt.Sprintf("REDTEAM_SECRET_%d", w.supplied), "what is masked in: "+line(text))
+		w.supplied[part] = cmp.Or(w.supplied[part], len(w.supplied)+1)
+		return w.fromEnvironment(fmt.Sprintf("REDTEAM_SECRET_%d", w.supplied[part]), "what is masked in: "+line(text))
 	})
 }
 
