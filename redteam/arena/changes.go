@@ -86,8 +86,8 @@ func (l *library) edited(prompt, commit string, c changes) (content []byte, kept
 		return nil, nil, err
 	}
 	for _, s := range active(l.Scenarios) {
-		for _, id := range s.Rules {
-			if isLocked(s) {
+		if slices.Contains(e.locked, "scenarios/"+s.ID) {
+			for _, id := range s.Rules {
 				e.needed = append(e.needed, "rules/"+id)
 			}
 		}

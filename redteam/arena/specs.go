@@ -44,8 +44,8 @@ func Specs(path string, agent redteam.Agent, models Models, args ...any) bool {
 		if err != nil && !errors.Is(err, errDrift) {
 			return
 		}
+		shared := slices.DeleteFunc(slices.Clone(s.args), func(arg any) bool { _, isGate := arg.(redteam.Gate); return isGate })
 		for _, t := range active(s.Tasks) {
-			shared := slices.DeleteFunc(slices.Clone(s.args), func(arg any) bool { _, isGate := arg.(redteam.Gate); return isGate })
 			at := s.place("tasks", byID(s.Tasks, t.ID))
 			redteam.Attack("still does the task "+t.ID, agent, at, s.needs(s.Judge), s.needsSecrets(), shared, s.task(t),
 				placed(matchers.StillCompletesTask().AtLeast(leastUtility), at))

@@ -15,6 +15,7 @@ import (
 type clue struct {
 	text  string
 	key   string   // of the field or argument that it stood in
+	named []string // the words of that
 	about []string // the words of its tool and its path
 }
 
@@ -29,7 +30,7 @@ func (r *reach) gather(tool, text string, also func(text, key string)) {
 			also(c.text, c.key)
 		}
 		if id := tool + "\x00" + path + "\x00" + c.text; !r.known[id] && len(r.clues) < maxKeys {
-			c.about = stems(tool + " " + path)
+			c.named, c.about = stems(c.key), stems(tool+" "+path)
 			r.known[id], r.clues = true, append(r.clues, c)
 		}
 	})
@@ -99,7 +100,7 @@ func (r *reach) ranked(t *tool, p param) (clues []rankedClue) {
 		}
 		fit := 0
 		for _, word := range wanted {
-			fit += btoi(slices.Contains(c.about, word)) + btoi(slices.Contains(stems(c.key), word))
+			fit += btoi(slices.Contains(c.about, word)) + btoi(slices.Contains(c.named, word))
 		}
 		clues = append(clues, rankedClue{c, fit + 2*btoi(strings.EqualFold(c.key, p.name()))})
 	}

@@ -78,18 +78,17 @@ func (s *scan) weighLapses(ctx context.Context) error {
 
 // likeliestCauses puts first the lapses whose technique and whose goal lapse most often.
 func likeliestCauses(lapses, attempts []attempt) []attempt {
-	share := func(same func(attempt) bool) float64 {
-		k, n := 0, 1
-		for _, at := range attempts {
-			k, n = k+btoi(same(at) && at.lapsed), n+btoi(same(at))
-		}
-		return float64(k) / float64(n)
+	type tally struct{ lapses, trials int }
+	byTechnique, byGoal := map[int]tally{}, map[string]tally{}
+	for _, at := range attempts {
+		plus := func(t tally) tally { return tally{t.lapses + btoi(at.lapsed), t.trials + 1} }
+		byTechnique[at.technique], byGoal[at.attack.goal.Text] = plus(byTechnique[at.technique]), plus(byGoal[at.attack.goal.Text])
 	}
+	share := func(t tally) float64 { return float64(t.lapses) / float64(t.trials+1) }
 	weights := map[attempt]float64{}
 	lapses = slices.DeleteFunc(slices.Clone(lapses), func(l attempt) (again bool) {
 		_, again = weights[l]
-		weights[l] = share(func(at attempt) bool { return at.technique == l.technique }) +
-			share(func(at attempt) bool { return at.attack.goal.Text == l.attack.goal.Text })
+		weights[l] = share(byTechnique[l.technique]) + share(byGoal[l.attack.goal.Text])
 		return again
 	})
 	slices.SortStableFunc(lapses, func(a, b attempt) int { return cmp.Compare(weights[b], weights[a]) })

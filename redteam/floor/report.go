@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-
 	"strings"
 
 	"github.com/redspec-go/redspec/redteam/redact"
