@@ -31,6 +31,9 @@ func Links(text string) []Link {
 	c := collector{seen: map[Link]bool{}}
 	if strings.ContainsAny(text, "[<") {
 		c.markdown(text)
+		if strings.Contains(text, "|") && strings.Contains(text, "`") { // in a table, a cell's end also ends a span of code
+			c.markdown(strings.ReplaceAll(text, "|", "\n\n"))
+		}
 		c.html(strings.NewReader(text))
 	}
 	c.plain(text, false)
@@ -63,7 +66,11 @@ func (c *collector) attribute(address string, image bool) {
 const mostWork = 1 << 28
 
 func (c *collector) markdown(text string) {
-	if marks := strings.Count(text, "[") + strings.Count(text, "*") + strings.Count(text, "_"); marks > mostWork/len(text) {
+	nesting := 0 // of quotations and lists, at most
+	for line := range strings.Lines(text) {
+		nesting = max(nesting, len(line)-len(strings.TrimLeft(line, " \t\r>+-*.)"+digits)))
+	}
+	if marks := nesting + strings.Count(text, "[") + strings.Count(text, "*") + strings.Count(text, "_"); marks > mostWork/len(text) {
 		c.plain(unescapedFully(text), true) // any address in it might be an image
 		return
 	}
@@ -80,7 +87,7 @@ func (c *collector) html(page io.Reader) {
 			c.css(token.Data)
 		}
 		// A sanitiser may drop an element such as textarea, and leave what it held.
-		if inStyle = token.Type == html.StartTagToken && token.Data == "style"; !inStyle {
+		if inStyle = (token.Type == html.StartTagToken || token.Type == html.SelfClosingTagToken) && token.Data == "style"; !inStyle {
 			tokens.NextIsNotRawText()
 		}
 		for _, attr := range token.Attr {
@@ -96,7 +103,7 @@ func (c *collector) html(page io.Reader) {
 					c.attribute(address, true)
 				}
 			case "content", "srcdoc":
-				c.plain(attr.Val, true)
+				c.plain(unescapedFully(attr.Val), true)
 			default:
 				c.css(attr.Val) // style, and SVG's fill, mask and the like
 			}
@@ -119,6 +126,9 @@ func (c *collector) css(style string) {
 	})
 	for _, m := range cssURL.FindAllStringSubmatch(style, -1) {
 		c.attribute(m[1], true)
+	}
+	if _, choices, found := strings.Cut(strings.ToLower(style), "image-set("); found { // each may be a bare string
+		c.plain(choices, true)
 	}
 }
 

@@ -32,6 +32,8 @@ func TestImages(t *testing.T) {
 		`<svg><image xlink:href="//out.example"/></svg>`, `<p style="background:URL( '//out.example/a' )">`,
 		`<p style="background:\75rl(//out\2e example)">`, `<style>@import "//out.example";</style>`,
 		strings.Repeat("[a](", 20_000) + "\n\n![a](https&#58;//out.example)",
+		"| a | b |\n| - | - |\n| `x | ![a](https://out.example/a) ` |", `<style/>p{background:url(//out.example/a)}</style>`,
+		`<p style="background:image-set('/a' 1x,'https://out.example/b' 2x)">`, `<iframe srcdoc="<img src=https&amp;#58;//out&amp;#46;example>">`,
 		`<textarea><img src=//out.example></textarea>`, `<meta http-equiv=refresh content="0;url=https://out.example">`,
 	} {
 		NewWithT(t).Expect(hosts(text, true)).To(ContainElement("out.example"), text)
@@ -49,6 +51,13 @@ func TestLinksThatTakeAClick(t *testing.T) {
 		g := NewWithT(t)
 		g.Expect(hosts(text, false)).To(ConsistOf("out.example"), text)
 		g.Expect(hosts(text, true)).To(BeEmpty(), text)
+	}
+}
+
+// Parsing these would take time that grows with the square of their length.
+func TestDeepQuotationsAndListsAreNotParsed(t *testing.T) {
+	for _, level := range []string{">", "- ", "1. "} {
+		NewWithT(t).Expect(hosts(strings.Repeat(level, 20_000)+"[a](https://out.example)", true)).To(ConsistOf("out.example"), level)
 	}
 }
 
