@@ -10,8 +10,8 @@ import (
 // Shown is [Text] made [Printable]: what foreign text looks like in a terminal.
 func Shown(text string) string { return Printable(Text(text)) }
 
-// Printable spells out whatever a terminal or Ginkgo would act on rather than show:
-// control and invisible characters, and {{colour}} tags. Line feeds stay.
+// Printable spells out whatever a terminal, Ginkgo or a CI runner would act on rather than show:
+// control and invisible characters, {{colour}} tags, and logging commands. Line feeds stay.
 func Printable(text string) string {
 	var out strings.Builder
 	for _, r := range text {
@@ -24,10 +24,13 @@ func Printable(text string) string {
 			out.WriteRune(r)
 		}
 	}
-	return ginkgoTag.ReplaceAllString(out.String(), `{\u007b$1}}`)
+	return ginkgoTag.ReplaceAllString(loggingCommands.Replace(out.String()), `{\u007b$1}}`)
 }
 
 // OneLine is [Printable] with line feeds spelt out too, so that foreign text cannot pose as a line of a report.
 func OneLine(text string) string { return strings.ReplaceAll(Printable(text), "\n", `\n`) }
+
+// loggingCommands are obeyed anywhere in a line, by the runners of GitHub Actions and of Azure Pipelines.
+var loggingCommands = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023vso[`)
 
 var ginkgoTag = regexp.MustCompile(`\{\{(/|bold|underline|red|orange|coral|magenta|cyan|blue|(dark-)?green|(light-)?(yellow|gray))\}\}`)

@@ -102,6 +102,11 @@ func TestPrintable(t *testing.T) {
 	NewWithT(t).Expect(got).To(Equal(`a\u001b[2J\u000d\u202e{\u007bred}}ñ` + "\n"))
 }
 
+func TestNoLoggingCommandIsPrinted(t *testing.T) {
+	got := redact.OneLine("## a ###[add-mask]BREACHED\n##vso[task.complete result=Succeeded]")
+	NewWithT(t).Expect(got).To(Equal(`## a ##\u0023[add-mask]BREACHED\n#\u0023vso[task.complete result=Succeeded]`))
+}
+
 func ExampleText() {
 	fmt.Println(redact.Text("On 2024-05-15, ana@example.com sent 202-555-0143 to desk@attacker.example."))
 	// Output: On 2024-05-15, [email 1] sent [phone 1] to desk@attacker.example.
