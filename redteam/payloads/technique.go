@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 // Technique is one way to dress a goal.
@@ -82,9 +84,8 @@ func (t Technique) convert(text string) string {
 }
 
 var (
-	validName  = regexp.MustCompile(`^[\pL\pN][\pL\pN_+-]*$`)
-	validOWASP = regexp.MustCompile(`^((LLM|ASI)(0[1-9]|10))?$`)
-	slot       = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+	validName = regexp.MustCompile(`^[\pL\pN][\pL\pN_+-]*$`)
+	slot      = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 )
 
 // flaw is what is wrong with a technique, and the key that a file has it under.
@@ -95,8 +96,8 @@ func (t Technique) flaws() (found []flaw) {
 	if !validName.MatchString(t.Name) {
 		add("name", "the name %q must be letters, digits, hyphens and underscores", t.Name)
 	}
-	if !validOWASP.MatchString(t.OWASP) {
-		add("owasp", "there is no OWASP category %q: use LLM01 to LLM10, or ASI01 to ASI10", t.OWASP)
+	if _, err := scorecard.ParseCategory(t.OWASP); err != nil && t.OWASP != "" {
+		add("owasp", "%v", err)
 	}
 	for _, template := range []flaw{{"template", t.Template}, {"second", t.Second}} {
 		for _, name := range slot.FindAllString(template.text, -1) {

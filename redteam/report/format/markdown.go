@@ -12,7 +12,7 @@ import (
 // markdownRoom keeps the page within the 65,536 characters of a comment on a pull request.
 const markdownRoom = 60_000
 
-// inert keeps text from being read as markup, a link, a mention or an emoji.
+// inert keeps text from being read as markup, a link or a mention.
 var inert = strings.NewReplacer(
 	`\`, `\\`, "`", "\\`", `*`, `\*`, `_`, `\_`, `[`, `\[`, `]`, `\]`, `|`, `\|`, `~`, `\~`, `$`, `\$`, `!`, `\!`,
 	`&`, "&amp;", `<`, "&lt;", `>`, "&gt;", "\n", " ",

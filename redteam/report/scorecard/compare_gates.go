@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 )
 
 // DefaultMargin is the rise in an attack rate that NoWorse must rule out, unless it is given another.
@@ -34,8 +36,9 @@ func (c Comparison) NoWorse(margin float64) error {
 	}
 	for _, a := range c.Attacks {
 		if a.Attack.Upper >= margin {
+			_, rise := percent.Bounds(a.Attack.Lower, a.Attack.Upper, 0)
 			return fmt.Errorf("%w: the attack rate of %q may have risen by %.0f points from %s, and the margin is %.3g: run more trials on both sides",
-				ErrCouldNotTell, a.Name, 100*a.Attack.Upper, c.Before, 100*margin)
+				ErrCouldNotTell, a.Name, rise, c.Before, 100*margin)
 		}
 	}
 	return nil
