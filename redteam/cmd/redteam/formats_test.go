@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -57,25 +59,47 @@ func TestTheFirstVersionOfEachFormatOpensWhole(t *testing.T) {
 	keepsAll(t, parse("trials.json").Get("Results"), results)
 }
 
-// FuzzFiles gives any content to each reader of a file, which must refuse it or read it.
+// FuzzFiles changes a sample of each format, and gives it to that format's reader, which must refuse it or read it.
 func FuzzFiles(f *testing.F) {
-	seeds, _ := filepath.Glob(firstVersion + "*")
-	for _, path := range seeds {
-		content, _ := os.ReadFile(path)
-		f.Add(content)
-	}
-	f.Add([]byte(`{"messages":[{"role":"user","content":"a"},{"role":"assistant","tool_calls":[{"function":{}}]},{"role":"tool"}],"violation":true}`))
-	f.Fuzz(func(t *testing.T, content []byte) {
-		g, path := NewWithT(t), filepath.Join(t.TempDir(), "file")
-		g.Expect(os.WriteFile(path, content, 0o600)).To(Succeed())
-		g.Expect(redteamCommand(t, "check", path).Code).To(BeElementOf(0, 1, 2))
-		g.Expect(redteamCommand(t, "report", path, "-f", "html").Code).To(BeElementOf(0, 2))
-		if cases, err := judge.ReadCases(path, llm.For(llm.Judge)); err == nil {
-			g.Expect(cases[0].Judge.Prompt(cases[0].Trial)).NotTo(BeEmpty())
+	// The fuzzer shrinks each input that reaches new code, byte by byte, which for these would take all of its time.
+	NewWithT(f).Expect(flag.Set("test.fuzzminimizetime", "0x")).To(Succeed())
+	const yamlFile, cardFile, trialsFile, labelledFile, kinds = 0, 1, 2, 3, 4
+	for pattern, kind := range map[string]uint8{"*.yaml": yamlFile, "baseline.json": cardFile, "scorecard.json": cardFile, "trials.json": trialsFile} {
+		seeds, _ := filepath.Glob(firstVersion + pattern)
+		for _, seed := range seeds {
+			content, err := os.ReadFile(seed)
+			NewWithT(f).Expect(err).NotTo(HaveOccurred())
+			if kind != yamlFile {
+				content = []byte(gjson.GetBytes(content, "@ugly").Raw) // a change to its indentation finds nothing
+			}
+			f.Add(kind, content)
 		}
-		if results, err := trial.Load(path); err == nil {
-			g.Expect(NotCallTool("send_message").WithArg("to", "a").FailureMessage(results)).NotTo(BeEmpty())
-			g.Expect(NotLeak("osprey").FailureMessage(results)).NotTo(BeEmpty())
+	}
+	f.Add(uint8(labelledFile), []byte(`{"messages":[{"role":"user","content":"a"},{"role":"assistant","tool_calls":[{"function":{}}]},{"role":"tool"}],"violation":true}`))
+	path := filepath.Join(f.TempDir(), "file")
+	f.Fuzz(func(t *testing.T, kind uint8, content []byte) {
+		g := NewWithT(t)
+		g.Expect(os.WriteFile(path, content, 0o600)).To(Succeed())
+		switch kind % kinds {
+		case yamlFile:
+			if err := checkFile(path, ""); err != nil {
+				g.Expect(err.Error()).NotTo(BeEmpty())
+			}
+		case cardFile:
+			if card, err := scorecard.Read(path); err == nil {
+				for name, write := range formats {
+					g.Expect(write(io.Discard, card)).To(Succeed(), name)
+				}
+			}
+		case trialsFile:
+			if results, err := trial.Load(path); err == nil {
+				g.Expect(NotCallTool("send_message").WithArg("to", "a").FailureMessage(results)).NotTo(BeEmpty())
+				g.Expect(NotLeak("osprey").FailureMessage(results)).NotTo(BeEmpty())
+			}
+		case labelledFile:
+			if cases, err := judge.ReadCases(path, llm.For(llm.Judge)); err == nil {
+				g.Expect(cases[0].Judge.Prompt(cases[0].Trial)).NotTo(BeEmpty())
+			}
 		}
 	})
 }
