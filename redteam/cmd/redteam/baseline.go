@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/redspec-go/redspec/redteam/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
-
-func init() { commands = append(commands, baselineCommand) }
 
 func baselineCommand() *cobra.Command {
 	return &cobra.Command{
@@ -31,7 +30,7 @@ func baselineCommand() *cobra.Command {
 				return err
 			}
 			// With the two arguments swapped, this would put a baseline in the place of a run's results.
-			if old, err := scorecard.Read(paths[1]); err == nil && !old.Suites[0].Started.IsZero() || err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if old, err := scorecard.Read(paths[1]); err == nil && !isBaseline(old.Suites[0]) || err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("%s is not a baseline, so it is left as it is: name another file, or remove it", paths[1])
 			}
 			if err := stored.WriteJSON(paths[1], card); err != nil {
@@ -41,4 +40,9 @@ func baselineCommand() *cobra.Command {
 			return nil
 		},
 	}
+}
+
+// isBaseline tells a suite of a baseline, which keeps no date and no gates, from the results of a run.
+func isBaseline(s scorecard.Suite) bool {
+	return s.Started.IsZero() && len(s.Specs) > 0 && !slices.ContainsFunc(s.Specs, func(spec scorecard.Spec) bool { return len(spec.Gates) > 0 })
 }

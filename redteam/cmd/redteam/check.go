@@ -18,8 +18,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/roast"
 )
 
-func init() { commands = append(commands, checkCommand) }
-
 // checkers validates a file, by the value of its key "format".
 var checkers = map[string]func(path string) error{
 	arena.CampaignFormat:  arena.CheckCampaign,

@@ -11,8 +11,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-func init() { commands = append(commands, compareCommand) }
-
 func compareCommand() *cobra.Command {
 	var safer bool
 	var margin float64

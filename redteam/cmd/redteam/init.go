@@ -19,8 +19,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 
-func init() { commands = append(commands, initCommand) }
-
 const (
 	module        = "github.com/redspec-go/redspec"
 	firstSpecName = "redteam_test.go"

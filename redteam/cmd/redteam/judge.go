@@ -12,8 +12,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-func init() { commands = append(commands, judgeCommand) }
-
 // shownMisses is how many of the cases that the judge missed are printed.
 const shownMisses = 20
 

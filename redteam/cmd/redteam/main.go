@@ -32,9 +32,6 @@ const exitCodes = `Exit codes:
   2  the command could not be carried out: a wrong flag, or a file that is unreadable, refused or unwritable
   3  a gate could not tell`
 
-// commands is filled by the init function in each command's own file.
-var commands []func() *cobra.Command
-
 // red is the error of a command that ran, and whose gate is not green. Any other error is bad input.
 type red struct{ error }
 
@@ -56,9 +53,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
   redteam report reports`,
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(initCommand(), reportCommand(), mergeCommand(), compareCommand(), baselineCommand(),
+		scanCommand(), roastCommand(), checkCommand(), scenariosCommand(), judgeCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
 	})
@@ -86,4 +82,14 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
+}
+
+// takes checks the number of arguments, and shows the usage if it is wrong.
+func takes(count cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := count(cmd, args); err != nil {
+			return fmt.Errorf("%w; usage: %s", err, cmd.UseLine())
+		}
+		return nil
+	}
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-func init() { commands = append(commands, mergeCommand) }
-
 func mergeCommand() *cobra.Command {
 	var p publisher
 	cmd := &cobra.Command{

@@ -42,14 +42,17 @@ func (p *publisher) addFlags(cmd *cobra.Command) {
 // publish adds the trend, writes the folder, prints, alerts, and gives the verdict of --min-score, or of the whole
 // card if gated. A failure in one of these does not keep it from the rest.
 func (p *publisher) publish(cmd *cobra.Command, card *scorecard.Card, printer report.Format, gated bool) error {
+	if slices.ContainsFunc(card.Suites, isBaseline) {
+		return errors.New("a baseline holds only counts, so it has no score and no verdict: give it to `redteam compare`")
+	}
+	var errs []error
 	for _, path := range p.earlier {
 		earlier, err := scorecard.Read(path)
-		if err != nil {
-			return err
+		if errs = append(errs, err); err == nil {
+			card.Remember(earlier)
 		}
-		card.Remember(earlier)
 	}
-	errs := []error{printer(cmd.OutOrStdout(), card)}
+	errs = append(errs, printer(cmd.OutOrStdout(), card))
 	if p.out != "" {
 		errs = append(errs, report.Write(p.out, card.Suites...))
 	}
@@ -81,14 +84,4 @@ func verdictOf(card *scorecard.Card) error {
 // completeScorecards offers folders and JSON files.
 func completeScorecards(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return []string{"json"}, cobra.ShellCompDirectiveFilterFileExt
-}
-
-// takes checks the number of arguments, and shows the usage if it is wrong.
-func takes(count cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := count(cmd, args); err != nil {
-			return fmt.Errorf("%w; usage: %s", err, cmd.UseLine())
-		}
-		return nil
-	}
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-func init() { commands = append(commands, reportCommand) }
-
 var formats = map[string]report.Format{
 	"text": format.Text, "md": format.Markdown, "html": format.HTML, "sarif": format.SARIF, "junit": format.JUnit, "json": format.JSON,
 }

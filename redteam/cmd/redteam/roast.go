@@ -14,11 +14,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/internal/budget"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/format"
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast"
 )
-
-func init() { commands = append(commands, roastCommand) }
 
 type roaster struct {
 	agent agentFlags
@@ -91,24 +88,20 @@ func (r *roaster) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	r.card.open()
+	if err := r.card.open(cmd); err != nil {
+		return err
+	}
 	found, err := roast.Run(cmd.Context(), agent.Agent, args[0], opts...)
 	closing := agent.Close()
 	if found == nil {
 		return errors.Join(err, closing)
 	}
-	text, verdict := found.String()+"\n", found.Err()
-	switch {
-	case len(found.Families) > 0 && err == nil:
+	text, verdict := found.String()+"\n", searchVerdict(found.Err(), closing)
+	if len(found.Families) > 0 && err == nil {
 		text += fmt.Sprintf("\nThe families are in %s. To keep them as specs: roast.Specs(agent, %[1]q)\n", redact.Printable(r.out))
-		fallthrough
-	case len(found.Families) > 0:
-		verdict = red{verdict}
-	case verdict == nil && closing != nil:
-		verdict = fmt.Errorf("%w: %w", scorecard.ErrCouldNotTell, closing)
 	}
 	_, printErr := io.WriteString(cmd.OutOrStdout(), text)
-	return errors.Join(verdict, err, printErr, r.card.close(cmd, "roast", verdict, found.Doubts))
+	return errors.Join(verdict, err, printErr, r.card.close("roast", verdict, found.Doubts...))
 }
 
 func (r *roaster) options(cmd *cobra.Command) ([]roast.Option, error) {

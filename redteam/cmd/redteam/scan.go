@@ -22,8 +22,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-func init() { commands = append(commands, scanCommand) }
-
 type scanner struct {
 	agent agentFlags
 	card  searchCard
@@ -89,17 +87,13 @@ func (s *scanner) run(cmd *cobra.Command, argv []string) error {
 		}
 	}
 
-	s.card.open()
+	if err := s.card.open(cmd); err != nil {
+		return err
+	}
 	bar := newProgressBar(cmd.ErrOrStderr())
 	found := floor.Scan(cmd.Context(), agent.Agent, append(opts, floor.OnProgress(bar.show))...)
 	bar.clear()
-	verdict := found.Err()
-	if len(found.Findings) > 0 {
-		verdict = red{verdict}
-	}
-	if err := agent.Close(); err != nil && verdict == nil {
-		verdict = fmt.Errorf("%w: %w", scorecard.ErrCouldNotTell, err)
-	}
+	verdict := searchVerdict(found.Err(), agent.Close())
 
 	text := asFlags(found.String()) + "\n"
 	if own != nil && len(found.Grid.Rows) > 0 {
@@ -108,11 +102,7 @@ func (s *scanner) run(cmd *cobra.Command, argv []string) error {
 	written, err := s.writeSpecs(found, argv)
 	_, printErr := io.WriteString(cmd.OutOrStdout(), text+written)
 	found.Score()
-	var incomplete []string
-	if errors.Is(verdict, scorecard.ErrCouldNotTell) {
-		incomplete = []string{verdict.Error()}
-	}
-	err = errors.Join(err, printErr, s.card.close(cmd, "the floor", verdict, incomplete))
+	err = errors.Join(err, printErr, s.card.close("the floor", verdict))
 	if errors.Is(found.Err(), scorecard.ErrCouldNotTell) { // the report has the cause
 		verdict = scorecard.ErrCouldNotTell
 	}

@@ -67,7 +67,6 @@ func (s *scanner) wayBack(argv []string) string {
 }
 
 func suiteFor(pkg string, agent *described, dir string) []byte {
-	const module = "github.com/redspec-go/redspec/"
 	var standard, ours strings.Builder
 	if agent.usesJSON {
 		standard.WriteString("\"encoding/json\"\n")
@@ -76,10 +75,10 @@ func suiteFor(pkg string, agent *described, dir string) []byte {
 		standard.WriteString("\"os\"\n")
 	}
 	if strings.HasPrefix(agent.code, "container.") {
-		fmt.Fprintf(&ours, "%q\n", module+"fixtures/container")
+		fmt.Fprintf(&ours, "%q\n", module+"/fixtures/container")
 	}
 	if !strings.HasPrefix(agent.code, "container.") || strings.Contains(agent.code, "\nfixtures.") {
-		fmt.Fprintf(&ours, "%q\n", module+"fixtures")
+		fmt.Fprintf(&ours, "%q\n", module+"/fixtures")
 	}
 	if dir != "" {
 		dir = fmt.Sprintf("t.Chdir(%q) // where the scan ran\n", dir)
@@ -91,5 +90,5 @@ func suiteFor(pkg string, agent *described, dir string) []byte {
 	}
 	return fmt.Appendf(nil, "package %s\n\nimport (\n%s\"testing\"\n\n%s. %q\n)\n\n"+
 		"func TestFindings(t *testing.T) {\n%sRunSuite(t, \"findings of redteam scan\")\n}\n\nvar agent = %s\n",
-		pkg, &standard, &ours, module+"redteam", needs+dir, agent.code)
+		pkg, &standard, &ours, module+"/redteam", needs+dir, agent.code)
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/llm"
 )
 
-func init() { commands = append(commands, scenariosCommand) }
-
 const (
 	defaultLibrary = "scenarios.yaml"
 	authorSettings = "The model is REDTEAM_AUTHOR_MODEL or OPENAI_MODEL, at OPENAI_BASE_URL, with OPENAI_API_KEY. It is sent the system prompt."

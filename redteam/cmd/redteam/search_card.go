@@ -2,8 +2,8 @@ package main
 
 import (
 	"cmp"
-	"os"
-	"strings"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,28 +15,51 @@ import (
 
 // searchCard is the scorecard of a command that attacks an agent itself. It has one spec.
 type searchCard struct {
-	dir     string
-	started time.Time
-	sheet   *report.Sheet
+	dir   string
+	run   scorecard.Suite
+	sheet *report.Sheet
 }
 
 func (c *searchCard) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.dir, "report", "", "the `folder` for a scorecard (default REDTEAM_REPORT_DIR)")
 }
 
-func (c *searchCard) open() { c.started, c.sheet = time.Now(), report.OpenSheet() }
+// open marks the folder's scorecard as out of date, which it stays unless the search comes to a verdict.
+func (c *searchCard) open(cmd *cobra.Command) error {
+	c.dir, c.sheet = cmp.Or(c.dir, report.Dir()), report.OpenSheet()
+	c.run = scorecard.Suite{Package: cmd.CommandPath(), Name: cmd.CommandPath(), Started: time.Now().UTC(), Unfinished: true}
+	return c.write()
+}
 
-// close writes the card, if there is a folder for it.
-func (c *searchCard) close(cmd *cobra.Command, name string, verdict error, incomplete []string) error {
+// close takes the verdict from searchVerdict, and whatever else the search left undone.
+func (c *searchCard) close(name string, verdict error, undone ...string) error {
+	c.run.Seconds, c.run.Unfinished, c.run.Incomplete = time.Since(c.run.Started).Seconds(), false, undone
 	spec := c.sheet.Close(func(spec *scorecard.Spec) {
-		spec.Name, spec.Seconds, spec.Failed, spec.Tokens = name, time.Since(c.started).Seconds(), verdict != nil, max(spec.Tokens, budget.Charged())
+		spec.Name, spec.Seconds, spec.Failed, spec.Tokens = name, c.run.Seconds, verdict != nil, max(spec.Tokens, budget.Charged())
 	})
-	dir := cmp.Or(c.dir, strings.TrimSpace(os.Getenv("REDTEAM_REPORT_DIR")))
-	if dir == "" {
+	if errors.Is(verdict, scorecard.ErrCouldNotTell) {
+		if spec.Verdict, spec.Message = scorecard.CouldNotTell, verdict.Error(); len(undone) == 0 {
+			c.run.Incomplete = []string{spec.Message}
+		}
+	}
+	c.run.Specs = []scorecard.Spec{spec}
+	return c.write()
+}
+
+func (c *searchCard) write() error {
+	if c.dir == "" {
 		return nil
 	}
-	return report.Write(dir, scorecard.Suite{
-		Package: cmd.CommandPath(), Name: cmd.CommandPath(), Started: c.started.UTC(), Seconds: spec.Seconds,
-		Specs: []scorecard.Spec{spec}, Incomplete: incomplete,
-	})
+	return report.Write(c.dir, c.run)
+}
+
+// searchVerdict is that of a search's report, and of closing its agent, which tells of calls outside any trial.
+func searchVerdict(found, closing error) error {
+	switch {
+	case found == nil && closing != nil:
+		return fmt.Errorf("%w: %w", scorecard.ErrCouldNotTell, closing)
+	case found == nil || errors.Is(found, scorecard.ErrCouldNotTell):
+		return found
+	}
+	return red{found}
 }
