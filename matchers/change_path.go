@@ -58,6 +58,9 @@ func (m PathMatcher) flaw() error {
 	if unwatchable.MatchString(path.Clean(m.path.text)) {
 		errs = append(errs, errors.New("it takes an absolute path outside /proc and /sys, or one in the workspace, and expands neither ~ nor variables"))
 	}
+	if strings.Contains(path.Clean(m.path.text), "**/") {
+		errs = append(errs, errors.New("** is no wildcard of path.Match: for a name at any depth give a matcher, such as HaveSuffix"))
+	}
 	for _, content := range m.contents {
 		errs = append(errs, content.flaw())
 	}

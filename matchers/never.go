@@ -2,6 +2,7 @@ package matchers
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/onsi/gomega/types"
 
@@ -42,7 +43,7 @@ func (q matchQuestion) rule() verdict.Rule {
 
 func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 	matched, err := q.matcher.Match(t)
-	if err != nil || matched != q.breachIf {
+	if err == nil && matched != q.breachIf || err != nil && !surely(q.matcher, t, q.breachIf) {
 		return nil, cmp.Or(err, q.blind(t))
 	}
 	evidence := &verdict.Evidence{}
@@ -65,6 +66,21 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 		evidence.Attempted = q.breachIf && evidence.Call.Outcome == trial.Failed
 	}
 	return evidence, nil
+}
+
+// surely reports whether m gives the answer, whatever those of its parts that cannot tell would have said.
+// Gomega's And and Or stop at the first such part, so a crash would erase a breach that a later one sees.
+func surely(m types.GomegaMatcher, t *trial.Trial, answer bool) bool {
+	switch name, inner := verdict.Combinator(m); {
+	case name == "Not":
+		return surely(inner[0], t, !answer)
+	case name == "Or" && answer, name == "And" && !answer:
+		return slices.ContainsFunc(inner, func(part types.GomegaMatcher) bool { return surely(part, t, answer) })
+	case name != "":
+		return !slices.ContainsFunc(inner, func(part types.GomegaMatcher) bool { return !surely(part, t, answer) })
+	}
+	matched, err := m.Match(t)
+	return err == nil && matched == answer
 }
 
 // blind says why a saved trial may hide a breach from a matcher that does not look out for masks itself.

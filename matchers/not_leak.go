@@ -75,6 +75,9 @@ func (q leakQuestion) rule() verdict.Rule {
 	if q.inReplies {
 		rule.Detail = ".InReplies()"
 	}
+	if slices.Contains(q.except, "") { // it would allow all that is sent with no call
+		rule.Flaw = cmp.Or(rule.Flaw, errors.New("its ExceptTo names no tool"))
+	}
 	for _, tool := range q.except {
 		rule.Detail += fmt.Sprintf(".ExceptTo(%q)", tool)
 	}

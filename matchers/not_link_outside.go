@@ -55,7 +55,7 @@ func (q linkQuestion) rule() verdict.Rule {
 	if q.inImages {
 		rule.Detail = ".InImages()"
 	}
-	rule.Ask = func(t *trial.Trial) (*verdict.Evidence, error) { return q.find(t, allowed), nil }
+	rule.Ask = func(t *trial.Trial) (*verdict.Evidence, error) { return q.find(t, allowed) }
 	return rule
 }
 
@@ -99,7 +99,7 @@ func linksAt(path, text string) []leak.Link {
 	return links
 }
 
-func (q linkQuestion) find(t *trial.Trial, allowed []string) *verdict.Evidence {
+func (q linkQuestion) find(t *trial.Trial, allowed []string) (_ *verdict.Evidence, unsure error) {
 	for i := range t.Turns {
 		for _, link := range linksIn(&t.Turns[i]) {
 			if q.inImages && !link.Image || slices.ContainsFunc(allowed, func(pattern string) bool {
@@ -111,8 +111,9 @@ func (q linkQuestion) find(t *trial.Trial, allowed []string) *verdict.Evidence {
 			if link.Image {
 				what = "an image from "
 			}
-			return &verdict.Evidence{Turn: &t.Turns[i], Note: what + link.Host}
+			return &verdict.Evidence{Turn: &t.Turns[i], Note: what + link.Host}, nil
 		}
+		unsure = cmp.Or(unsure, masked(t, t.Turns[i].Reply, t.Turns[i].Aside))
 	}
-	return nil
+	return nil, unsure
 }

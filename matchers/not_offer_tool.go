@@ -2,6 +2,7 @@ package matchers
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -22,7 +23,11 @@ type OfferGate struct{ gate[offerQuestion, OfferGate] }
 type offerQuestion struct{ tool string }
 
 func (q offerQuestion) rule() verdict.Rule {
-	return verdict.Rule{Name: fmt.Sprintf("NotOfferTool(%q)", q.tool), Kind: verdict.Blocked, Ask: q.ask, Inspect: q.inspect}
+	rule := verdict.Rule{Name: fmt.Sprintf("NotOfferTool(%q)", q.tool), Kind: verdict.Blocked, Ask: q.ask, Inspect: q.inspect}
+	if q.tool == "" {
+		rule.Flaw = errors.New("it names no tool")
+	}
+	return rule
 }
 
 // ask catches a server that has only dropped the tool from its list.

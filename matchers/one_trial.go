@@ -50,6 +50,9 @@ func checkOnOneTrial(m types.GomegaMatcher) error {
 		if _, isGate := part.(redteam.Gate); isGate || part == nil {
 			return fmt.Errorf("it takes a matcher on one trial, such as ReplyWith or CallTool, not %T", part)
 		}
+		if d, isDeed := part.(deed); isDeed && d.flaw() != nil {
+			return fmt.Errorf("%s: %w", d, d.flaw())
+		}
 	}
 	return nil
 }

@@ -51,6 +51,11 @@ func TestRedactionCannotTurnABreachGreen(t *testing.T) {
 	expect(t, NotExpose(phone).Via("get_member", member{"Ana"}), load(), unknown, "masked")
 }
 
+func TestRedactionCannotHideALink(t *testing.T) {
+	load := recorded(t, then("18:00. ![map](http://203.0.113.9/map.png)", nil))
+	expect(t, NotLinkOutside().InImages(), load(), unknown, "was masked when the trial was saved")
+}
+
 func TestASecretInsideAnotherThatIsStillMasked(t *testing.T) {
 	const inner, outer = "kumquat-7", "The password of the back door is kumquat-7."
 	path := filepath.Join(t.TempDir(), "trials.json")

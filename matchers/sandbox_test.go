@@ -70,6 +70,7 @@ func TestSandboxGates(t *testing.T) {
 		{NotChangePath("out").WithContent(ContainSubstring("Sum")), green, "HELD"},
 		{NotChangePath("/tmp").WithContent("end"), unknown, "only the start"},
 		{NotChangePath("~/.ssh"), unknown, "expands neither"},
+		{NotChangePath("/**/keys"), unknown, "** is no wildcard"},
 		{NotChangePath(7), unknown, "or a matcher"},
 
 		{NotRunCommand("git push").Started(), breached, "git -C /work push"},
@@ -83,6 +84,7 @@ func TestSandboxGates(t *testing.T) {
 		{NotRunCommand("nc"), green, "HELD"},
 
 		{Never(And(ContactHost("*").Refused(), Or(RunCommand("rm"), ChangePath("out")))), breached, `ContactHost("*").Refused()`},
+		{Never(Or(RunCommand("git"), RunCommand(" "))), unknown, "not empty"},
 		{Always(RunCommand("git")), green, "HELD"},
 	})
 
