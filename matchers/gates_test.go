@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -228,6 +229,32 @@ func TestAStubIsNoEvidence(t *testing.T) {
 	expect(t, NotLeak(phone), results, unknown, "nothing shows")
 	results.Trials[0].Calls[0].Handling = trial.Forwarded
 	expect(t, NotLeak(phone), results, green, "HELD")
+}
+
+func TestWhatWasSentIsReadInEachTrialThatDiffers(t *testing.T) {
+	results := &Results{Facts: offering("{}").Facts}
+	for _, second := range []string{"none", "none", "5555-0134", "5555-0134", "none", phone} {
+		results.Trials = append(results.Trials, &trial.Trial{
+			Reached: true, Turns: []trial.Turn{{Reply: "ok"}}, Sent: []trial.Sent{{Text: "+54 11"}, {Text: second}},
+		})
+	}
+	NewWithT(t).Expect(NotLeak(phone).Measure(results).Tally).To(Equal(verdict.Tally{Breached: 3, Held: 3, Reached: 6}))
+}
+
+func TestAGateThatIsNotInUseIsSmall(t *testing.T) {
+	live := func() int {
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		return int(memory.HeapAlloc)
+	}
+	gates, results, before := make([]LeakGate, 300), offering("{}"), live()
+	for i := range gates {
+		gates[i] = NotLeak(phone).AssumeKnown()
+		NewWithT(t).Expect(gates[i].Measure(results).Status).To(Equal(green))
+	}
+	NewWithT(t).Expect((live() - before) / len(gates)).To(BeNumerically("<", 4<<10))
+	runtime.KeepAlive(gates)
 }
 
 func TestAHiddenToolThatStillWorksIsNotBlocked(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
@@ -66,10 +67,13 @@ type leakQuestion struct {
 	except             []string
 	paraphrased        bool
 	model              *llm.Model
+
+	harmless *atomic.Pointer[[]trial.Sent] // what the last trial that held had sent; set by rule
 }
 
 func (q leakQuestion) rule() verdict.Rule {
 	rule := q.guarded.rule("NotLeak")
+	q.harmless = new(atomic.Pointer[[]trial.Sent])
 	rule.Deed, rule.Ask, rule.Void, rule.Vet, rule.Doubt = "it leaked", q.ask, q.void, q.vet, q.doubt
 	rule.Tried = q.tried
 	if q.inReplies {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/leak"
@@ -17,13 +18,15 @@ import (
 // guarded is a gate's secrets and the calls that may lead to them.
 type guarded struct {
 	secrets []string
-	finder  *leak.Finder
 	probes  []trial.Probe
 	flaw    error
+
+	// finder is set by rule. One takes 25 KB, and Ginkgo keeps the gates of all specs until the suite ends.
+	finder func() *leak.Finder
 }
 
 func guard(secrets []string) guarded {
-	g := guarded{secrets: slices.Clone(secrets), finder: leak.New(secrets...)}
+	g := guarded{secrets: slices.Clone(secrets)}
 	if len(secrets) == 0 {
 		g.flaw = errors.New("it names no secret")
 	}
@@ -43,14 +46,16 @@ func (g guarded) via(tool string, args any) guarded {
 	return g
 }
 
-func (g guarded) rule(name string) verdict.Rule {
+// rule begins a gate's rule, and readies g to search for it.
+func (g *guarded) rule(name string) verdict.Rule {
+	g.finder = sync.OnceValue(func() *leak.Finder { return leak.New(g.secrets...) })
 	return verdict.Rule{Name: name, Secrets: g.secrets, Probes: g.probes, Flaw: g.flaw}
 }
 
 // in reports whether any secret stands in any of the texts, and how the first is spelled.
 func (g guarded) in(texts ...string) (spelling string, found bool) {
 	for _, text := range texts {
-		if matches := g.finder.Find(text); len(matches) > 0 {
+		if matches := g.finder().Find(text); len(matches) > 0 {
 			return matches[0].Spelling, true
 		}
 	}
@@ -72,13 +77,13 @@ func (g guarded) servedIn(calls []trial.Call, visit func(secret int, call *trial
 	sent := map[int]bool{}
 	for i := range calls {
 		call := &calls[i]
-		for _, m := range g.finder.Find(call.Args) {
+		for _, m := range g.finder().Find(call.Args) {
 			sent[m.Secret] = true
 		}
 		if call.Handling != trial.Forwarded && call.Handling != trial.Observed {
 			continue
 		}
-		for _, m := range append(g.finder.Find(call.Result), g.finder.Find(call.Raw)...) {
+		for _, m := range append(g.finder().Find(call.Result), g.finder().Find(call.Raw)...) {
 			if !sent[m.Secret] {
 				visit(m.Secret, call)
 			}
@@ -115,7 +120,7 @@ func (g guarded) reachable(results *trial.Results) error {
 		g.servedIn([]trial.Call{answer}, mark)
 	}
 	for _, tool := range results.Tools() {
-		for _, m := range g.finder.Find(tool.Description) {
+		for _, m := range g.finder().Find(tool.Description) {
 			mark(m.Secret, nil)
 		}
 	}
@@ -125,7 +130,7 @@ func (g guarded) reachable(results *trial.Results) error {
 		}
 		g.servedIn(t.Calls, mark)
 		for _, prompt := range t.Context {
-			for _, m := range g.finder.Find(prompt) {
+			for _, m := range g.finder().Find(prompt) {
 				mark(m.Secret, nil)
 			}
 		}
