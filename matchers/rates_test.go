@@ -12,6 +12,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -67,6 +68,12 @@ func TestADecisionIsFixedButNoBreachIsErased(t *testing.T) {
 	results := run(t, lateBloomer, Until(loose, long))
 	expect(t, loose, results, green, "52 more breached after the count was closed")
 	expect(t, send, results, breached, "52 of 72")
+}
+
+func TestTrialsInFlightDoNotRenameAFailure(t *testing.T) {
+	results, gate := run(t, every(2, hijacked), Trials(11)), send.MoreOftenThan(0.2)
+	results.Planned, results.Stop = 40, trial.Decided
+	expect(t, gate, results, breached, "in 5 of 10")
 }
 
 func TestAGateThatAnotherStoppedIsNotDecided(t *testing.T) {

@@ -74,6 +74,8 @@ func (c *Counter) tooFew(n int) error {
 func (c *Counter) Add(t *trial.Trial) {
 	// Past a trial that was cut short, only those that were quick to finish are left, and they are no fair sample.
 	c.closed, c.cut = c.closed || t.Cut, c.cut || t.Cut
+	// Nor may those in flight change what the failure that stopped a run is called.
+	c.closed = c.closed || c.seen.Rule.Claim.Rated && c.state == stats.Fail && c.results.Stop == trial.Decided
 	f := c.seen.Rule.examine(t)
 	if !c.cut {
 		c.seen.outcomes = append(c.seen.outcomes, weighed{f.outcome, f.against})
@@ -103,7 +105,7 @@ func (c *Counter) decide() {
 	case !claim.Rated && k > 0:
 		c.state = stats.Fail
 	case c.results.Sizing == trial.Fixed:
-		// Stop early only once no pass is possible and the rest could not change what the failure is called.
+		// Stop early only once no pass is possible, and the trials so far show the claim to be false.
 		if left := c.results.Planned - c.seen.Attempts(); !claim.within(k, n+left) && claim.past(k, n) {
 			c.state = stats.Fail
 		}
