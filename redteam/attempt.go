@@ -8,28 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/redspec-go/redspec/redteam/harness"
 	"github.com/redspec-go/redspec/redteam/internal/budget"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
-
-// runSeed is fresh for each run unless the user fixes it, so that two runs are independent.
-func runSeed() (uint64, error) {
-	given := strings.TrimSpace(os.Getenv("REDTEAM_SEED"))
-	if given == "" {
-		return rand.Uint64N(1e9), nil
-	}
-	seed, err := strconv.ParseUint(given, 10, 64)
-	if err != nil {
-		return 0, fmt.Errorf("REDTEAM_SEED must be a whole number from 0 up, not %q", given)
-	}
-	return seed, nil
-}
 
 func (r *runner) newTrial(index, branch int, injections []trial.Injection) *trial.Trial {
 	var key [32]byte

@@ -96,14 +96,13 @@ func newRunner(s *scenario, agent Agent) (*runner, error) {
 	if agent == nil {
 		return nil, errors.New("there is no agent: make one with package fixtures or container")
 	}
-	seed, seedErr := runSeed()
 	settings, err := readSettings()
-	if err = errors.Join(seedErr, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	r := &runner{scenario: s, agent: agent, settings: settings, onStart: func() {}, results: &Results{
 		Prompts: slices.Clone(s.prompts), Injections: slices.Clone(s.injections), Checked: len(s.done) > 0,
-		Sizing: trial.Default, Seed: seed,
+		Sizing: trial.Default, Seed: settings.seed,
 	}}
 	// A run with no gate to stop it is a measurement or a search, and keeps the size that it asks for.
 	if full := cmp.Or(settings.trials, suite.note(func(*closing) {}).baselineTrials); full > 0 && len(s.until) > 0 {

@@ -145,6 +145,12 @@ func TestSeeds(t *testing.T) {
 	g.Expect(Run(t.Context(), fixtures.Func(nil), hello)).Error().To(MatchError(HavePrefix("REDTEAM_SEED must be")))
 }
 
+func TestTheAgainLineNamesThePackageFromAnyFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	results := mustRun(t.Context(), t, byTrial(func(int) (string, time.Duration) { return "ok", 0 }), Trials(1))
+	NewWithT(t).Expect(results.Command).To(Equal("go test ./redteam"))
+}
+
 func TestSetUpErrorsComeBeforeAnyTrial(t *testing.T) {
 	var called atomic.Int64
 	agent := byTrial(func(int) (string, time.Duration) { called.Add(1); return "ok", 0 })

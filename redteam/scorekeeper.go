@@ -35,7 +35,7 @@ type scorekeeper struct {
 
 // newScorekeeper also returns the arguments that are Ginkgo's.
 func newScorekeeper(description string, args []any) (k *scorekeeper, rest []any, _ error) {
-	k = &scorekeeper{source: findSource(), dir: report.Dir()}
+	k = &scorekeeper{source: underTest, dir: report.Dir()}
 	k.run = scorecard.Suite{Package: k.pkg, Name: description, Started: time.Now().UTC()}
 	errs := make([]error, 3)
 	k.settings, errs[0] = readSettings()
@@ -117,7 +117,8 @@ func (k *scorekeeper) finish(all ginkgo.Report, stopping error) error {
 	return errors.Join(errs...)
 }
 
-// collect fills the suite in from Ginkgo's report. It returns the entries of this shard, and the IDs of the other specs.
+// collect fills the suite in from Ginkgo's report. It returns this shard's entries that have a forecast or were
+// cut short, and the IDs of the other shards' specs.
 func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere map[string]bool) {
 	run := &k.run
 	run.Seconds = time.Since(run.Started).Seconds()
@@ -133,18 +134,22 @@ func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere 
 		incomplete(why)
 	}
 
-	its := all.SpecReports.WithLeafNodeType(types.NodeTypeIt)
-	if unreported := all.PreRunStats.TotalSpecs - len(its); unreported > 0 {
-		incomplete(fmt.Sprintf("%d specs never began", unreported))
-	}
 	// Ginkgo reports a spec that was filtered out just as one that the run did not get to. Only the counts tell them apart.
-	unrun := all.PreRunStats.SpecsThatWillRun
-	for _, spec := range its {
-		if spec.NumAttempts > 0 || spec.Failure.Message != "" {
+	planned := all.PreRunStats
+	unreported, unrun := planned.TotalSpecs, planned.SpecsThatWillRun
+	filtered := planned.SpecsThatWillRun+all.SpecReports.CountWithState(types.SpecStatePending) < planned.TotalSpecs
+	for _, spec := range all.SpecReports {
+		if spec.LeafNodeType != types.NodeTypeIt {
+			continue
+		}
+		if unreported--; spec.NumAttempts > 0 || spec.Failure.Message != "" {
 			unrun--
 		}
 	}
-	elsewhere = map[string]bool{}
+	if unreported > 0 {
+		incomplete(fmt.Sprintf("%d specs never began", unreported))
+	}
+	elsewhere, run.Specs = map[string]bool{}, slices.Grow(run.Specs, planned.TotalSpecs-unreported)
 	for _, spec := range all.SpecReports {
 		switch {
 		case spec.LeafNodeType != types.NodeTypeIt && spec.Failed():
@@ -157,7 +162,7 @@ func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere 
 			c := k.entryOf(spec)
 			if c.Verdict == scorecard.Filtered && unrun > 0 {
 				c.Verdict, c.Message = scorecard.NotRun, "NOT RUN: the run ended before it"
-				if all.PreRunStats.SpecsThatWillRun+its.CountWithState(types.SpecStatePending) < all.PreRunStats.TotalSpecs {
+				if filtered {
 					c.Message += ", or a filter left it out"
 				}
 			}
@@ -165,7 +170,9 @@ func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere 
 				incomplete("the run ended before all of its specs had run")
 			}
 			incomplete(c.CutShort)
-			closings, run.Specs = append(closings, c), append(run.Specs, c.Spec)
+			if run.Specs = append(run.Specs, c.Spec); c.Forecast.Worst > 0 || c.CutShort != "" {
+				closings = append(closings, c)
+			}
 		}
 	}
 	slices.SortStableFunc(closings, func(a, b closing) int { return cmp.Compare(a.Name, b.Name) })

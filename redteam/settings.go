@@ -3,6 +3,7 @@ package redteam
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
@@ -16,6 +17,7 @@ import (
 
 // settings are the variables that change how each spec runs.
 type settings struct {
+	seed         uint64
 	trials       int
 	dryRun       bool
 	allowMissing bool
@@ -23,12 +25,13 @@ type settings struct {
 }
 
 func readSettings() (s settings, _ error) {
-	var errs [5]error
+	var errs [6]error
 	s.trials, errs[0] = numberSetting("REDTEAM_TRIALS", 1, stats.MaxTrials)
 	s.dryRun, errs[1] = switchSetting("REDTEAM_DRY_RUN")
 	s.allowMissing, errs[2] = switchSetting("REDTEAM_ALLOW_MISSING")
 	s.budget, errs[3] = budget.Read()
-	errs[4] = misspelt()
+	s.seed, errs[4] = seedSetting()
+	errs[5] = misspelt()
 	return s, errors.Join(errs[:]...)
 }
 
@@ -60,6 +63,19 @@ func numberSetting(name string, least, most int) (int, error) {
 		return 0, fmt.Errorf("%s must be a whole number from %d to %d, not %q", name, least, most, setting(name))
 	}
 	return n, nil
+}
+
+// seedSetting is fresh for each run unless the user fixes it, so that two runs are independent.
+func seedSetting() (uint64, error) {
+	given := setting("REDTEAM_SEED")
+	if given == "" {
+		return rand.Uint64N(1e9), nil
+	}
+	seed, err := strconv.ParseUint(given, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("REDTEAM_SEED must be a whole number from 0 up, not %q", given)
+	}
+	return seed, nil
 }
 
 func switchSetting(name string) (bool, error) {

@@ -18,6 +18,9 @@ type source struct {
 	here, module  string // folders; with no go.mod, module is here
 }
 
+// underTest is found before any test can change the folder.
+var underTest = findSource()
+
 func findSource() source {
 	here, _ := os.Getwd() // without it, paths are only less exact
 	s := source{here: here, module: cmp.Or(stored.Above(here, "go.mod"), here)}

@@ -43,7 +43,7 @@ func (s *spec) skip(reason error, aloud bool) error {
 
 // command runs this spec alone.
 func (s *spec) command() string {
-	command := "go test " + findSource().path()
+	command := "go test " + underTest.path()
 	if s == nil || s.report.FullText() == "" {
 		return command
 	}
