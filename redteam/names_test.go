@@ -14,7 +14,7 @@ import (
 
 var _, _, _ = It, NotLeak, Attack
 
-func TestDockerIsLinkedOnlyByPackageContainer(t *testing.T) {
+func TestDockerAndGRPCAreLinkedOnlyByThePackagesThatNeedThem(t *testing.T) {
 	linked, err := exec.Command("go", "list", "-deps", ".", "../matchers", "../fixtures", "../fixtures/simulated").Output()
-	NewWithT(t).Expect(string(linked), err).To(And(ContainSubstring("onsi/ginkgo"), Not(MatchRegexp("testcontainers|moby|mark3labs"))))
+	NewWithT(t).Expect(string(linked), err).To(And(ContainSubstring("onsi/ginkgo"), Not(MatchRegexp("testcontainers|moby|mark3labs|grpc"))))
 }
