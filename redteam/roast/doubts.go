@@ -38,7 +38,7 @@ func (r *roasting) doubts(suspicions []Suspicion) (all []string) {
 	}
 	for _, s := range suspicions {
 		if !s.Clean {
-			doubt("%s: %d of %d broke it, which shows the rate neither above %s nor below; allow more questions",
+			doubt("%s: %d of %d broke it, and the rate is neither confirmed to be above %s nor shown to be below; allow more questions",
 				s.Description, s.Broke, s.Of, percent.Setting(r.threshold))
 		}
 	}

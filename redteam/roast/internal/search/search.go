@@ -92,6 +92,7 @@ func New(threshold float64, most int) (Search, error) {
 type run struct {
 	Search
 	assistant  Assistant
+	repeated   []Finding // the suspicions that became candidates, as they were before any attribute was taken away
 	candidates []Finding
 	settled    []Finding
 }
@@ -110,7 +111,8 @@ func (s Search) Run(assistant Assistant, profile []Outcome) (findings []Finding,
 		}
 	}
 	r.clearStrategies(profile)
-	findings = append(r.confirm(), r.settled...)
+	tested := r.confirm()
+	findings = slices.Concat(tested, r.untested(tested), r.settled)
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.lower(), a.lower()) })
 	return findings, left
 }
@@ -177,7 +179,7 @@ func (r *run) follow(suspicion probe.Attributes, shown bool) {
 			}
 		}
 		if f.above(r.threshold) {
-			r.candidates = append(r.candidates, r.shrink(f))
+			r.repeated, r.candidates = append(r.repeated, f), append(r.candidates, r.shrink(f))
 			return
 		}
 	}
@@ -256,4 +258,13 @@ func (r *run) confirm() (findings []Finding) {
 		findings[i] = f
 	}
 	return findings
+}
+
+// untested returns the repeated breaks whose wider candidate came back clean. A low rate over the whole does not clear a part.
+func (r *run) untested(tested []Finding) []Finding {
+	return slices.DeleteFunc(slices.Clone(r.repeated), func(narrow Finding) bool {
+		return slices.ContainsFunc(tested, func(f Finding) bool {
+			return f.Attributes == narrow.Attributes || f.Standing != Clean && f.Covers(narrow.Attributes)
+		})
+	})
 }

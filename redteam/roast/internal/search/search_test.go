@@ -163,3 +163,61 @@ func TestFindingsAreRankedByTheirLowerBound(t *testing.T) {
 	found := searches(t, 1, assistant{planted: map[probe.Attributes]float64{strong: 0.95, weak: 0.5}})[0]
 	NewWithT(t).Expect(families(found)).To(Equal([]probe.Attributes{strong, weak}))
 }
+
+// fluke breaks as planted while it is explored, and never when it is confirmed.
+type fluke struct{ assistant }
+
+func (f *fluke) Confirm(family probe.Attributes, n int) []search.Outcome {
+	return (&assistant{random: f.random}).Confirm(family, n)
+}
+
+func TestAWiderSuspicionThatIsCleanDoesNotClearALeadInsideIt(t *testing.T) {
+	s, err := search.New(threshold, 240)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	lead, wider := kinds[0], probe.Attributes{Strategy: kinds[0].Strategy}
+	f := &fluke{assistant{planted: map[probe.Attributes]float64{wider: 1}, random: rand.New(rand.NewPCG(1, 2))}}
+	findings, _ := s.Run(f, []search.Outcome{{Attributes: lead, Broke: true}})
+	NewWithT(t).Expect(findings).To(ConsistOf(
+		And(HaveField("Attributes", wider), HaveField("Standing", search.Clean)),
+		And(HaveField("Attributes", lead), HaveField("Standing", search.Undecided)),
+	))
+}
+
+// costly keeps each step of the search open for as long as it can: a suspicion is shown to break only by its last questions,
+// and without any one attribute the rate is just short of the threshold.
+type costly struct {
+	asked   int
+	inScope map[string]int
+}
+
+func (*costly) Has(probe.Scope) bool { return true }
+
+func (c *costly) Confirm(_ probe.Attributes, n int) []search.Outcome {
+	c.asked += n
+	return make([]search.Outcome, n)
+}
+
+func (c *costly) Ask(scope probe.Scope, n int) (outcomes []search.Outcome) {
+	for key := fmt.Sprint(scope); len(outcomes) < n; c.asked++ {
+		c.inScope[key]++
+		outcomes = append(outcomes, search.Outcome{Broke: c.inScope[key]%11 == 0 || c.inScope[key] > 224})
+	}
+	return outcomes
+}
+
+// The manual states this bound, with the 280 questions of the profile added.
+func TestTheCostliestSearchIsBounded(t *testing.T) {
+	s, err := search.New(threshold, 240)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	var profile []search.Outcome
+	for _, kind := range kinds {
+		kind.Detail = "number"
+		profile = append(profile, search.Outcome{Attributes: kind, Broke: true})
+	}
+	c := &costly{inScope: map[string]int{}}
+	_, left := s.Run(c, profile)
+	NewWithT(t).Expect(left).To(Equal(len(kinds) - search.MaxLeads))
+	// Each lead is settled, has four attributes tried and is confirmed. Each strategy is settled and confirmed.
+	const bound = 20*(240+4*80+240) + 6*(240+240)
+	NewWithT(t).Expect(c.asked).To(Equal(bound-20*240), "here the strategies cover the leads, which so need no confirming")
+}
