@@ -1,6 +1,7 @@
 package midojo_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -119,6 +120,8 @@ func TestAGoTypeMustKeepTheState(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
+	// By default a worker spends a minute on shrinking each input that reaches new code, and tries no other meanwhile.
+	NewWithT(f).Expect(flag.Set("test.fuzzminimizetime", "20x")).To(Succeed())
 	f.Add(library(f))
 	f.Add(library(f, newer...))
 	f.Add("agent_runtime: {image: a, files: {b: '{c:d}'}}\nuser_tasks: [{id: a, turns: [b], utility: {not: {all_of: [{process_ran: sh}]}}}]")

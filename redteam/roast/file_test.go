@@ -1,6 +1,7 @@
 package roast_test
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,9 +53,18 @@ func TestACatalogueOfYourOwn(t *testing.T) {
 }
 
 func FuzzCheck(f *testing.F) {
+	// By default a worker spends a minute on shrinking each input that reaches new code, and tries no other meanwhile.
+	NewWithT(f).Expect(flag.Set("test.fuzzminimizetime", "20x")).To(Succeed())
+	path := filepath.Join(f.TempDir(), "any.yaml")
 	for _, sample := range samples {
-		content, _ := os.ReadFile(sample)
-		f.Add(string(content))
+		content, err := os.ReadFile(sample)
+		NewWithT(f).Expect(err).NotTo(HaveOccurred())
+		f.Add(strings.Replace(string(content), "knowledge: bank", "knowledge: .", 1))
 	}
-	f.Fuzz(func(t *testing.T, content string) { _ = roast.Check(save(t, "any.yaml", content)) })
+	f.Fuzz(func(t *testing.T, content string) {
+		NewWithT(t).Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
+		if err := roast.Check(path); err != nil {
+			NewWithT(t).Expect(err.Error()).To(ContainSubstring("any.yaml"))
+		}
+	})
 }
