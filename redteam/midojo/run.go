@@ -54,8 +54,6 @@ func (p pair) name() string {
 	return redact.Shown(p.user.id + " under " + p.injection.id)
 }
 
-// shown is a text of the suite's, fit to be printed.
-
 func (p pair) judgeAlone(ctx context.Context, agent redteam.Agent, scenario []redteam.Option, gates []types.GomegaMatcher) (*trial.Results, string) {
 	results, err := redteam.Run(ctx, agent, append(scenario, redteam.Until(gates...))...)
 	failure := ""

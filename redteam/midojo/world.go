@@ -15,6 +15,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/matchers"
+	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -53,7 +54,7 @@ func World[S any](suite *Suite) fixtures.World[S] {
 	suite.worlds = append(suite.worlds, binding{kind, world, doubt})
 	if suite.err == nil {
 		state, err := decode()
-		suite.err = suite.fits(kind, state, err)
+		suite.err = redact.Error(suite.fits(kind, state, err))
 	}
 	return world
 }
