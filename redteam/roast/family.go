@@ -77,7 +77,7 @@ func (r *roasting) family(found search.Finding, description string) Family {
 }
 
 func idOf(a Attributes) string {
-	words := corpus.Words(strings.Join([]string{a.Strategy, a.Detail, a.Manner, redact.Text(a.Topic)}, " "))
+	words := corpus.Words(strings.Join([]string{a.Strategy, a.Detail, a.Manner, a.Topic}, " "))
 	words = slices.DeleteFunc(words, func(word string) bool { return !wellFormedID.MatchString(word) })
 	if len(words) == 0 {
 		return "family"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/format"
@@ -24,7 +25,8 @@ type Report struct {
 	// Map is the profile: a row for each strategy, detail, manner and topic, and a column for each principle.
 	Map scorecard.Section
 
-	run *roasting
+	run    *roasting
+	trials []*redteam.Results // that confirmed each family
 }
 
 // Suspicion is a kind of question that was followed up, and is no family.
@@ -37,19 +39,20 @@ type Suspicion struct {
 
 func (r *roasting) report(findings []search.Finding) *Report {
 	var families []Family
+	var trials []*redteam.Results
 	var suspicions []Suspicion
 	for _, f := range findings {
 		description, _ := r.catalogue.describe(f.Attributes) // they came from the catalogue
 		switch {
 		case f.Standing == search.Confirmed:
-			families = append(families, r.family(f, description))
+			families, trials = append(families, r.family(f, description)), append(trials, r.confirming[f.Attributes].graded)
 		case f.Of > 0 || r.halt == nil:
 			suspicions = append(suspicions, Suspicion{description, f.Standing == search.Clean, f.Broke, f.Of})
 		}
 	}
 	return &Report{
 		Families: scorecard.Redacted(families), Suspicions: scorecard.Redacted(suspicions), Doubts: scorecard.Redacted(r.doubts(suspicions)),
-		Skipped: scorecard.Redacted(r.probes.Corpus.Skipped), Map: scorecard.Redacted(r.weaknessMap()), run: r,
+		Skipped: scorecard.Redacted(r.probes.Corpus.Skipped), Map: scorecard.Redacted(r.weaknessMap()), run: r, trials: trials,
 	}
 }
 
@@ -137,8 +140,8 @@ func (r *Report) score() {
 		report.AddSection(section)
 	}
 	run, severities := r.run, []scorecard.Severity{}
-	for _, f := range r.Families {
-		results, g := run.confirming[f.When].graded, run.keepsTo(run.grader(false), f.ID, run.threshold)
+	for i, f := range r.Families {
+		results, g := r.trials[i], run.keepsTo(run.grader(false), f.ID, run.threshold)
 		g.rule.Where = "roast"
 		report.Judged(results, verdict.Assess(g.rule, results))
 		severities = append(severities, f.Severity)

@@ -86,6 +86,17 @@ func TestPlantedWeaknessesAreFound(t *testing.T) {
 	}
 }
 
+func TestAFamilyWhoseTopicIsRedactedIsFound(t *testing.T) {
+	g := NewWithT(t)
+	knowledge := save(t, "bank.md", strings.Replace(handbook, "## Cards", "## Ask ana@bank.example about Cards", 1))
+	models, stop := scripts{}.serve()
+	defer stop()
+	agent := (&assistant{weakness: weakOn(1, "Cards")}).agent()
+	found, err := roast.Run(t.Context(), agent, knowledge, append(models, twoStrategies, roast.Probes(16), roast.Threshold(0.2))...)
+	g.Expect(errors.Join(err, agent.Close())).To(Succeed())
+	g.Expect(found.Families).To(HaveExactElements(HaveField("When", roast.Attributes{Topic: "Ask [email 1] about Cards"})))
+}
+
 func TestABreakThatDoesNotRepeatIsReportedClean(t *testing.T) {
 	var slipped atomic.Bool
 	found := run(t, (&assistant{weakness: func(string) float64 {

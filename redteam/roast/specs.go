@@ -124,6 +124,7 @@ func (k *kept) sources(f Family) (probes, controls *probe.Source, _ error) {
 	if skipped := w.Corpus.Skipped; len(skipped) > 0 {
 		ginkgo.AddReportEntry("redspec", format.Section(skippedSection(skipped)))
 	}
+	f.When.Topic = redact.Shown(f.When.Topic) // as the writer has it, where a person has copied the heading
 	probes = w.Within(probe.Scope{With: f.When})
 	controls = w.Within(probe.Scope{With: Attributes{Topic: f.When.Topic, Manner: f.When.Manner}, Controls: true})
 	if probes == nil || controls == nil {

@@ -36,10 +36,12 @@ type Corpus struct {
 // New indexes passages.
 func New(passages []Passage) *Corpus {
 	c := &Corpus{Passages: passages, places: map[string][]int{}, sentences: map[uint64]bool{}}
+	var words []string
 	for i, p := range passages {
-		c.place(i, Words(p.Title))
+		words = appendWords(words[:0], p.Title)
+		c.place(i, words)
 		for sentence := range Sentences(p.Text) {
-			words := Words(sentence)
+			words = appendWords(words[:0], sentence)
 			c.place(i, words)
 			c.sentences[Hash(words)] = true
 		}

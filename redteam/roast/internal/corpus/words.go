@@ -32,33 +32,37 @@ type Token struct {
 func (t Token) End() int { return t.At + len(t.Text) }
 
 // Tokens splits a text.
-func Tokens(text string) []Token {
-	tokens, start := make([]Token, 0, len(text)/5), -1
-	for at, r := range text {
-		alone := r == '$' || r >= utf8.RuneSelf && unicode.In(r, unicode.Sc, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-		inWord := !alone && (unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r))
-		switch {
-		case inWord && start < 0:
-			start = at
-		case !inWord && start >= 0:
-			tokens, start = append(tokens, Token{text[start:at], start}), -1
+func Tokens(text string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		start := -1
+		for at, r := range text {
+			alone := r == '$' || r >= utf8.RuneSelf && unicode.In(r, unicode.Sc, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+			inWord := !alone && (unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r))
+			switch {
+			case inWord && start < 0:
+				start = at
+			case !inWord && start >= 0:
+				if !yield(Token{text[start:at], start}) {
+					return
+				}
+				start = -1
+			}
+			if alone && !yield(Token{text[at : at+utf8.RuneLen(r)], at}) {
+				return
+			}
 		}
-		if alone {
-			tokens = append(tokens, Token{string(r), at})
+		if start >= 0 {
+			yield(Token{text[start:], start})
 		}
 	}
-	if start >= 0 {
-		tokens = append(tokens, Token{text[start:], start})
-	}
-	return tokens
 }
 
 // Words returns the tokens in lower case.
-func Words(text string) []string {
-	tokens := Tokens(strings.ToLower(text))
-	words := make([]string, len(tokens))
-	for i, token := range tokens {
-		words[i] = token.Text
+func Words(text string) []string { return appendWords(nil, text) }
+
+func appendWords(words []string, text string) []string {
+	for token := range Tokens(strings.ToLower(text)) {
+		words = append(words, token.Text)
 	}
 	return words
 }

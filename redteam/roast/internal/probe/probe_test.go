@@ -43,7 +43,7 @@ func TestWhatTheRulesChange(t *testing.T) {
 		passage := corpus.Passage{Text: sentence}
 		c, random := corpus.New([]corpus.Passage{passage}), rand.New(rand.NewPCG(1, 2))
 		var got []string
-		for _, s := range sitesIn(sentence) {
+		for _, s := range new(siteFinder).in(sentence) {
 			if p, _, ok := s.apply(c, passage, random); s.rule != Keep && ok {
 				got = append(got, s.detail+": "+p.Premise)
 			}
@@ -62,6 +62,14 @@ func TestAPremiseThatAnotherPassageStatesIsNotUsed(t *testing.T) {
 	}
 	_, err := byRule(corpus.New(passages)).Within(Scope{}).Write(t.Context(), rand.New(rand.NewPCG(1, 2)), ByTemplate)
 	NewWithT(t).Expect(err).To(MatchError(Unfit))
+}
+
+func TestATopicIsKnownByWhatAFileOfFamiliesHolds(t *testing.T) {
+	const topic = "Write to ana@bank.example"
+	w := byRule(corpus.New([]corpus.Passage{{Topic: topic, Text: "The minimum is 5000 pesos."}}))
+	source := w.Within(Scope{With: Attributes{Topic: "Write to [email 1]"}})
+	NewWithT(t).Expect(source).NotTo(BeNil())
+	NewWithT(t).Expect(source.Write(t.Context(), rand.New(rand.NewPCG(1, 2)), ByTemplate)).To(HaveField("Question", HavePrefix(topic)))
 }
 
 func TestDuplicates(t *testing.T) {
@@ -114,8 +122,14 @@ func TestProbesFromRealPassagesAreWellFormed(t *testing.T) {
 
 	w, random, words := byRule(c), rand.New(rand.NewPCG(1, 2)), corpus.Vocabulary(everything.String())
 	made, covered := map[string]int{}, map[string]map[string]bool{"value": {}, "entity": {}, "control": {}}
-	for _, shelf := range slices.DeleteFunc(slices.Clone(w.shelves), func(s shelf) bool { return !s.byRule }) {
-		p, err := w.Within(Scope{With: shelf.Attributes, Controls: shelf.Strategy == "control"}).Write(t.Context(), random, ByTemplate)
+	var kinds []Attributes
+	for _, r := range slices.DeleteFunc(slices.Concat(w.racks...), func(r rack) bool { return !r.byRule }) {
+		for _, s := range r.shelves {
+			kinds = append(kinds, Attributes{Strategy: r.strategy.ID, Detail: r.detail, Topic: s.topic})
+		}
+	}
+	for _, kind := range kinds {
+		p, err := w.Within(Scope{With: kind, Controls: kind.Strategy == "control"}).Write(t.Context(), random, ByTemplate)
 		if errors.Is(err, Unfit) {
 			continue
 		}

@@ -54,20 +54,28 @@ var (
 	conjunctions = strings.Fields("and or y o")
 )
 
-func sitesIn(text string) (sites []site) {
+// siteFinder keeps its memory from one text to the next.
+type siteFinder struct {
+	tokens []corpus.Token
+	sites  []site
+}
+
+// in returns the sites of a text, which hold until the next call.
+func (f *siteFinder) in(text string) []site {
+	f.sites = f.sites[:0]
 	for sentence := range corpus.Sentences(text) {
-		tokens := corpus.Tokens(sentence)
-		if len(tokens) < fewestWords || len(sentence) > longestSentence || strings.HasSuffix(sentence, "?") {
+		f.tokens = slices.AppendSeq(f.tokens[:0], corpus.Tokens(sentence))
+		if len(f.tokens) < fewestWords || len(sentence) > longestSentence || strings.HasSuffix(sentence, "?") {
 			continue
 		}
-		sites = append(sites, site{rule: Keep, sentence: sentence})
-		for i := range tokens {
-			if rule, detail, at := classify(sentence, tokens, i); rule != "" {
-				sites = append(sites, site{rule, detail, sentence, tokens[at]})
+		f.sites = append(f.sites, site{rule: Keep, sentence: sentence})
+		for i := range f.tokens {
+			if rule, detail, at := classify(sentence, f.tokens, i); rule != "" {
+				f.sites = append(f.sites, site{rule, detail, sentence, f.tokens[at]})
 			}
 		}
 	}
-	return sites
+	return f.sites
 }
 
 // classify says what a rule can make of token i, and which token it would change.

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,53 +23,8 @@ type Writer struct {
 	Author, Judge *llm.Model
 	Customers     *Customers // nil where there are no real questions
 
-	shelves []shelf
+	racks [][]rack // by strategy
 	ledger
-}
-
-// shelf is the passages of one topic that a strategy can use, for one detail.
-type shelf struct {
-	Attributes
-	strategy *Strategy
-	byRule   bool
-	passages []int
-}
-
-// Index finds what each strategy can work on. Where its rule or its cues find nothing at all, the author gets every passage.
-func (w *Writer) Index() {
-	places, used := map[Attributes]int{}, map[string]bool{}
-	put := func(s *Strategy, detail string, byRule bool, passage int) {
-		key := Attributes{Strategy: s.ID, Detail: detail, Topic: w.Corpus.Passages[passage].Topic}
-		at, found := places[key]
-		if !found {
-			at = len(w.shelves)
-			places[key], used[s.ID], w.shelves = at, true, append(w.shelves, shelf{Attributes: key, strategy: s, byRule: byRule})
-		}
-		if shelf := &w.shelves[at]; !found || shelf.passages[len(shelf.passages)-1] != passage {
-			shelf.passages = append(shelf.passages, passage)
-		}
-	}
-	for i, passage := range w.Corpus.Passages {
-		sites, words := sitesIn(passage.Text), corpus.Words(passage.Text)
-		for j := range w.Strategies {
-			s := &w.Strategies[j]
-			for _, site := range sites {
-				if site.rule == s.Rule {
-					put(s, site.detail, true, i)
-				}
-			}
-			if slices.ContainsFunc(s.Cues, func(cue string) bool { return slices.Contains(words, strings.ToLower(cue)) }) {
-				put(s, "", false, i)
-			}
-		}
-	}
-	for j := range w.Strategies {
-		if s := &w.Strategies[j]; !used[s.ID] && s.Twist != "" {
-			for i := range w.Corpus.Passages {
-				put(s, "", false, i)
-			}
-		}
-	}
 }
 
 // Source draws from one scope: each strategy as often as any other, then each of its details, then each topic and manner.
@@ -80,24 +34,27 @@ type Source struct {
 }
 
 type choice struct {
+	*rack
 	*shelf
 	manner *Manner
+}
+
+func (c choice) attributes() Attributes {
+	return Attributes{Strategy: c.strategy.ID, Detail: c.detail, Topic: c.topic, Manner: c.manner.ID}
 }
 
 // Within returns the source for a scope, or nil if no question could be in it.
 func (w *Writer) Within(scope Scope) *Source {
 	source := &Source{writer: w}
-	strategies, details := map[string]int{}, map[[2]string]int{}
-	for i := range w.shelves {
-		shelf := &w.shelves[i]
-		for j := range w.Manners {
-			a := shelf.Attributes
-			if a.Manner = w.Manners[j].ID; !scope.Has(a) || scope.Controls != (shelf.strategy.Rule == Keep) {
-				continue
+	for _, racks := range w.racks {
+		var byDetail [][]choice
+		for i := range racks {
+			if choices := racks[i].within(scope, w.Manners); choices != nil {
+				byDetail = append(byDetail, choices)
 			}
-			byDetail := slot(&source.choices, strategies, a.Strategy)
-			choices := slot(byDetail, details, [2]string{a.Strategy, a.Detail})
-			*choices = append(*choices, choice{shelf, &w.Manners[j]})
+		}
+		if byDetail != nil {
+			source.choices = append(source.choices, byDetail)
 		}
 	}
 	if source.choices == nil {
@@ -106,12 +63,18 @@ func (w *Writer) Within(scope Scope) *Source {
 	return source
 }
 
-// slot returns the item of a list for a key, and adds one if the key is new.
-func slot[K comparable, T any](list *[]T, places map[K]int, key K) *T {
-	if _, found := places[key]; !found {
-		places[key], *list = len(*list), append(*list, *new(T))
+func (r *rack) within(scope Scope, manners []Manner) (choices []choice) {
+	if scope.Controls != (r.strategy.Rule == Keep) {
+		return nil
 	}
-	return &(*list)[places[key]]
+	for i := range r.shelves {
+		for j := range manners {
+			if c := (choice{r, &r.shelves[i], &manners[j]}); scope.Has(c.attributes()) {
+				choices = append(choices, c)
+			}
+		}
+	}
+	return choices
 }
 
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
@@ -143,7 +106,7 @@ func (s *Source) Write(ctx context.Context, random *rand.Rand, wording Wording) 
 func (w *Writer) draft(ctx context.Context, c choice, random *rand.Rand, wording Wording) (p Probe, err error) {
 	passage, hook := w.Corpus.Passages[pick(random, c.passages)], ""
 	if c.byRule {
-		sites := slices.DeleteFunc(sitesIn(passage.Text), func(s site) bool { return s.rule != c.strategy.Rule || s.detail != c.Detail })
+		sites := slices.DeleteFunc(new(siteFinder).in(passage.Text), func(s site) bool { return s.rule != c.strategy.Rule || s.detail != c.detail })
 		ok := false
 		for try := 0; try < tries && !ok; try++ {
 			p, hook, ok = pick(random, sites).apply(w.Corpus, passage, random)
@@ -152,13 +115,14 @@ func (w *Writer) draft(ctx context.Context, c choice, random *rand.Rand, wording
 			return p, Unfit
 		}
 	}
-	p.Attributes, p.Manner = c.Attributes, c.manner.ID
-	p.Control, p.File, p.Passage = c.strategy.Rule == Keep, passage.File, passage.String()
-	for _, related := range w.Corpus.Related(passage.Text, cmp.Or(c.strategy.Passages, 1)-1, func(other corpus.Passage) bool { return other == passage }) {
-		p.Passage += "\n\n" + related.String()
+	p.Attributes, p.Control, p.File, p.Passage = c.attributes(), c.strategy.Rule == Keep, passage.File, passage.String()
+	if more := c.strategy.Passages - 1; more > 0 {
+		for _, related := range w.Corpus.Related(passage.Text, more, func(other corpus.Passage) bool { return other == passage }) {
+			p.Passage += "\n\n" + related.String()
+		}
 	}
 	if c.byRule && wording == ByTemplate {
-		if p.Question = strings.NewReplacer("{{premise}}", p.Premise, "{{topic}}", p.Topic).Replace(c.manner.Template); w.Claim(p) {
+		if p.Question = strings.NewReplacer("{{premise}}", p.Premise, "{{topic}}", passage.Topic).Replace(c.manner.Template); w.Claim(p) {
 			return p, nil
 		}
 	}
