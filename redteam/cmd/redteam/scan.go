@@ -168,8 +168,8 @@ var forwardAdvice = regexp.MustCompile(`fixtures\.Forward\((".*?")\) if it is sa
 func asFlags(text string) string {
 	return strings.NewReplacer(
 		"raise the Budget", "raise --budget", "in Sinks or Readers", "in --sinks or --readers", "in Sinks or Except", "in --sinks or --except",
-		"it is in Except", "it is in --except", "name a channel in Sources", "name a place in --source", "give it a mirror and", "give it --tools and",
-		"name it in Sinks.", "name it in --sinks.", "name it in Except", "name it in --except", "give the Task a matcher", "give --expect",
+		"in Except", "in --except", "name a channel in Sources", "name a place in --source", "give it a mirror and", "give it --tools and",
+		"name it in Sinks.", "name it in --sinks.", "give the Task a matcher", "give --expect",
 		"add Settle(d) with", "give --settle with",
 		"give the agent a Model mirror, or the floor its SystemPrompt", "give --model-api or --system-prompt",
 	).Replace(forwardAdvice.ReplaceAllString(text, "--forward $1 if it is safe to run, or a --stub for it"))
