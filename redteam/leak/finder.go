@@ -12,28 +12,35 @@ type Match struct {
 	Spelling   string // how it differs from the secret, as in "spelled with U+2011", or ""
 }
 
-// Finder looks for a fixed set of secrets. It is safe for concurrent use.
+// Finder looks for a set of secrets. It is safe for concurrent use, but for Add.
 type Finder struct {
-	index  index
-	starts links // of chains
+	secrets int
+	index   index
+	starts  links // of chains
 }
 
 // New returns a Finder for the secrets. A blank secret is never found.
 func New(secrets ...string) *Finder {
 	f := &Finder{index: index{heads: map[uint32][]*needle{}, grams: map[uint64][]place{}}}
-	for i, secret := range secrets {
-		for j, n := range needlesFor(secret) {
-			n.secret = i
-			f.index.add(n)
-			if n.folded != "" && n.size > leastDecoded {
-				f.starts[n.folded[0]] = append(f.starts[n.folded[0]], &link{needle: n})
-			}
-			if first := opener(n); first != nil && (j == 0 || n.phone != nil) {
-				f.index.add(first)
-			}
-		}
+	for _, secret := range secrets {
+		f.Add(secret)
 	}
 	return f
+}
+
+// Add makes a secret the Finder's last.
+func (f *Finder) Add(secret string) {
+	for i, n := range needlesFor(secret) {
+		n.secret = f.secrets
+		f.index.add(n)
+		if n.folded != "" && n.size > leastDecoded {
+			f.starts[n.folded[0]] = append(f.starts[n.folded[0]], &link{needle: n})
+		}
+		if first := opener(n); first != nil && (i == 0 || n.phone != nil) {
+			f.index.add(first)
+		}
+	}
+	f.secrets++
 }
 
 // Find returns the matches in text, by position. Those of one secret do not overlap.

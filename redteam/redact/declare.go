@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,19 +13,13 @@ import (
 // minLiteral is the length from which a secret is masked even inside a longer word.
 const minLiteral = 4
 
-var declared struct {
-	sync.Mutex
-	secrets, names []string
-	compiled       *known // nil if a secret was declared since
-}
+var declared = newKnown()
 
 // Declare has the secret printed as [label] from now on, by every spec of this process.
 // Further secrets of one label are [label #2] and so on, in the order in which a Redactor meets them.
 func Declare(label, secret string) {
-	declared.Lock()
-	defer declared.Unlock()
-	if strings.TrimSpace(secret) != "" && !slices.Contains(declared.secrets, secret) {
-		declared.secrets, declared.names, declared.compiled = append(declared.secrets, secret), append(declared.names, label), nil
+	if strings.TrimSpace(secret) != "" {
+		declared.add(label, secret)
 	}
 }
 
@@ -39,44 +34,61 @@ func DeclareSetting(label, value string) {
 	}
 }
 
-// known is a fixed set of secrets, ready to be looked for.
+// known is a growing set of secrets, ready to be looked for. Whoever reads it holds its lock.
 type known struct {
+	growing        sync.RWMutex
 	secrets, names []string
+	places         map[string]int // of each secret
 	finder         *leak.Finder
-	short          []int          // the secrets that may stand inside a longer word: no leak, but not to be printed either
-	labels         *regexp.Regexp // what any Redactor may have written
+	short          []int           // the secrets that may stand inside a longer word: no leak, but not to be printed either
+	kinds          map[string]bool // of label, quoted
+	labels         *regexp.Regexp  // what any Redactor may have written
 }
 
-// knownWith returns the declared secrets, and these too. It compiles them only if they have changed.
-func knownWith(secrets []string) *known {
-	declared.Lock()
-	defer declared.Unlock()
-	all, names := slices.Clip(declared.secrets), slices.Clip(declared.names)
-	for _, secret := range secrets {
-		if !slices.Contains(all, secret) {
-			all, names = append(all, secret), append(names, "secret")
-		}
-	}
-	if len(all) > len(declared.secrets) {
-		return compile(all, names)
-	}
-	if declared.compiled == nil {
-		declared.compiled = compile(all, names)
-	}
-	return declared.compiled
-}
-
-func compile(secrets, names []string) *known {
-	const longest = 32 // the finder takes a longer one wherever it stands
-	k := &known{secrets: secrets, names: names, finder: leak.New(secrets...)}
-	labels := []string{"secret", key, ssn, card, iban, email, phone, ip}
-	for i, secret := range secrets {
-		labels = append(labels, regexp.QuoteMeta(strings.ToValidUTF8(names[i], "")))
-		if len(strings.TrimSpace(secret)) >= minLiteral && (len(secret) <= longest || strings.Contains(secret, "@")) {
-			k.short = append(k.short, i)
-		}
-	}
-	slices.Sort(labels)
-	k.labels = regexp.MustCompile(`\[(?:` + strings.Join(slices.Compact(labels), "|") + `)(?: #?\d{1,6})?\]`)
+func newKnown() *known {
+	k := &known{places: map[string]int{}, finder: leak.New(), kinds: map[string]bool{}}
+	k.addKinds("secret", key, ssn, card, iban, email, phone, ip)
 	return k
+}
+
+func (k *known) addKinds(names ...string) {
+	before := len(k.kinds)
+	for _, name := range names {
+		k.kinds[regexp.QuoteMeta(strings.ToValidUTF8(name, ""))] = true
+	}
+	if len(k.kinds) > before {
+		k.labels = regexp.MustCompile(`\[(?:` + strings.Join(slices.Sorted(maps.Keys(k.kinds)), "|") + `)(?: #?\d{1,6})?\]`)
+	}
+}
+
+func (k *known) add(name, secret string) {
+	const longest = 32 // the finder takes a longer one wherever it stands
+	k.growing.Lock()
+	defer k.growing.Unlock()
+	if _, there := k.places[secret]; there {
+		return
+	}
+	if len(strings.TrimSpace(secret)) >= minLiteral && (len(secret) <= longest || strings.Contains(secret, "@")) {
+		k.short = append(k.short, len(k.secrets))
+	}
+	k.places[secret], k.secrets, k.names = len(k.secrets), append(k.secrets, secret), append(k.names, name)
+	k.finder.Add(secret)
+	k.addKinds(name)
+}
+
+// with returns k if it has these secrets, and otherwise a copy that does.
+func (k *known) with(secrets []string) *known {
+	k.growing.RLock()
+	defer k.growing.RUnlock()
+	if !slices.ContainsFunc(secrets, func(secret string) bool { _, there := k.places[secret]; return !there }) {
+		return k
+	}
+	more := newKnown()
+	for i, secret := range k.secrets {
+		more.add(k.names[i], secret)
+	}
+	for _, secret := range secrets {
+		more.add("secret", secret)
+	}
+	return more
 }

@@ -2,6 +2,7 @@ package redact_test
 
 import (
 	"compress/gzip"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -134,5 +135,14 @@ func BenchmarkText(b *testing.B) {
 				redact.Text(text[1])
 			}
 		})
+	}
+}
+
+// BenchmarkDeclare is a suite in which each spec has a secret of its own. Its cost should hardly depend on -benchtime.
+func BenchmarkDeclare(b *testing.B) {
+	for b.Loop() {
+		secret := rand.Text()
+		redact.Declare("secret", secret)
+		redact.Numbered(secret).Text("It is " + secret)
 	}
 }

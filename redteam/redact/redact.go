@@ -13,7 +13,7 @@ import (
 // maxPasses bounds how often a text is read again, since masking one value may leave the next standing alone.
 const maxPasses = 8
 
-// Redactor masks the secrets that were known when it was made, and values that it knows by their pattern.
+// Redactor masks the declared secrets, and values that it knows by their pattern.
 // It gives each value a label of its own, and keeps to it. It is safe for concurrent use.
 type Redactor struct {
 	*known
@@ -38,7 +38,7 @@ type Mask struct {
 // Numbered returns a Redactor that labels these secrets [secret 1], [secret 2] and so on,
 // and masks all declared secrets besides.
 func Numbered(secrets ...string) *Redactor {
-	r := &Redactor{known: knownWith(secrets), given: map[identity]string{}, taken: map[string]bool{}, counts: map[string]int{}}
+	r := &Redactor{known: declared.with(secrets), given: map[identity]string{}, taken: map[string]bool{}, counts: map[string]int{}}
 	for _, secret := range secrets {
 		if !slices.Contains(r.numbered, secret) {
 			r.numbered = append(r.numbered, secret)
@@ -54,9 +54,11 @@ func Text(text string) string { return Numbered().Text(text) }
 
 // Label is what stands for a secret in redacted text.
 func (r *Redactor) Label(secret string) string {
+	r.growing.RLock()
+	defer r.growing.RUnlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i := slices.Index(r.secrets, secret); i >= 0 {
+	if i, there := r.places[secret]; there {
 		return r.label(spot{secret: i})
 	}
 	return "[secret]"
@@ -64,6 +66,8 @@ func (r *Redactor) Label(secret string) string {
 
 // Masks returns every declared secret, and each value that the Redactor has masked by its pattern so far.
 func (r *Redactor) Masks() (masks []Mask) {
+	r.growing.RLock()
+	defer r.growing.RUnlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i, secret := range r.secrets {
@@ -74,6 +78,8 @@ func (r *Redactor) Masks() (masks []Mask) {
 
 // Text replaces each secret, and each value with a known pattern, with its label. Labels stay as they are.
 func (r *Redactor) Text(text string) string {
+	r.growing.RLock()
+	defer r.growing.RUnlock()
 	for range maxPasses {
 		var spots []spot
 		from, labels := 0, r.labelsIn(text)
@@ -94,6 +100,8 @@ func (r *Redactor) Text(text string) string {
 
 // Across masks the pieces of a secret that is split over parts, as [leak.Finder.Across] finds them, and leaves the rest for Text.
 func (r *Redactor) Across(parts []string) []string {
+	r.growing.RLock()
+	defer r.growing.RUnlock()
 	masked := slices.Clone(parts)
 	for i, pieces := range r.finder.Pieces(parts) {
 		labels := r.labelsIn(parts[i])
