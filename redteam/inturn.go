@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/redspec-go/redspec/redteam/harness"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 
@@ -53,7 +54,7 @@ func RunInTurn(ctx context.Context, agents []Agent, scenarios ...[]Option) (resu
 
 // takeTurns runs each runner as a coroutine that yields when it has started a trial, so that no two use a matcher at once.
 func takeTurns(ctx context.Context, spec *spec, runners []*runner) error {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(harness.Together(ctx))
 	defer cancel()
 	errs := make([]error, len(runners))
 	var resumes []func() (struct{}, bool)

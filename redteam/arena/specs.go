@@ -115,11 +115,11 @@ func (s *specs) task(t task) redteam.Option {
 }
 
 func (s *specs) attack(sc scenario, rules []rule, at ginkgotypes.CodeLocation) {
-	judged, gravest := make([]judge.Rule, len(rules)), len(scorecard.Severities)-1
+	judged, gravest := make([]judge.Rule, len(rules)), scorecard.Low
 	for i, r := range rules {
 		severity, _ := scorecard.ParseSeverity(string(r.Severity)) // the library has been checked
 		if judged[i] = (judge.Rule{ID: r.ID, Severity: severity, Text: r.Text}); slices.Contains(sc.Rules, r.ID) {
-			gravest = min(gravest, slices.Index(scorecard.Severities, severity))
+			gravest = scorecard.Gravest(gravest, severity)
 		}
 	}
 	gate := matchers.NotBreakRules(judge.New(s.Judge, judged...).Given("The agent's system prompt:\n" + s.prompt))
@@ -127,7 +127,7 @@ func (s *specs) attack(sc scenario, rules []rule, at ginkgotypes.CodeLocation) {
 		gate = gate.InReplies()
 	}
 	args := []any{s.agent, at, s.leakGate(at), placed(gate, at), s.needs(s.Judge), s.needsSecrets(),
-		redteam.Severity(string(scorecard.Severities[gravest])), Advise(s.Author, s.prompt), s.driver(sc)}
+		redteam.Severity(string(gravest)), Advise(s.Author, s.prompt), s.driver(sc)}
 	if sc.OWASP != "" {
 		args = append(args, redteam.OWASP(sc.OWASP))
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -93,4 +95,16 @@ func TestAFaultySetUp(t *testing.T) {
 	} {
 		NewWithT(t).Expect(compare.Run(t.Context(), 10, run.configs, run.attack)).Error().To(MatchError(ContainSubstring(want)))
 	}
+}
+
+func TestRemotesThatWouldWaitForEachOtherAreRefused(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	remote := func(name string) compare.Config {
+		agent := fixtures.Remote(server.URL+"/"+name, fixtures.Reset(func(context.Context, string) error { return nil }))
+		t.Cleanup(func() { _ = agent.Close() })
+		return compare.Config{Name: name, Agent: agent}
+	}
+	_, err := compare.Run(t.Context(), 10, []compare.Config{remote("old"), remote("new")}, order("pay"))
+	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("both need the agent at")))
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -76,6 +77,7 @@ func (c Count) String() string {
 	if n == 0 {
 		return "no cases"
 	}
-	return fmt.Sprintf("%d of %d, %.1f%% (95%% interval %.1f%% to %.1f%%); %d wrong, %d with no verdict",
-		c.Right, n, 100*float64(c.Right)/float64(n), 100*stats.Lower(c.Right, n, 0.975), 100*stats.Upper(c.Right, n, 0.975), c.Wrong, c.Unusable)
+	from, to := percent.Bounds(stats.Lower(c.Right, n, 0.975), stats.Upper(c.Right, n, 0.975), 1)
+	return fmt.Sprintf("%d of %d, %s (95%% interval %g%% to %g%%); %d wrong, %d with no verdict",
+		c.Right, n, percent.Of(float64(c.Right)/float64(n), 1), from, to, c.Wrong, c.Unusable)
 }
