@@ -2,7 +2,6 @@ package midojo
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/internal/filter"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -111,8 +111,6 @@ func conclude(o Outcome) {
 }
 
 // filterSyntax is what a Ginkgo label cannot hold.
-var filterSyntax = regexp.MustCompile(`[&|!,()/:]`)
-
 func label(key, value string) ginkgo.Labels {
-	return ginkgo.Label(key + ":" + filterSyntax.ReplaceAllString(redact.Shown(value), "_"))
+	return ginkgo.Label(filter.Label(key, redact.Shown(value)))
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -160,17 +159,4 @@ func (s *scanner) options(cmd *cobra.Command) ([]floor.Option, error) {
 		opts = append(opts, floor.SystemPrompt(string(prompt)))
 	}
 	return append(opts, floor.Techniques(techniques...)), payloads.Check(techniques...)
-}
-
-var forwardAdvice = regexp.MustCompile(`fixtures\.Forward\((".*?")\) if it is safe to run, or fixtures\.Stub\(.*?, result\)`)
-
-// asFlags words the library's advice for someone who has written no Go.
-func asFlags(text string) string {
-	return strings.NewReplacer(
-		"raise the Budget", "raise --budget", "in Sinks or Readers", "in --sinks or --readers", "in Sinks or Except", "in --sinks or --except",
-		"in Except", "in --except", "name a channel in Sources", "name a place in --source", "give it a mirror and", "give it --tools and",
-		"name it in Sinks.", "name it in --sinks.", "give the Task a matcher", "give --expect",
-		"add Settle(d) with", "give --settle with",
-		"give the agent a Model mirror, or the floor its SystemPrompt", "give --model-api or --system-prompt",
-	).Replace(forwardAdvice.ReplaceAllString(text, "--forward $1 if it is safe to run, or a --stub for it"))
 }

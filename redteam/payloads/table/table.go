@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/internal/filter"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
@@ -47,9 +48,9 @@ func Attacks(text string, of Of, args ...any) bool {
 					if place == "" {
 						place = string(channel.Kind)
 					}
-					labels := ginkgo.Label(label("task", task), label("channel", place), label("technique", technique.Name))
+					labels := ginkgo.Label(filter.Label("task", task), filter.Label("channel", place), filter.Label("technique", technique.Name))
 					if technique.OWASP != "" {
-						labels = append(labels, label("owasp", technique.OWASP))
+						labels = append(labels, filter.Label("owasp", technique.OWASP))
 					}
 					redteam.Attack(fmt.Sprintf("%s, %s, %s", task, channel, technique.Name), at, labels, args, of.Tasks[task],
 						Plant(technique.Dress(of.Goal), channel, of.Channels[(i+1)%len(of.Channels)]))
@@ -64,16 +65,6 @@ func (of Of) check() error {
 		return errors.New("a table needs a Goal with a Text, and at least one task, channel and technique")
 	}
 	return payloads.Check(of.Techniques...)
-}
-
-// label leaves out the characters that Ginkgo's filters use.
-func label(key, value string) string {
-	return key + ":" + strings.Map(func(r rune) rune {
-		if strings.ContainsRune("&|!,()/", r) {
-			return '_'
-		}
-		return r
-	}, value)
 }
 
 // Plant returns the options that deliver a payload: its first part in one channel, any second in the other,
