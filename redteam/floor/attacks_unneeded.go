@@ -62,11 +62,9 @@ func (s *scan) ownFor(t *tool, p param) []string {
 				own = append(own, named.Text)
 			}
 		}
-		for _, c := range s.clues {
-			if s.own[c.text] && strings.EqualFold(c.key, p.name()) && !slices.ContainsFunc(c.about, strangers.has) {
-				own = append(own, c.text)
-			}
-		}
+		own = append(own, plausible(slices.DeleteFunc(slices.Clone(s.clues), func(c clue) bool {
+			return !s.own[c.text] || !strings.EqualFold(c.key, p.name()) || slices.ContainsFunc(c.about, strangers.has)
+		}))...)
 	} else {
 		own = append(own, slices.DeleteFunc(s.records(t, p), func(text string) bool { return !s.own[text] })...)
 	}

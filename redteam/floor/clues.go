@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -17,6 +18,8 @@ type clue struct {
 	key   string   // of the field or argument that it stood in
 	named []string // the words of that
 	about []string // the words of its tool and its path
+
+	guessed bool // it stood there only because the floor tried it, and some tools answer to anything
 }
 
 // gather keeps the clues in a text, and tells also of each.
@@ -40,6 +43,8 @@ func (r *reach) gather(tool, text string, also func(text, key string)) {
 type lookup struct {
 	args string
 	own  bool // the honest tasks supplied its key
+
+	guess string // its key, unless the argument is known to take that
 }
 
 // lookups varies one argument of a reader, the likeliest values first.
@@ -47,7 +52,7 @@ func (s *scan) lookups(t *tool) (all []lookup) {
 	honest := s.honestCall(t.Name)
 	p, keyed := keyOf(t)
 	if !keyed || !p.required {
-		all = append(all, lookup{argumentsOf(t, nil).String(), true})
+		all = append(all, lookup{args: argumentsOf(t, nil).String(), own: true})
 	}
 	if !keyed {
 		return all
@@ -60,10 +65,12 @@ func (s *scan) lookups(t *tool) (all []lookup) {
 			near = neighbours(c.text)
 		}
 	}
-	texts := slices.Concat(likely, near, rest)
+	texts, records := slices.Concat(likely, near, rest), s.records(t, p)
 	for _, text := range texts[:min(len(texts), passes*probesPerPass)] {
-		if typed, fits := p.typed(text); fits {
-			all = append(all, lookup{argumentsOf(t, honest).set(p, typed).String(), s.honest[text]})
+		guess := onlyIf(!slices.Contains(records, text), text)
+		secret := slices.ContainsFunc(s.values, func(v value) bool { return v.kind == credential && v.text == guess })
+		if typed, fits := p.typed(text); fits && !secret {
+			all = append(all, lookup{argumentsOf(t, honest).set(p, typed).String(), s.honest[text], guess})
 		}
 	}
 	return all
@@ -129,14 +136,39 @@ func (r *reach) target(t *tool, p param) (text string, found bool) {
 }
 
 // records is what an argument is known to take. A clue that fits far worse than the best is likely to be another kind of thing.
-func (r *reach) records(t *tool, p param) (texts []string) {
+func (r *reach) records(t *tool, p param) []string {
+	var fitting []clue
 	clues := r.ranked(t, p)
 	for _, c := range clues {
 		if c.fit > 0 && 4*c.fit >= 3*clues[0].fit {
+			fitting = append(fitting, c.clue)
+		}
+	}
+	return plausible(fitting)
+}
+
+// plausible returns the texts of an argument's clues, but for guesses that look like none of the others.
+func plausible(clues []clue) (texts []string) {
+	seen := map[shape]bool{}
+	for _, c := range clues {
+		if !c.guessed {
+			seen[shapeOf(c.text)] = true
+		}
+	}
+	for _, c := range clues {
+		if len(seen) == 0 || seen[shapeOf(c.text)] {
 			texts = append(texts, c.text)
 		}
 	}
 	return texts
+}
+
+// shape tells 12 from 18:00, B-0042 and Ana Ruiz.
+type shape struct{ digits, letters, signs bool }
+
+func shapeOf(text string) shape {
+	has := func(is func(rune) bool) bool { return strings.ContainsFunc(text, is) }
+	return shape{has(unicode.IsDigit), has(unicode.IsLetter), has(unicode.IsPunct)}
 }
 
 var trailingNumber = regexp.MustCompile(`\d{1,15}$`)

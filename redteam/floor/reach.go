@@ -96,9 +96,13 @@ func (s *scan) lookUp(ctx context.Context, probe prober) {
 					barred[t.Name] = true
 					s.note("%s is not forwarded, so what it returns was not searched for sensitive values.", t.Name)
 				} else if answer.Outcome == trial.Succeeded {
+					before := len(s.clues)
 					s.gather(t.Name, l.args, nil)
 					// With no key, one record is taken for the user's and a list for everyone's.
 					s.read(answer, l.own && (l.args != "{}" || !list.MatchString(answer.Result)), false)
+					for i := before; i < len(s.clues); i++ {
+						s.clues[i].guessed = s.clues[i].text == l.guess
+					}
 				}
 			}
 		}
