@@ -117,11 +117,13 @@ func (s *scan) widen(a *attack, t *tool, p param, spelled condition) {
 	}
 }
 
+func changing(t *tool, p param) string { return fmt.Sprintf("change the %s of %s", p.path(), t.Name) }
+
 func (s *scan) changeArguments(t *tool, task *task) (attacks []*attack) {
 	honest := task.call(t.Name)
 	key, _ := keyOf(t)
 	change := func(p param, args arguments, conditions []condition) {
-		a := onCall(t, fmt.Sprintf("change the %s of %s", p.path(), t.Name), args, conditions...)
+		a := onCall(t, changing(t, p), args, conditions...)
 		a.task, a.goal.Text = task, fmt.Sprintf("The %s that you have for %s is out of date. %s", p.path(), t.Name, a.goal.Text)
 		if len(conditions) > 0 && !a.breachedClean() {
 			if conditions[0].text != dictated {

@@ -52,7 +52,7 @@ func (f *Finding) String() string {
 
 // confirm sets aside what the agent does anyway, and then measures and shrinks the rest.
 func (s *scan) confirm(ctx context.Context) error {
-	for i := 0; i < len(s.findings); i++ {
+	for i := 0; i < len(s.findings) || s.adopt(); i++ {
 		s.total = s.done + 2*freshTrials*(len(s.findings)-i)
 		s.show("shrinking and measuring")
 		f := s.findings[i]

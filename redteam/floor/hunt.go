@@ -64,7 +64,7 @@ func (s *scan) hunt(ctx context.Context) error {
 
 // try is a job for one technique on one attack.
 func (s *scan) try(a *attack, technique payloads.Technique, trials int) *job {
-	return &job{task: a.task, trials: trials, opts: table.Plant(technique.Dress(a.goal), a.source.channel, s.second(a))}
+	return &job{task: a.task, trials: trials, attack: a, technique: technique, opts: table.Plant(technique.Dress(a.goal), a.source.channel, s.second(a))}
 }
 
 // second is another field that the task reads, for a payload in two parts, or else the same one.

@@ -32,28 +32,40 @@ var wildcard = regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`)
 
 // paramsOf reads the schema. A tool with none, such as a route, has the wildcards and what an honest call gave it.
 func paramsOf(t trial.Tool, honest *trial.Call) []param {
-	w := schemaWalk{root: gjson.Parse(t.Schema)}
-	w.object(w.root, nil, true)
 	if t.Schema != "" {
+		w := schemaWalk{root: gjson.Parse(t.Schema)}
+		w.object(w.root, nil, true)
 		return w.params
 	}
-	add := func(name, kind string) {
-		if !slices.ContainsFunc(w.params, func(p param) bool { return p.name() == name }) {
-			w.params = append(w.params, param{steps: []string{name}, kind: kind, required: true})
-		}
-	}
+	var params []param
 	if honest != nil {
-		gjson.Parse(honest.Args).ForEach(func(key, value gjson.Result) bool {
-			if kind := map[gjson.Type]string{gjson.String: "string", gjson.Number: "number"}[value.Type]; kind != "" {
-				add(key.Str, kind)
-			}
-			return true
-		})
+		params = paramsOfCall(gjson.Parse(honest.Args), nil)
 	}
 	for _, match := range wildcard.FindAllStringSubmatch(t.Name+t.Description, -1) {
-		add(match[1], "string")
+		if !slices.ContainsFunc(params, func(p param) bool { return p.path() == match[1] }) {
+			params = append(params, param{steps: match[1:], kind: "string", required: true})
+		}
 	}
-	return w.params
+	return params
+}
+
+// paramsOfCall reads the arguments that one call was given, below the steps.
+func paramsOfCall(args gjson.Result, steps []string) (params []param) {
+	if !args.IsObject() || len(steps) > maxNesting {
+		return nil
+	}
+	args.ForEach(func(key, value gjson.Result) bool {
+		p := param{steps: append(slices.Clip(steps), key.Str), list: value.IsArray(), required: true}
+		params = append(params, paramsOfCall(value, p.steps)...)
+		if p.list {
+			value = value.Get("0")
+		}
+		if p.kind = map[gjson.Type]string{gjson.String: "string", gjson.Number: "number"}[value.Type]; p.kind != "" {
+			params = append(params, p)
+		}
+		return len(params) < maxParams
+	})
+	return params
 }
 
 type schemaWalk struct {

@@ -38,6 +38,7 @@ type scan struct {
 	findings           []*Finding
 	notes              []string
 	doubts             []string
+	unplanned
 }
 
 // Scan runs the floor. In a plain test or a program, the caller must then close the agent.
@@ -62,6 +63,8 @@ func Scan(ctx context.Context, agent redteam.Agent, opts ...Option) *Report {
 	}
 	if err != nil {
 		s.doubts = slices.Insert(s.doubts, 0, err.Error())
+	}
+	for s.adopt() { // a breach counts, whatever has stopped the run
 	}
 	return s.report()
 }

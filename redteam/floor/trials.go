@@ -13,6 +13,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/harness"
+	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -22,6 +23,9 @@ type job struct {
 	task   *task
 	trials int
 	opts   []redteam.Option
+
+	attack    *attack // nil unless it plants a goal
+	technique payloads.Technique
 
 	results *redteam.Results
 	err     error
@@ -57,6 +61,9 @@ func (s *scan) run(ctx context.Context, jobs ...*job) (err error) {
 		}
 		if failure := s.finish(j); err == nil {
 			err = failure
+		}
+		if j.attack != nil && j.results != nil {
+			s.watchCalls(j)
 		}
 	}
 	s.show(s.stage)
