@@ -11,7 +11,9 @@ import (
 func JSON(w io.Writer, card *scorecard.Card) error { return writeJSON(w, card) }
 
 func writeJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	text, err := json.MarshalIndent(value, "", "  ") // an Encoder allocates several times as much to indent
+	if err == nil {
+		_, err = w.Write(append(text, '\n'))
+	}
+	return err
 }

@@ -146,7 +146,7 @@ func only(specs []scorecard.Spec, keep func(scorecard.Spec) bool) (kept []scorec
 
 // pressing returns the specs that were not filtered out, the most pressing first.
 func pressing(card *scorecard.Card) []scorecard.Spec {
-	specs := only(card.Specs(), func(s scorecard.Spec) bool { return s.Verdict != scorecard.Filtered })
+	specs := slices.DeleteFunc(card.Specs(), func(s scorecard.Spec) bool { return s.Verdict == scorecard.Filtered })
 	slices.SortStableFunc(specs, func(a, b scorecard.Spec) int {
 		return cmp.Or(a.Verdict.Rank()-b.Verdict.Rank(), b.Severity.Penalty()-a.Severity.Penalty())
 	})
