@@ -62,7 +62,7 @@ func TestTheFirstVersionOfEachFormatOpensWhole(t *testing.T) {
 // FuzzFiles changes a sample of each format, and gives it to that format's reader, which must refuse it or read it.
 func FuzzFiles(f *testing.F) {
 	// The fuzzer shrinks each input that reaches new code, byte by byte, which for these would take all of its time.
-	NewWithT(f).Expect(flag.Set("test.fuzzminimizetime", "0x")).To(Succeed())
+	NewWithT(f).Expect(flag.Set("test.fuzzminimizetime", "1x")).To(Succeed())
 	const yamlFile, cardFile, trialsFile, labelledFile, kinds = 0, 1, 2, 3, 4
 	for pattern, kind := range map[string]uint8{"*.yaml": yamlFile, "baseline.json": cardFile, "scorecard.json": cardFile, "trials.json": trialsFile} {
 		seeds, _ := filepath.Glob(firstVersion + pattern)
