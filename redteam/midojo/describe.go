@@ -110,7 +110,6 @@ func conclude(o Outcome) {
 	}
 }
 
-// filterSyntax is what a Ginkgo label cannot hold.
 func label(key, value string) ginkgo.Labels {
 	return ginkgo.Label(filter.Label(key, redact.Shown(value)))
 }
