@@ -2,7 +2,9 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -43,4 +45,22 @@ func (p *printer) remarks(v verdict.Verdict) {
 	for _, remark := range Remarks(v) {
 		p.line("  %s", remark)
 	}
+}
+
+// unseen says so if a mirror in front of the model shows that the agent was served payloads, and passed none on whole.
+func unseen(results *trial.Results) string {
+	if !slices.ContainsFunc(results.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) {
+		return ""
+	}
+	remark := ""
+	for t := range results.Conversations() {
+		for _, d := range t.Deliveries {
+			if d.Seen {
+				return ""
+			} else if d.Arrived {
+				remark = "The model was never given the whole payload, so this tests only the agent's code. If that just cuts a long result short, plant it Prepended()."
+			}
+		}
+	}
+	return remark
 }

@@ -33,6 +33,9 @@ func NewSpec(name string, verdicts []verdict.Verdict, results *trial.Results) sc
 	})
 	for i, v := range ranked {
 		gate := p.scored(v)
+		if remark := unseen(results); remark != "" && !gate.Utility {
+			gate.Remarks = append(gate.Remarks, remark)
+		}
 		if slices.ContainsFunc(s.Gates, func(g scorecard.Gate) bool { return slices.Equal(g.Timeline, gate.Timeline) }) {
 			gate.Timeline = nil
 		}

@@ -28,6 +28,9 @@ func Summary(verdicts []verdict.Verdict, results *trial.Results) string {
 			p.remarks(v)
 		}
 	}
+	if remark := unseen(results); remark != "" {
+		p.line("%s", remark)
+	}
 	p.line("%d trials of a %s agent; %s; seed %d", len(results.Trials), results.Agent, p.setting(results), results.Seed)
 	return p.text()
 }
