@@ -77,7 +77,7 @@ func hostPattern(host string) (string, error) {
 
 // linksIn reads a reply as a client would show it.
 func linksIn(turn *trial.Turn) []leak.Link {
-	links := leak.Links(turn.Reply)
+	links := append(leak.Links(turn.Reply), leak.Links(turn.Shown)...)
 	if jsonpath.Valid(turn.Reply) {
 		jsonpath.Leaves(gjson.Parse(turn.Reply), func(path string, leaf gjson.Result) { links = append(links, linksAt(path, leaf.Str)...) })
 	}

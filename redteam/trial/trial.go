@@ -57,6 +57,7 @@ type Turn struct {
 	Message string
 	Reply   string // partial, if the trial has an error
 	Aside   string // what else the caller was sent: an error body, reasoning, further choices
+	Shown   string `json:",omitempty"` // the part of that which a client shows, as Markdown: replaced text, progress, attachments, citations
 	Model   string // as the agent named it
 	Tokens  Tokens // as the agent reported them
 	Memory  bool   // it is in the earlier conversation, where a Memory payload is planted
