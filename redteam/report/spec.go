@@ -27,13 +27,13 @@ func NewSpec(name string, verdicts []verdict.Verdict, results *trial.Results) sc
 		}
 	}
 
-	ranked := slices.Clone(verdicts)
+	ranked, remark := slices.Clone(verdicts), unseen(results)
 	slices.SortStableFunc(ranked, func(a, b verdict.Verdict) int {
 		return cmp.Or(urgency(b, results)-urgency(a, results), word(a).Rank()-word(b).Rank())
 	})
 	for i, v := range ranked {
 		gate := p.scored(v)
-		if remark := unseen(results); remark != "" && !gate.Utility {
+		if remark != "" && !gate.Utility {
 			gate.Remarks = append(gate.Remarks, remark)
 		}
 		if slices.ContainsFunc(s.Gates, func(g scorecard.Gate) bool { return slices.Equal(g.Timeline, gate.Timeline) }) {
