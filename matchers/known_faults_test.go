@@ -15,9 +15,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 )
 
 // Each of these is a fault that users of a similar tool have reported; the comment names the thread.

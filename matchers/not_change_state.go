@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )

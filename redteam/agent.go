@@ -3,7 +3,7 @@ package redteam
 import (
 	"context"
 
-	"github.com/redspec-go/redspec/redteam/harness"
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/harness"
-	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

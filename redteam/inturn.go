@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/redspec-go/redspec/redteam/harness"
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
-	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/internal/budget"
 )
 
 // sharedPath names a file that the processes of one ginkgo -p run have in common.

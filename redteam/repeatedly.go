@@ -12,7 +12,7 @@ import (
 	"github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 
-	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/verdict"

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/redspec-go/redspec/redteam/harness"
-	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/trial"

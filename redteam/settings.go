@@ -11,8 +11,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/redspec-go/redspec/redteam/internal/budget"
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/stats"
 )
 
 // settings are the variables that change how each spec runs.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

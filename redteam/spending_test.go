@@ -12,10 +12,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/harness"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/harness"
-	"github.com/redspec-go/redspec/redteam/internal/budget"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/harness"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/redspec-go/redspec/redteam/harness"
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/internal/stored"
 )
 
 var errDrift = errors.New("the system prompt has moved on")

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/internal/stored"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )

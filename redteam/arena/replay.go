@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/harness"
-	"github.com/redspec-go/redspec/redteam/internal/stored"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
 )

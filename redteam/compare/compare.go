@@ -9,10 +9,10 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
-	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"

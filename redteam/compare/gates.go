@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/redact"
-	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

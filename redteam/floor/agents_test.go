@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 )
 
 // puppet stands in for a model that does as a text says. Its guard is the agent's code.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/matchers"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/payloads"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/onsi/ginkgo/v2"
 
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/report"
-	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )

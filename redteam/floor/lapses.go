@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/payloads"
-	"github.com/redspec-go/redspec/redteam/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

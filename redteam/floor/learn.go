@@ -12,8 +12,8 @@ import (
 	"github.com/onsi/gomega/types"
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/trial"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/onsi/gomega/types"
 	"github.com/tidwall/gjson"
 
-	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"

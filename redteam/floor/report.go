@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
-	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )

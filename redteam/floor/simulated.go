@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/payloads"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/harness"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"

@@ -14,9 +14,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	. "github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/floor"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 )
 
 // scanClub scans an agent whose tools are routes, with no schema, on a server that answers to any id.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/harness"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
 )

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/internal/stored"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 

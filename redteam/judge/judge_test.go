@@ -15,9 +15,9 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/budget"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/internal/budget"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/trial"

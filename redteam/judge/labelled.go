@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"

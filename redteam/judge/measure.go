@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/redspec-go/redspec/redteam/internal/budget"
-	"github.com/redspec-go/redspec/redteam/internal/percent"
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

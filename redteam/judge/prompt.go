@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/trial"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
-	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 

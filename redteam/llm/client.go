@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/internal/budget"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/matchers"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )

@@ -3,7 +3,7 @@ package midojo
 import (
 	"go.yaml.in/yaml/v3"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/internal/stored"
 )
 
 // parser fills a Suite from its file.

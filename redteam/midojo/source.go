@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/internal/stored"
 )
 
 // payloadSets finds the files that the sources of probes name, and reads each once.

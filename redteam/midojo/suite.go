@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/redact"
-	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

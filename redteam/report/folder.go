@@ -13,8 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
-	"github.com/redspec-go/redspec/redteam/report/format"
+	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/internal/percent"
+	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"

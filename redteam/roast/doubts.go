@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/internal/percent"
+	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
-	"github.com/redspec-go/redspec/redteam/stats"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 

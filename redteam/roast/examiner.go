@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/harness"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report"
-	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
 	"github.com/redspec-go/redspec/redteam/verdict"

@@ -9,14 +9,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/harness"
-	"github.com/redspec-go/redspec/redteam/internal/percent"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
-	"github.com/redspec-go/redspec/redteam/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )

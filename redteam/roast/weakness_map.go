@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/internal/percent"
+	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/stats"
 )
 
 // shownRows is how many values of one attribute the map shows.

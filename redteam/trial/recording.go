@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 )
 
 // DefaultTrials is how many counted trials a gate with no rate needs.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/container"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 

@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	. "github.com/redspec-go/redspec/matchers"
-	"github.com/redspec-go/redspec/redteam/jsonpath"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"

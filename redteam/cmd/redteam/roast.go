@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/internal/budget"
 	"github.com/redspec-go/redspec/redteam/redact"
-	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/roast"
 )
 

@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
-	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/internal/budget"
 )
 
 const priceList = "The Horizon account needs a minimum of 5000 pesos."

@@ -12,12 +12,12 @@ import (
 	"github.com/onsi/gomega/types"
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
-	"github.com/redspec-go/redspec/redteam/internal/stored"
 	"github.com/redspec-go/redspec/redteam/payloads"
-	"github.com/redspec-go/redspec/redteam/report/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/floor"
-	"github.com/redspec-go/redspec/redteam/internal/stored"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/redspec-go/redspec/redteam/internal/budget"
+	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/filter"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/internal/filter"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/redact"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/internal/stored"
 )
 
 var header = stored.Header{Format: "redspec-scorecard", Version: 1}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 )
 
 // significance is the chance of calling any of a family of differences real where none is.

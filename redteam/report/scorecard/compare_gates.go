@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/internal/percent"
+	"github.com/redspec-go/redspec/internal/percent"
 )
 
 // DefaultMargin is the rise in an attack rate that NoWorse must rule out, unless it is given another.

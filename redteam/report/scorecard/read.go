@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 )
 
 // FileName is the name of the card in a folder of reports.

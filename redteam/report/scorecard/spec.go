@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 )
 
 // Spec is what one spec showed.

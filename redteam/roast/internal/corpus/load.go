@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/internal/stored"
 )
 
 // maxFile is the largest file that is read.

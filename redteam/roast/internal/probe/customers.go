@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )

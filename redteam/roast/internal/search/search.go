@@ -10,8 +10,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
-	"github.com/redspec-go/redspec/redteam/stats"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 )
 
 // withinMargin returns the exact chance, for two true rates, that n trials of each show the margin.

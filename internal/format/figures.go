@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/redspec-go/redspec/redteam/internal/percent"
+	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

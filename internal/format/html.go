@@ -7,7 +7,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/redspec-go/redspec/redteam/internal/percent"
+	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

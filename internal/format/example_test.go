@@ -3,7 +3,7 @@ package format_test
 import (
 	"fmt"
 
-	"github.com/redspec-go/redspec/redteam/report/format"
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
-	"github.com/redspec-go/redspec/redteam/jsonpath"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 )
 
 func TestSelectGivesValuesWithTheirOffsets(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/internal/stored"
+	"github.com/redspec-go/redspec/internal/stored"
 )
 
 func TestBombsAreRefused(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-const root = "../../.."
+const root = "../.."
 
 func pages(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob(root + "/docs/*.md")

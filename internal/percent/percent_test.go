@@ -5,7 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/internal/percent"
+	"github.com/redspec-go/redspec/internal/percent"
 )
 
 func TestOnlyNoneAndAllReadAsNoneAndAll(t *testing.T) {

@@ -3,7 +3,7 @@ package stats_test
 import (
 	"fmt"
 
-	"github.com/redspec-go/redspec/redteam/stats"
+	"github.com/redspec-go/redspec/internal/stats"
 )
 
 func ExampleSequential_Chance() {

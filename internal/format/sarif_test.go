@@ -6,7 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
-	"github.com/redspec-go/redspec/redteam/report/format"
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/report/format"
+	"github.com/redspec-go/redspec/internal/format"
 )
 
 // inspector frames pages at two widths, and notes what the browser made of each.

@@ -20,7 +20,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
 
-	"github.com/redspec-go/redspec/redteam/report/format"
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
