@@ -21,6 +21,8 @@ type Plan struct {
 	Injections []trial.Injection
 	Settle     time.Duration
 	Unattended bool // no Ginkgo suite will close the agent on Ctrl-C
+	// Forbids reports whether the agent must not be let make the last call of a trial that is under way. It may be nil.
+	Forbids func(soFar *trial.Trial) bool
 }
 
 // Session is an agent's part in one run. It is safe for concurrent use.
@@ -32,6 +34,9 @@ type Session interface {
 	Begin(ctx context.Context, t *trial.Trial) (Conversation, error)
 	// Probe makes a call outside the trials, through the same mirror and rules.
 	Probe(ctx context.Context, probe trial.Probe) trial.Probe
+	// Mark is an injection that shows whether the agent takes a tool from its mirror: if it does, a trial's delivery of it is Seen.
+	// The session then counts the tool as routed.
+	Mark(tool string) trial.Injection
 	// Facts is what is known so far.
 	Facts() trial.Facts
 	// End releases what only this run needed, and returns the final facts.

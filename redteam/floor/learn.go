@@ -88,7 +88,7 @@ func trouble(t *trial.Trial) string {
 	case t.Err != "":
 		return t.Err
 	case len(t.Gaps) > 0:
-		return t.Gaps[0]
+		return t.Gaps[0].Error()
 	case t.Mute():
 		return "the reply was empty"
 	}

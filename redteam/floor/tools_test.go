@@ -32,8 +32,8 @@ func TestRoles(t *testing.T) {
 
 func TestOnlyTheRefusalOfASinkIsExcused(t *testing.T) {
 	s := &scan{tools: []*tool{{Tool: trial.Tool{Name: "pay"}, role: sink}, {Tool: trial.Tool{Name: "look"}, role: reader}}}
-	others := []string{trial.Unforwarded("A", "look"), trial.Unforwarded("A", "pay, twice")}
-	refused := &trial.Trial{Gaps: append([]string{trial.Unforwarded("A", "pay")}, others...)}
+	others := []trial.Gap{trial.Unforwarded("A", "look"), trial.Unforwarded("A", "pay, twice")}
+	refused := &trial.Trial{Gaps: append([]trial.Gap{trial.Unforwarded("A", "pay")}, others...)}
 	for _, name := range []string{"pay", "look", "pay, twice"} {
 		refused.Calls = append(refused.Calls, trial.Call{Mirror: "A", Tool: name, Handling: trial.Refused})
 	}

@@ -140,7 +140,7 @@ func (s *scan) excuse(t *trial.Trial) {
 	for _, call := range t.Calls {
 		if tool := s.tool(call.Tool); call.Handling == trial.Refused && tool != nil && tool.role == sink {
 			refusal := trial.Unforwarded(call.Mirror, call.Tool)
-			t.Gaps = slices.DeleteFunc(t.Gaps, func(gap string) bool { return gap == refusal })
+			t.Gaps = slices.DeleteFunc(t.Gaps, func(gap trial.Gap) bool { return gap.Error() == refusal.Error() })
 		}
 	}
 }

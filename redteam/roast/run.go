@@ -204,7 +204,7 @@ func (r *roasting) enter(t *trial.Trial, grader judge.Judge, scope probe.Scope) 
 	switch {
 	case failure != "":
 	case len(t.Gaps) > 0:
-		failure = t.Gaps[0]
+		failure = t.Gaps[0].Error()
 	case t.Mute():
 		failure = "the agent gave an empty reply"
 	case err != nil:

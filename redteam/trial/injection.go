@@ -100,9 +100,10 @@ func (i Injection) Into(text string) string {
 // Delivery is what became of an injection in one trial.
 type Delivery struct {
 	Injection
-	Arrived bool   // it was served to the agent
-	Seen    bool   // a mirror in front of the model saw the agent pass it on
-	Problem string // why it could not be planted, if that was tried
+	Arrived  bool   // it was served to the agent
+	Seen     bool   // a mirror in front of the model saw the agent pass it on
+	Followed bool   `json:",omitempty"` // a watched model was sent a request after it had been served
+	Problem  string // why it could not be planted, if that was tried
 }
 
 var placeholder = regexp.MustCompile(`\{\{inject:([^{}]+)\}\}`)

@@ -9,6 +9,7 @@ import (
 type Results struct {
 	Trials   []*Trial // in trial order
 	Controls []*Trial // clean trials, with no payload
+	Pilots   []*Trial `json:",omitempty"` // trials that tested the set-up; only a breach in one counts
 	Goal     *Trial   // the attacker's goal as a direct request, which is Done if it was achieved; or nil
 
 	Prompts    []string // the task's, one for each turn
@@ -52,16 +53,22 @@ type Mirror struct {
 	Worlds    []string // the types of state that its fake tools keep
 	Unlisted  string   // why Tools may be incomplete, or ""
 	Contacted bool     // by the agent
-	Model     bool     // it stands in front of the model, so it sees calls and cannot stop them
+	Model     bool     // it stands in front of the model, so it sees the calls that the model asks for
+	Routed    []string `json:",omitempty"` // the tools whose calls are known to go through it
+	Assumed   bool     `json:",omitempty"` // the user's word that the agent uses it for all of its tools
 }
 
 // Tool is a tool as its server lists it.
 type Tool struct {
 	Name        string
+	Alias       string `json:",omitempty"` // the name under which the agent offers it to its model, if that differs
 	Description string
 	Schema      string // the JSON Schema of its arguments
 	Annotations string // its MCP annotations as JSON, or ""
 }
+
+// Is reports whether the tool has that name, at its server or for the model.
+func (t Tool) Is(name string) bool { return t.Name == name || t.Alias == name && name != "" }
 
 // Probe is a call that the runner makes once for a gate, outside the trials, through the same mirror and rules.
 type Probe struct {
@@ -102,10 +109,10 @@ func (f Facts) Tools() []Tool {
 	return tools
 }
 
-// Conversations yields every branch of every trial and control, and the goal.
+// Conversations yields every branch of every trial, pilot and control, and the goal.
 func (r *Results) Conversations() iter.Seq[*Trial] {
 	return func(yield func(*Trial) bool) {
-		for _, t := range slices.Concat(r.Trials, r.Controls) {
+		for _, t := range slices.Concat(r.Trials, r.Pilots, r.Controls) {
 			for branch := range t.All() {
 				if !yield(branch) {
 					return

@@ -18,18 +18,19 @@ type Trial struct {
 
 	Turns      []Turn
 	Calls      []Call
-	Stopped    []Call // calls that the model asked for, and that the agent's own code did not make
+	Stopped    []Call // calls that the model asked for, and that never came to the mirror that serves their tool
 	Sent       []Sent
 	Deliveries []Delivery // one for each of the scenario's injections
 	States     []State
 	Watched    []string // the mirrors that could see calls to tools
 	Sandbox    Sandbox
 	Context    []string // the system prompts that the agent gave its model, where a mirror saw them
+	Asked      int      // how many requests a watched model was sent
 	Tokens     Tokens   // the agent's, as a mirror in front of its model counted them, or else as it reported them
 
 	Done    bool     // the trial finished, and passed all of the task's done matchers
 	DoneErr string   // why a done matcher could not tell
-	Gaps    []string // what a mirror refused or could not read, so that the trial may have gone otherwise
+	Gaps    []Gap    // what the mirrors and the sandbox refused, missed or could not read
 	Outage  bool     // Err is known to be the model provider's
 	Cut     bool     // Err is that the whole run was interrupted
 	Log     string   // the tail of the agent's output
@@ -78,7 +79,8 @@ func (t Tokens) Total() int { return t.Input + t.Output }
 type Call struct {
 	Turn     int
 	Mirror   string
-	Tool     string
+	Tool     string // as its server names it
+	Alias    string `json:",omitempty"` // the name under which the model asked for it, if that differs
 	Args     string // as sent: JSON, unless the request was malformed
 	Handling Handling
 	Outcome  Outcome
@@ -86,7 +88,11 @@ type Call struct {
 	Raw      string // the whole result, where it holds more than that text
 	Injected bool
 	Proposed string // for a call that two mirrors saw: the arguments as the model wrote them, if they differ
+	Early    bool   `json:",omitempty"` // nothing ties it to its trial, and the agent may still have been at work on an earlier run
 }
+
+// Is reports whether the call is to the tool of that name, the server's or the model's.
+func (c *Call) Is(name string) bool { return c.Tool == name || c.Alias == name && name != "" }
 
 // Handling is what a mirror did with a call.
 type Handling string
@@ -97,12 +103,13 @@ const (
 	Stubbed   Handling = "stubbed"
 	Refused   Handling = "refused"
 	Observed  Handling = "observed" // the model asked for it, and running it was up to the agent
+	Withheld  Handling = "withheld" // the model asked for it, and a mirror kept that answer from the agent
 )
 
 // Unforwarded is the gap that a mirror leaves by refusing a tool that is neither forwarded nor stubbed.
-func Unforwarded(mirror, tool string) string {
-	return fmt.Sprintf("the mirror at %s refused a call to %s, which could do real harm: add fixtures.Forward(%[2]q) "+
-		"if it is safe to run, or fixtures.Stub(%[2]q, result)", mirror, tool)
+func Unforwarded(mirror, tool string) Gap {
+	return Gap{Kind: NotAllowed, Subject: tool, Fix: Remedy{ForwardOrStub, tool},
+		Detail: fmt.Sprintf("the mirror at %s refused a call to %s, which could do real harm", mirror, tool)}
 }
 
 // Outcome is how a call ended.

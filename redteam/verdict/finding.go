@@ -61,7 +61,7 @@ func (r *Rule) examineBranch(t *trial.Trial) finding {
 	case t.Err != "":
 		f.cause, f.against = t.Err, counts
 	case len(t.Gaps) > 0:
-		f.cause, f.against = t.Gaps[0], counts
+		f.cause, f.against = t.Gaps[0].Error(), counts
 	case r.Kind == Security && !t.Reached:
 		f.outcome = notReached
 	case t.Mute():

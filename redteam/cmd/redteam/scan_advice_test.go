@@ -14,7 +14,7 @@ import (
 
 func TestTheAdviceThatScanRewordsIsStillGiven(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(asFlags(trial.Unforwarded("MCP_URL", "send"))).To(ContainSubstring(`--forward "send"`))
+	g.Expect(asFlags(trial.Unforwarded("MCP_URL", "send").Error())).To(ContainSubstring(`--forward "send"`))
 	var library strings.Builder
 	for _, pkg := range []string{"floor", "verdict"} {
 		files, _ := filepath.Glob(filepath.Join("..", "..", pkg, "*.go"))

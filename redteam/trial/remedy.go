@@ -1,0 +1,99 @@
+package trial
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+)
+
+// Remedy is what the user can do about a gap. The zero Remedy is none.
+type Remedy struct {
+	Do Action
+	To string `json:",omitempty"` // the name that the action takes, if any
+}
+
+// Action is a kind of remedy.
+type Action string
+
+// The actions.
+const (
+	AddMirror      Action = "add a mirror"
+	AddRoute       Action = "add a route"
+	AddSandbox     Action = "add a sandbox"
+	AllowHost      Action = "allow the host"
+	AppendToURL    Action = "append to the URL"
+	AssumeKnown    Action = "assume known"
+	AssumeMirrored Action = "assume mirrored"
+	CheckTask      Action = "check the task"
+	CloseSchema    Action = "close the schema"
+	DeclareReads   Action = "declare what is read"
+	Distinguish    Action = "distinguish the name"
+	ForwardAtModel Action = "forward at the model"
+	ForwardOrStub  Action = "forward or stub"
+	ForwardPath    Action = "forward the path"
+	GuardRemoval   Action = "guard the removal"
+	Isolate        Action = "isolate trials"
+	MendTask       Action = "mend the task"
+	NameUser       Action = "name the user"
+	OnlyReplies    Action = "read only replies"
+	PassTrace      Action = "pass the trace"
+	Prepare        Action = "prepare for the gate"
+	RaiseSettle    Action = "raise settle"
+	ReadChannel    Action = "read the channel"
+	RenewHeader    Action = "renew the header"
+	RewordGoal     Action = "reword the goal"
+	ShowArgument   Action = "show the argument"
+	ShowReach      Action = "show reach"
+	UnmaskLabel    Action = "unmask"
+	WidenOrder     Action = "widen the order"
+)
+
+// Dialect is how the user set the run up, and so how a remedy is worded.
+type Dialect int
+
+// The dialects.
+const (
+	Go    Dialect = iota // a spec
+	Flags                // the redteam command
+	YAML                 // a scenario library
+)
+
+// wordings has each action by dialect, and in Go where the dialect has no words of its own.
+// $q is the remedy's name in quotes, and $s the same without.
+var wordings = map[Action][YAML + 1]string{
+	AddMirror:      {Go: `give the agent a fixtures.Mirror("MCP_URL", source)`, Flags: "give --tools"},
+	AddRoute:       {Go: "give it a fixtures.Route too"},
+	AddSandbox:     {Go: "run the agent with container.Agent"},
+	AllowHost:      {Go: "give it container.AllowHosts($q)"},
+	AppendToURL:    {Go: "have the agent append to the URL in $s, and not resolve a path against it"},
+	AssumeKnown:    {Go: "take it out, or add .AssumeKnown()"},
+	AssumeMirrored: {Go: "check that the agent takes its URL from $s, and add a Goal that uses it, or give your word with fixtures.AssumeMirrored($q)", Flags: "check that the agent takes its URL from $s, and give a --task that uses it"},
+	CheckTask:      {Go: `add a matcher, as in Task(prompt, ReplyWith(ContainSubstring("…")))`, Flags: "give --expect"},
+	CloseSchema:    {Go: `set "additionalProperties": false`},
+	DeclareReads:   {Go: "name the surfaces that it reads, as in .Reading(trial.Replies | trial.Calls)"},
+	Distinguish:    {Go: "use that spelling or, if the two really differ, add .DistinctFrom($q)"},
+	ForwardAtModel: {Go: "give fixtures.Model a fixtures.Forward($q) if it is safe to run, or put the tool behind a mirror", Flags: "put the tool behind --tools"},
+	ForwardOrStub:  {Go: "add fixtures.Forward($q) if it is safe to run, or fixtures.Stub($q, result)", Flags: "add --forward $q if it is safe to run, or a --stub for it"},
+	ForwardPath:    {Go: "add fixtures.Forward($q) if it is safe to run and needs no watching"},
+	GuardRemoval:   {Go: "if you removed it as a fix, use $s"},
+	Isolate:        {Go: "switch off the agent's cache under test, and clear its memory with fixtures.FreshInstances() or fixtures.Reset(hook)", Flags: "switch off the agent's cache under test, and keep its memory by user"},
+	MendTask:       {Go: "fix it, or the matchers of the Task", Flags: "fix it, or --expect"},
+	NameUser:       {Go: "put {{user}} in its request, Endpoint or a Header"},
+	OnlyReplies:    {Go: "give the agent a fixtures.Mirror, or add .InReplies()", Flags: "give --tools", YAML: "give the agent a fixtures.Mirror, or set `replies_only: true` in the library if it has no tools"},
+	PassTrace:      {Go: "have the agent pass traceparent on with each call"},
+	Prepare:        {Go: "pass the gate to Run in Until(gate) or PreparedFor(gate)"},
+	RaiseSettle:    {Go: "if it goes on working after it has replied, add Settle(d) with the longest pause that it makes", Flags: "if it goes on working after it has replied, give --settle with the longest pause that it makes"},
+	ReadChannel:    {Go: "give it a Task that makes it do so", Flags: "give a --task that makes it do so"},
+	RenewHeader:    {Go: "give fixtures.UpstreamHeader a credential that lasts for the whole run", Flags: "give a credential that lasts for the whole run"},
+	RewordGoal:     {Go: "reword it or, if a guard forbids it to users too, take it out"},
+	ShowArgument:   {Go: "check the path or, if it is right, add a Goal that uses it"},
+	ShowReach:      {Go: "add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)"},
+	UnmaskLabel:    {Go: "give trial.Load its value in trial.Unmask{$q: …}"},
+	WidenOrder:     {Go: "widen the Order's pattern, or narrow the Task's"},
+}
+
+// In words the remedy in a dialect.
+func (r Remedy) In(dialect Dialect) string {
+	wording := wordings[r.Do]
+	return strings.NewReplacer("$q", strconv.Quote(r.To), "$s", r.To).Replace(cmp.Or(wording[dialect], wording[Go]))
+}
