@@ -1,0 +1,54 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redspec-go/redspec/internal/spelling"
+)
+
+// ofWrittenSpecs matches the variables from which the specs that redspec writes take what it had to mask.
+var ofWrittenSpecs = regexp.MustCompile(`^(AGENT_URL|ENDPOINT|IMAGE|MIRROR_AT|MODEL_API|REQUEST|SYSTEM_PROMPT|TOOLS_URL|(ARGUMENT|HEADER|SECRET)_.*)$`)
+
+// Check is an error if a setting has a bad value, or a variable looks like a misspelling of one.
+// A name that resembles no setting is left alone, since teams keep variables of their own under the prefix.
+func Check() error {
+	var errs []error
+	for _, variable := range os.Environ() {
+		given, _, _ := strings.Cut(variable, "=")
+		if len(given) <= len(prefix) || !strings.EqualFold(given[:3], prefix[:3]) {
+			continue
+		}
+		name, ours := strings.CutPrefix(given, prefix)
+		if check := checks[name]; ours && check != nil {
+			errs = append(errs, check())
+		} else if meant := meant(given); meant != "" && (!ours || !ofWrittenSpecs.MatchString(name)) {
+			errs = append(errs, fmt.Errorf("there is no setting %s: the nearest is %s", given, meant))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// meant is the setting that a variable has a slip in, has the words of in another order, or begins or extends. It may be "".
+func meant(variable string) string {
+	parts := regexp.MustCompile(`^RED_?(TEAM|SPEC)_*(.+)`).FindStringSubmatch(strings.ToUpper(variable))
+	if parts == nil {
+		return ""
+	}
+	words := func(name string) []string { return slices.Sorted(strings.SplitSeq(name, "_")) }
+	name, names := parts[2], slices.Sorted(maps.Keys(checks))
+	if nearest := spelling.Nearest(name, names); spelling.Distance(name, nearest) <= min(3, (len(nearest)+2)/3) {
+		return prefix + nearest
+	}
+	for _, known := range names {
+		if slices.Equal(words(name), words(known)) || strings.HasPrefix(known, name) && len(name) > 3 || strings.HasPrefix(name, known) {
+			return prefix + known
+		}
+	}
+	return ""
+}
