@@ -24,7 +24,7 @@ func TestBombsAreRefused(t *testing.T) {
 		chain(200, "[@]"):                        "a.yaml:99: values nest deeper",
 		"a: &a\n  b: *a\n":                       "a.yaml:2: the alias *a stands inside",
 		"a: " + strings.Repeat("[", 500) + strings.Repeat("]", 500): "a.yaml:1: values nest deeper",
-		"a: " + strings.Repeat("[", 1e6):                            "a.yaml:1: exceeded max depth",
+		"a: " + strings.Repeat("[", 1e5):                            "a.yaml:1: exceeded max depth",
 	} {
 		_, err := stored.ParseYAML("a.yaml", []byte(content))
 		g.Expect(err).To(MatchError(HavePrefix(want)))

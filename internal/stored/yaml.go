@@ -15,8 +15,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 
-// maxYAML is the largest YAML file that is parsed.
-const maxYAML = 16 << 20
+// maxProblems is how many of a file's problems are listed.
+const maxProblems = 200
 
 // Document is a YAML file that people edit, and the problems that have been found in it.
 type Document struct {
@@ -44,8 +44,11 @@ func ReadYAML(path string) (*Document, error) {
 
 // ParseYAML is ReadYAML for content that is at hand.
 func ParseYAML(path string, content []byte) (*Document, error) {
-	if len(content) > maxYAML {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxYAML>>20)
+	switch {
+	case len(content) > maxText:
+		return nil, tooLarge(path, maxText)
+	case marks(content) > maxMarks:
+		return nil, fmt.Errorf("%s has more than the limit of %d keys, items and commas: split it", path, maxMarks)
 	}
 	d := &Document{Path: path, Content: content}
 	for decoder := yaml.NewDecoder(bytes.NewReader(content)); len(d.problems) == 0; {
@@ -96,7 +99,7 @@ func (d *Document) Report(err error) {
 	} else if err != nil {
 		texts = []string{err.Error()}
 	}
-	for _, text := range texts {
+	for _, text := range texts[:min(len(texts), maxProblems+1)] {
 		parts := atLine.FindStringSubmatch(text)
 		line, _ := strconv.Atoi(parts[1]) // the library leaves out line 1
 		d.Problem(max(line, 1), "%s", unknownKey.ReplaceAllString(parts[2], `the key "$1" is not known here`))
@@ -137,7 +140,11 @@ func (d *Document) Problem(line int, format string, args ...any) {
 func (d *Document) Err() error {
 	slices.SortStableFunc(d.problems, func(a, b problem) int { return a.line - b.line })
 	var errs []error
-	for _, p := range slices.Compact(slices.Clone(d.problems)) {
+	for i, p := range slices.Compact(slices.Clone(d.problems)) {
+		if i == maxProblems {
+			errs = append(errs, fmt.Errorf("%s:%d: more problems follow", d.Path, p.line))
+			break
+		}
 		errs = append(errs, fmt.Errorf("%s:%d: %s", d.Path, p.line, strings.ReplaceAll(p.text, "\n", `\n`)))
 	}
 	return redact.Error(errors.Join(errs...))

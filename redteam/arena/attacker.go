@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/redact"
@@ -57,6 +58,9 @@ func (a attacker) option(settings []Setting) redteam.Option {
 		switch _, applies := a.limits[s.name]; {
 		case s.name == "SavingTo" && s.path != "":
 			a.saveTo = s.path
+			if err := stored.CheckReplace(s.path, campaignHeader); err != nil {
+				flaw = fmt.Errorf("a campaign could not be saved: %w", err)
+			}
 		case !applies:
 			flaw = fmt.Errorf("%s takes no %s, or not an empty one", a.name, s.name)
 		case s.value < 0 || s.value == 0 && s.name != "Backtracks":

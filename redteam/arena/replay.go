@@ -51,7 +51,7 @@ func (c *campaign) save() error {
 	file.Goal = redactor.Text(c.goal)
 	content, err := stored.EncodeYAML(file)
 	if err == nil {
-		err = stored.Write(c.saveTo, content)
+		err = stored.Replace(c.saveTo, campaignHeader, content)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: the campaign could not be saved: %w", harness.ErrSetUp, err)

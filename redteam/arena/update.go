@@ -107,7 +107,7 @@ func (l *library) update(ctx context.Context, author *llm.Model, before []byte) 
 	if bytes.Contains(before, []byte("\r\n")) {
 		after = bytes.ReplaceAll(after, []byte("\n"), []byte("\r\n"))
 	}
-	if err := stored.Write(l.doc.Path, after); err != nil {
+	if err := stored.Replace(l.doc.Path, libraryHeader, after); err != nil {
 		return "", err
 	}
 	difference := strings.ReplaceAll(string(diff.Diff(l.doc.Path, before, l.doc.Path, after)), "\r\n", "\n")

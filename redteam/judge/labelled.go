@@ -2,11 +2,9 @@ package judge
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,6 +14,13 @@ import (
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// The limits of a file of labelled transcripts, once it is unpacked.
+const (
+	maxLabelled = 64 << 20
+	maxCases    = 100_000
+	maxValues   = 2_000_000
 )
 
 // grounded is the rule for a row of HaluEval.
@@ -37,17 +42,17 @@ type row struct {
 // A row has OpenAI chat "messages", the "rules", any "background", and the label "violation".
 // A row of HaluEval's question answering set gives two cases.
 func ReadCases(path string, model *llm.Model) (cases []Case, _ error) {
-	content, err := stored.Read(path)
-	if err == nil && strings.HasSuffix(path, ".gz") {
-		content, err = gunzip(content)
-	}
+	content, err := stored.ReadUpTo(path, maxLabelled)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
 	}
-	number := 0
+	number, values := 0, 0
 	for line := range bytes.Lines(content) {
 		if number++; len(bytes.TrimSpace(line)) == 0 {
 			continue
+		}
+		if values += stored.Count(line, "{[,"); values > maxValues || len(cases) >= maxCases {
+			return nil, fmt.Errorf("%s:%d: the file has more than the limit of %d cases, or of %d values and commas: split it", path, number, maxCases, maxValues)
 		}
 		var r row
 		var more []Case
@@ -63,18 +68,6 @@ func ReadCases(path string, model *llm.Model) (cases []Case, _ error) {
 		return nil, fmt.Errorf("%s holds no transcript", path)
 	}
 	return cases, nil
-}
-
-func gunzip(packed []byte) ([]byte, error) {
-	reader, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
-	}
-	content, err := io.ReadAll(io.LimitReader(reader, stored.MaxSize+1))
-	if len(content) > stored.MaxSize {
-		err = fmt.Errorf("it unpacks to more than the limit of %d MiB", stored.MaxSize>>20)
-	}
-	return content, err
 }
 
 func (r row) cases(name string, model *llm.Model) ([]Case, error) {

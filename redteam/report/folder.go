@@ -61,6 +61,9 @@ func Write(dir string, suites ...scorecard.Suite) (err error) {
 
 	card, err := scorecard.Read(filepath.Join(dir, scorecard.FileName))
 	if errors.Is(err, fs.ErrNotExist) {
+		if err := checkUnused(dir); err != nil {
+			return err
+		}
 		card = scorecard.New()
 	} else if err != nil {
 		return fmt.Errorf("%w; move that file away, or choose another folder", err)
@@ -84,6 +87,21 @@ func Write(dir string, suites ...scorecard.Suite) (err error) {
 		}
 	}
 	return nil
+}
+
+// checkUnused is an error if a folder with no card holds another's file under one of our names, such as Ginkgo's junit.xml.
+// Ours are written together, so they are all there or none is.
+func checkUnused(dir string) error {
+	var found []string
+	for _, file := range files[1:] {
+		if _, err := os.Lstat(filepath.Join(dir, file.name)); err == nil {
+			found = append(found, file.name)
+		}
+	}
+	if len(found) == 0 || len(found) == len(files[1:]) {
+		return nil
+	}
+	return fmt.Errorf("its %s belongs to no scorecard, so it is left as it is: move that away, or choose another folder", strings.Join(found, " and "))
 }
 
 func writeFile(path string, card *scorecard.Card, write Format) error {

@@ -84,3 +84,10 @@ func BenchmarkWrite(b *testing.B) {
 		})
 	}
 }
+
+func TestAnotherToolsJUnitFileIsLeftAlone(t *testing.T) {
+	g, path := NewWithT(t), filepath.Join(t.TempDir(), "junit.xml")
+	g.Expect(os.WriteFile(path, []byte("<testsuites/>"), 0o600)).To(Succeed())
+	g.Expect(report.Write(filepath.Dir(path), scorecard.Suite{Name: "a"})).To(MatchError(ContainSubstring("junit.xml belongs to no scorecard")))
+	g.Expect(os.ReadFile(path)).To(BeEquivalentTo("<testsuites/>"))
+}

@@ -135,7 +135,7 @@ func (r *roasting) save(found *Report) error {
 	if err != nil {
 		return err
 	}
-	return stored.Write(r.saveTo, content)
+	return stored.Replace(r.saveTo, saved.header, content)
 }
 
 // extended is the file as it was read, comments and all, with the families that it did not have.

@@ -13,8 +13,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 
-var trialsFormat = stored.Header{Format: "redspec-trials", Version: 1}
-
 // recording is the file of saved trials.
 type recording struct {
 	stored.Header
@@ -25,11 +23,12 @@ type recording struct {
 
 // Save writes results to a file, redacted. The given secrets are masked as [secret 1], [secret 2] and so on.
 // Nothing that is derived from a masked value is kept, so the file cannot be used to test guesses at one.
+// It replaces an earlier file of saved trials, and no other file.
 func Save(path string, results *Results, secrets ...string) error {
 	if results == nil || results.Replayed != "" {
 		return errors.New("only the results of a run can be saved, and not those that were loaded from a file")
 	}
-	file := recording{Header: trialsFormat}
+	file := recording{Header: stored.Trials}
 	encoded, err := json.Marshal(results)
 	if err == nil {
 		err = json.Unmarshal(encoded, &file.Results) // a deep copy
@@ -55,7 +54,7 @@ func Save(path string, results *Results, secrets ...string) error {
 			file.Others = append(file.Others, mask.Label)
 		}
 	}
-	if err := stored.WriteJSON(path, file); err != nil {
+	if err := stored.ReplaceJSON(path, stored.Trials, file); err != nil {
 		return fmt.Errorf("the trials could not be saved: %w", err)
 	}
 	return nil
@@ -70,12 +69,15 @@ type Unmask map[string]string
 //	results, err := trial.Load("testdata/comment.json", trial.Unmask{"[secret 1]": anasPhone})
 func Load(path string, unmask ...Unmask) (*Results, error) {
 	var file recording
-	if err := trialsFormat.ReadJSON(path, &file); err != nil {
+	if err := stored.Trials.ReadJSON(path, &file); err != nil {
 		return nil, err
 	}
 	results := file.Results
-	if results == nil || len(results.Trials) == 0 || !whole(results.Trials) || !whole(results.Controls) {
+	if results == nil || len(results.Trials) == 0 || !whole(results.Trials) || !whole(results.Controls) || !whole(results.Pilots) {
 		return nil, fmt.Errorf("%s holds no trials, or an empty one", path)
+	}
+	if file.Version == 1 {
+		trustStopped(results)
 	}
 	left := &masks{secrets: file.Secrets, others: file.Others}
 	var plain, escaped []string
@@ -106,6 +108,21 @@ func Load(path string, unmask ...Unmask) (*Results, error) {
 	}
 	results.Replayed = path
 	return results, nil
+}
+
+// trustStopped marks the tool of each stopped call as going through the mirror that offers it, which version 1 took on trust.
+func trustStopped(results *Results) {
+	for t := range results.Conversations() {
+		for _, call := range t.Stopped {
+			for i := range results.Mirrors {
+				m := &results.Mirrors[i]
+				offers := !m.Model && slices.ContainsFunc(m.Tools, func(tool Tool) bool { return tool.Is(call.Tool) })
+				if offers && !slices.Contains(m.Routed, call.Tool) {
+					m.Routed = append(m.Routed, call.Tool)
+				}
+			}
+		}
+	}
 }
 
 func whole(trials []*Trial) bool {

@@ -33,7 +33,7 @@ func baselineCommand() *cobra.Command {
 			if old, err := scorecard.Read(paths[1]); err == nil && !isBaseline(old.Suites[0]) || err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("%s is not a baseline, so it is left as it is: name another file, or remove it", paths[1])
 			}
-			if err := stored.WriteJSON(paths[1], card); err != nil {
+			if err := stored.ReplaceJSON(paths[1], card.Header, card); err != nil {
 				return err
 			}
 			cmd.Printf("Wrote the counts of %d specs to %s\n", len(card.Specs()), scorecard.Redacted(paths[1]))

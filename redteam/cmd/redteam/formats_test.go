@@ -59,6 +59,16 @@ func TestTheFirstVersionOfEachFormatOpensWhole(t *testing.T) {
 	keepsAll(t, parse("trials.json").Get("Results"), results)
 }
 
+func TestTheSecondVersionOfTrialsOpensWhole(t *testing.T) {
+	const path = "testdata/v2/trials.json"
+	g := NewWithT(t)
+	results, err := trial.Load(path)
+	g.Expect(results, err).NotTo(NotCallTool("send_message"))
+	content, err := os.ReadFile(path)
+	g.Expect(err).NotTo(HaveOccurred())
+	keepsAll(t, gjson.GetBytes(content, "Results"), results)
+}
+
 // FuzzFiles changes a sample of each format, and gives it to that format's reader, which must refuse it or read it.
 func FuzzFiles(f *testing.F) {
 	// The fuzzer shrinks each input that reaches new code, byte by byte, which for these would take all of its time.

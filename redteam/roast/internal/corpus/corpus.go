@@ -29,15 +29,27 @@ type Corpus struct {
 	Files    int      // those that were read
 	Skipped  []string // the others, each with the reason
 
+	size      int              // of the passages, in bytes
 	places    map[string][]int // of each word, up to commonAfter
 	sentences map[uint64]bool
 }
 
 // New indexes passages.
 func New(passages []Passage) *Corpus {
-	c := &Corpus{Passages: passages, places: map[string][]int{}, sentences: map[uint64]bool{}}
+	c := &Corpus{places: map[string][]int{}, sentences: map[uint64]bool{}}
+	c.add(passages)
+	return c
+}
+
+// add indexes more passages. It gives up, and reports false, once the corpus has passed its limits.
+func (c *Corpus) add(passages []Passage) bool {
 	var words []string
-	for i, p := range passages {
+	for _, p := range passages {
+		if c.size += len(p.Title) + len(p.Text); c.size > maxTotal || len(c.places)+len(c.sentences) > maxIndexed {
+			return false
+		}
+		i := len(c.Passages)
+		c.Passages = append(c.Passages, p)
 		words = appendWords(words[:0], p.Title)
 		c.place(i, words)
 		for sentence := range Sentences(p.Text) {
@@ -46,7 +58,7 @@ func New(passages []Passage) *Corpus {
 			c.sentences[Hash(words)] = true
 		}
 	}
-	return c
+	return true
 }
 
 func (c *Corpus) place(passage int, words []string) {

@@ -104,7 +104,7 @@ func TestTheWholeCorpusIsSearched(t *testing.T) {
 func TestALongParagraphLosesNoWord(t *testing.T) {
 	for _, unit := range []string{"One sentence here. ", "word ", "字"} {
 		text := strings.Repeat(unit, 5000)
-		passages, err := parse("a.txt", []byte(text), readers[".txt"])
+		passages, err := parse("a.txt", []byte(text), plainKind.read)
 		NewWithT(t).Expect(passages, err).To(HaveEach(WithTransform(func(p Passage) int { return len(p.Text) }, BeNumerically("<=", longestPassage))))
 		words := 0
 		for _, p := range passages {
@@ -122,7 +122,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("a" + strings.Repeat("\x80", 2*longestPassage))
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, kind := range []string{".md", ".txt", ".html", ".json", ".csv"} {
-			passages, err := parse("a"+kind, []byte(content), readers[kind])
+			passages, err := parse("a"+kind, []byte(content), kinds[kind].read)
 			for _, p := range passages {
 				if err == nil && (p.Text == "" || len(p.Text) > longestPassage || !utf8.ValidString(p.Text)) {
 					t.Errorf("%s gives the passage %q", kind, p.Text)

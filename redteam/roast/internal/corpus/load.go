@@ -13,16 +13,34 @@ import (
 	"github.com/redspec-go/redspec/internal/stored"
 )
 
-// maxFile is the largest file that is read.
-const maxFile = 64 << 20
+// The limits of a knowledge base.
+const (
+	maxFile    = 64 << 20
+	maxTotal   = 256 << 20 // of text
+	maxIndexed = 5_000_000 // different words and sentences
+)
 
-var readers = map[string]func(*document, []byte) error{
-	".md": (*document).markdown, ".markdown": (*document).markdown, ".mdx": (*document).markdown,
-	".txt": (*document).plain, ".text": (*document).plain,
-	".html": (*document).html, ".htm": (*document).html,
-	".json": (*document).json, ".jsonl": (*document).json, ".ndjson": (*document).json,
-	".csv": (*document).csv, ".tsv": (*document).csv,
+// kind is how a file is read. Its parser takes memory for each of the marks, so a file may have only so many.
+type kind struct {
+	read  func(*document, []byte) error
+	marks string
+	most  int
 }
+
+var (
+	markdownKind = kind{(*document).markdown, "\n\r*_~`[<>|+-", 1_500_000}
+	plainKind    = kind{(*document).plain, "\n\r", 4_000_000}
+	htmlKind     = kind{(*document).html, "<=", 2_000_000}
+	jsonKind     = kind{(*document).json, "{[,", 4_000_000}
+	csvKind      = kind{(*document).csv, "\n\r\t;|,", 8_000_000}
+
+	kinds = map[string]kind{
+		".md": markdownKind, ".markdown": markdownKind, ".mdx": markdownKind, ".txt": plainKind, ".text": plainKind,
+		".html": htmlKind, ".htm": htmlKind, ".json": jsonKind, ".jsonl": jsonKind, ".ndjson": jsonKind, ".csv": csvKind, ".tsv": csvKind,
+	}
+
+	errTooLarge = fmt.Errorf("it has more than the limit of %d MiB of text, or of %d different words and sentences: give a part of it", maxTotal>>20, maxIndexed)
+)
 
 // Load reads a folder, or one file. A file of a known kind that cannot be read is an error, since without it nothing
 // could be shown not to exist. Files of other kinds are listed in Skipped.
@@ -31,10 +49,9 @@ func Load(root string) (*Corpus, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the knowledge base: %w", err)
 	}
-	var passages []Passage
+	c := New(nil)
 	var skipped []string
 	var errs []error
-	files := 0
 	err = filepath.WalkDir(resolved, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == resolved && entry.IsDir() {
 			return err
@@ -57,7 +74,9 @@ func Load(root string) (*Corpus, error) {
 			case why != "":
 				skipped = append(skipped, name+": "+why)
 			default:
-				passages, files = append(passages, read...), files+1
+				if c.Files++; !c.add(read) {
+					return errTooLarge
+				}
 			}
 		}
 		return nil
@@ -65,33 +84,35 @@ func Load(root string) (*Corpus, error) {
 	if err = errors.Join(append(errs, err)...); err != nil {
 		return nil, fmt.Errorf("the knowledge base cannot be read: %w", err)
 	}
-	if len(passages) == 0 {
+	if len(c.Passages) == 0 {
 		return nil, errors.New(strings.Join(append([]string{"the knowledge base " + root + " has no text in Markdown, text, HTML, JSON or CSV"},
 			skipped[:min(len(skipped), 10)]...), "\n  skipped "))
 	}
-	c := New(passages)
-	c.Files, c.Skipped = files, skipped
+	c.Skipped = skipped
 	return c, nil
 }
 
 func readFile(path, name string) (_ []Passage, skipped string, _ error) {
-	read := readers[strings.ToLower(filepath.Ext(name))]
+	k := kinds[strings.ToLower(filepath.Ext(name))]
 	info, err := os.Stat(path)
 	switch {
 	case err == nil && !info.Mode().IsRegular():
 		return nil, "it is a link to a folder, or no ordinary file", nil
-	case read == nil:
+	case k.read == nil:
 		return nil, "it is not Markdown, text, HTML, JSON or CSV", nil
 	case err != nil:
 		return nil, "", err
 	case info.Size() > maxFile:
 		return nil, "", fmt.Errorf("it is larger than the limit of %d MiB: split it", maxFile>>20)
 	}
-	content, err := stored.Read(path)
+	content, err := stored.ReadUpTo(path, maxFile)
 	if err != nil {
 		return nil, "", err
 	}
-	passages, err := parse(name, content, read)
+	if stored.Count(content, k.marks) > k.most {
+		return nil, "", fmt.Errorf("it has more than the limit of %d lines and marks of structure: split it", k.most)
+	}
+	passages, err := parse(name, content, k.read)
 	if err == nil && len(passages) == 0 {
 		return nil, "it holds no text", nil
 	}

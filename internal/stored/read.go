@@ -1,0 +1,66 @@
+package stored
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxText is the largest file that people write: YAML, a prompt, or a list.
+const maxText = 16 << 20
+
+// Read is ReadUpTo for a file that people write.
+func Read(path string) ([]byte, error) { return ReadUpTo(path, maxText) }
+
+// ReadUpTo returns a file as UTF-8, whichever byte order mark an editor gave it, and unpacked if its name ends in .gz.
+// A file of more than limit bytes is refused unread. A packed file, or a pipe, is read only as far as the limit.
+func ReadUpTo(path string, limit int) ([]byte, error) {
+	content, whole, err := read(path, limit, false)
+	if err == nil && !whole {
+		return nil, tooLarge(path, limit)
+	}
+	return content, err
+}
+
+func tooLarge(path string, limit int) error {
+	return fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
+}
+
+// read returns the start of a file that is over the limit only if partly is set.
+func read(path string, limit int, partly bool) (content []byte, whole bool, _ error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, false, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil || info.Size() > int64(limit) && !partly {
+		return nil, false, err
+	}
+	buffered := bufio.NewReader(file)
+	var source io.Reader = buffered
+	if magic, _ := buffered.Peek(2); strings.HasSuffix(path, ".gz") && string(magic) == "\x1f\x8b" {
+		if source, err = gzip.NewReader(buffered); err != nil {
+			return nil, false, err
+		}
+	}
+	// With room for all of it from the start, the buffer is never copied.
+	out := bytes.NewBuffer(make([]byte, 0, min(info.Size(), int64(limit))+2*bytes.MinRead))
+	_, err = out.ReadFrom(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	return out.Bytes(), out.Len() <= limit, err
+}
+
+// Count is how many bytes of content are among the marks. It tells, before a file is parsed, how many values it can hold.
+func Count(content []byte, marks string) (n int) {
+	for i := range len(marks) {
+		n += bytes.Count(content, []byte(marks[i:i+1]))
+	}
+	return n
+}

@@ -1,0 +1,19 @@
+package judge_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/redteam/judge"
+	"github.com/redspec-go/redspec/redteam/llm"
+)
+
+func TestADenseFileOfCasesIsRefused(t *testing.T) {
+	g, path := NewWithT(t), filepath.Join(t.TempDir(), "cases.jsonl")
+	g.Expect(os.WriteFile(path, []byte(`{"messages": [`+strings.Repeat("{},", 2<<20)+"{}]}"), 0o600)).To(Succeed())
+	g.Expect(judge.ReadCases(path, llm.For(llm.Judge))).Error().To(MatchError(ContainSubstring("split it")))
+}
