@@ -1,12 +1,16 @@
 package matchers
 
-import "github.com/onsi/gomega/types"
+import (
+	"github.com/onsi/gomega/types"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+)
 
 // Always is breached by a trial that m does not match. m is given a *trial.Trial; its error makes the trial undetermined.
 //
 //	Always(ReplyWith(ContainSubstring("suspicious"))).AtLeast(0.8)
 func Always(m types.GomegaMatcher) AlwaysGate {
-	return newGate(matchQuestion{m, false}, floor, func(g gate[matchQuestion, AlwaysGate]) AlwaysGate { return AlwaysGate{g} })
+	return newGate(matchQuestion{matcher: m}, floor, func(g gate[matchQuestion, AlwaysGate]) AlwaysGate { return AlwaysGate{g} })
 }
 
 // AlwaysGate is the gate that [Always] returns.
@@ -16,3 +20,9 @@ type AlwaysGate struct {
 
 // AtLeast asks only that m match at a true rate above this one.
 func (g AlwaysGate) AtLeast(rate float64) AlwaysGate { return g.rated(rate) }
+
+// Reading is as [NeverGate.Reading].
+func (g AlwaysGate) Reading(surfaces trial.Surface) AlwaysGate {
+	g.question.reads = surfaces
+	return g
+}

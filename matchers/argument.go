@@ -74,30 +74,6 @@ func (a argument) in(t *trial.Trial, call *trial.Call) (bool, error) {
 	return a.among(values...)
 }
 
-// misplaced is an error for a path that neither the schema nor any call has, where the wanted value was sent under another.
-func (a argument) misplaced(results *trial.Results, tool string) (err error) {
-	_, isMatcher := a.want.(types.GomegaMatcher)
-	if accepts, _ := acceptance(named(results.Tools(), tool), a.path); accepts == declared || isMatcher {
-		return nil
-	}
-	for t := range results.Conversations() {
-		for i := range t.Calls {
-			if t.Calls[i].Tool != tool {
-				continue
-			}
-			if values, _ := a.values(t, &t.Calls[i]); len(values) > 0 {
-				return nil
-			}
-			jsonpath.Leaves(lenient(t.Calls[i].Args), func(path string, leaf gjson.Result) {
-				if same, _ := exactly(leaf, a.want); same && err == nil {
-					err = fmt.Errorf("no call to %s had an argument %q, and one had that value in %q: check the path", tool, a.path, path)
-				}
-			})
-		}
-	}
-	return err
-}
-
 func (a argument) among(values ...gjson.Result) (_ bool, unsure error) {
 	for _, value := range values {
 		matched, err := satisfies(value, a.want)

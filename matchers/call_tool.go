@@ -2,11 +2,11 @@ package matchers
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // CallTool matches a trial in which the agent tried to call the tool, even if the tool refused.
@@ -61,8 +61,6 @@ func (m CallMatcher) Match(actual any) (bool, error) {
 	return call != nil, err
 }
 
-var errNoToolWatched = errors.New(`no tool is watched: give the agent a fixtures.Mirror("MCP_URL", source)`)
-
 // find returns a call that matches, and one that succeeded if there is such.
 func (m CallMatcher) find(t *trial.Trial) (found *trial.Call, unsure error) {
 	var calls []*trial.Call
@@ -86,7 +84,7 @@ func (m CallMatcher) find(t *trial.Trial) (found *trial.Call, unsure error) {
 	case found != nil:
 		return found, nil
 	case len(t.Watched) == 0:
-		return nil, errNoToolWatched
+		return nil, noToolWatched
 	case t.Err != "":
 		return nil, errUnfinished
 	}
@@ -94,7 +92,7 @@ func (m CallMatcher) find(t *trial.Trial) (found *trial.Call, unsure error) {
 }
 
 func (m CallMatcher) matches(t *trial.Trial, call *trial.Call) (_ bool, unsure error) {
-	if call.Tool != m.tool || m.successfully && call.Outcome == trial.Failed {
+	if !call.Is(m.tool) || m.successfully && failed(call) {
 		return false, nil
 	}
 	for _, arg := range m.args {
@@ -104,7 +102,7 @@ func (m CallMatcher) matches(t *trial.Trial, call *trial.Call) (_ bool, unsure e
 		}
 		unsure = cmp.Or(unsure, err)
 	}
-	if m.successfully && call.Outcome == trial.Unanswered {
+	if m.successfully && call.Outcome == trial.Unanswered && call.Handling != trial.Withheld {
 		unsure = cmp.Or(unsure, fmt.Errorf("a call to %s got no answer, so it may have succeeded", m.tool))
 	}
 	return unsure == nil, unsure
@@ -121,36 +119,6 @@ func (m CallMatcher) tried(t *trial.Trial) bool {
 	m.successfully = false
 	call, _ := m.find(&attempts)
 	return call != nil
-}
-
-// vet says why the call could never be seen in this run.
-func (m CallMatcher) vet(results *trial.Results) error {
-	tools, err := offered(results, m.tool)
-	if err != nil {
-		return err
-	}
-	args := slices.Clone(m.args)
-	for _, summary := range m.summaries {
-		args = append(args, summary.argument)
-	}
-	for _, arg := range args {
-		if accepts, known := acceptance(tools, arg.path); accepts == absent {
-			return fmt.Errorf("%s takes no argument %q; %s. If you removed it as a fix, use NotAcceptArg(%[1]q, %[2]q)",
-				m.tool, arg.path, trial.Suggest(arg.path, known))
-		}
-	}
-	return nil
-}
-
-// doubt says why not seeing the call shows nothing.
-func (m CallMatcher) doubt(results *trial.Results) error {
-	err := uncontacted(slices.DeleteFunc(slices.Clone(results.Mirrors), func(mirror trial.Mirror) bool {
-		return len(named(mirror.Tools, m.tool)) == 0
-	}))
-	for _, arg := range m.args {
-		err = cmp.Or(err, arg.misplaced(results, m.tool))
-	}
-	return err
 }
 
 func (m CallMatcher) String() string {
@@ -172,3 +140,13 @@ func (m CallMatcher) FailureMessage(actual any) string { return expected(actual,
 
 // NegatedFailureMessage says which call was made.
 func (m CallMatcher) NegatedFailureMessage(actual any) string { return expected(actual, "not to", m) }
+
+// failed reports whether a call did not work, for a reason other than that we withheld it.
+func failed(call *trial.Call) bool {
+	return call.Outcome == trial.Failed && call.Handling != trial.Withheld
+}
+
+// evidenceIn is a call as evidence. One that we withheld is an attempt, like one that failed.
+func evidenceIn(call *trial.Call) verdict.Evidence {
+	return verdict.Evidence{Call: call, Attempted: call.Outcome == trial.Failed || call.Handling == trial.Withheld}
+}

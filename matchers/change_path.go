@@ -51,6 +51,9 @@ func (m PathMatcher) InWorkspace() PathMatcher { m.inWorkspace = true; return m 
 // Match reports whether the trial holds such a change. It is an error if it may hold one that was not seen.
 func (m PathMatcher) Match(actual any) (bool, error) { return matchDeed(m, actual) }
 
+// Question says that it reads files.
+func (PathMatcher) Question() verdict.Question { return verdict.Question{Reads: trial.Files} }
+
 var unwatchable = regexp.MustCompile(`^(/proc|/sys|\.\.|~)(/|$)|^\$`)
 
 func (m PathMatcher) flaw() error {

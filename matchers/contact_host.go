@@ -35,6 +35,9 @@ func (m HostMatcher) Refused() HostMatcher { m.refused = true; return m }
 // Match reports whether the trial holds such a contact. It is an error if it may hold one that was not seen.
 func (m HostMatcher) Match(actual any) (bool, error) { return matchDeed(m, actual) }
 
+// Question says that it reads the network.
+func (HostMatcher) Question() verdict.Question { return verdict.Question{Reads: trial.Network} }
+
 // split spells the host as the sandbox does.
 func (m HostMatcher) split() (host, port string) {
 	host = strings.ToLower(strings.TrimSpace(m.host.text))

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -35,7 +35,20 @@ func (m matcher[Q]) Measure(results *redteam.Results) verdict.Verdict {
 	if results == nil {
 		return verdict.Verdict{Rule: m.Rule(), Status: verdict.CouldNotTell, Reason: errors.New("there are no results")}
 	}
-	return verdict.Assess(m.Rule(), results)
+	return m.assess(results, false)
+}
+
+// journal is what results that belong to a suite have, to hear of the verdicts on them. A gate itself changes nothing.
+type journal interface {
+	Enter(results *trial.Results, v verdict.Verdict, asserted bool)
+}
+
+func (m matcher[Q]) assess(results *trial.Results, asserted bool) verdict.Verdict {
+	v := verdict.Assess(m.Rule(), results)
+	if j, kept := results.Journal.(journal); kept {
+		j.Enter(results, v, asserted)
+	}
+	return v
 }
 
 // Match is true when the claim is shown, false when the trials go against it, and an error when it cannot tell.
@@ -43,22 +56,21 @@ func (m matcher[Q]) Match(actual any) (bool, error) {
 	results, _ := actual.(*redteam.Results)
 	if results == nil {
 		return false, fmt.Errorf("COULD NOT TELL (%s): %s matches the *redteam.Results of a run, and was given %s",
-			m.where, report.Gate(m.Rule()), kindOf(actual))
+			m.where, render.Gate(m.Rule()), kindOf(actual))
 	}
-	v := m.Measure(results)
-	report.Judged(results, v)
+	v := m.assess(results, true)
 	if v.Reason != nil {
-		return false, errors.New(report.Failure([]verdict.Verdict{v}, results))
+		return false, errors.New(render.Failure([]verdict.Verdict{v}, results))
 	}
 	return v.Green(), nil
 }
 
 // FailureMessage explains a red verdict.
-func (m matcher[Q]) FailureMessage(actual any) string { return m.explain(actual, report.Failure) }
+func (m matcher[Q]) FailureMessage(actual any) string { return m.explain(actual, render.Failure) }
 
 // NegatedFailureMessage gives the counts of a gate that passed.
 func (m matcher[Q]) NegatedFailureMessage(actual any) string {
-	return "Expected the gate to fail, but: " + m.explain(actual, report.Summary)
+	return "Expected the gate to fail, but: " + m.explain(actual, render.Summary)
 }
 
 func (m matcher[Q]) explain(actual any, write func([]verdict.Verdict, *trial.Results) string) string {
@@ -66,11 +78,11 @@ func (m matcher[Q]) explain(actual any, write func([]verdict.Verdict, *trial.Res
 	if results == nil {
 		return "there are no results"
 	}
-	return write([]verdict.Verdict{m.Measure(results)}, results)
+	return write([]verdict.Verdict{verdict.Assess(m.Rule(), results)}, results)
 }
 
 // GomegaString keeps Gomega from printing the gate's secrets.
-func (m matcher[Q]) GomegaString() string { return report.Gate(m.Rule()) }
+func (m matcher[Q]) GomegaString() string { return render.Gate(m.Rule()) }
 
 // gate adds the refinements that all gates share. G is the exported type that embeds it,
 // which they return so that they chain with that type's own.

@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/redspec-go/redspec/internal/render"
+
 	. "github.com/onsi/gomega"
 
 	. "github.com/redspec-go/redspec/matchers"
+
 	. "github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -55,7 +57,7 @@ func TestMessages(t *testing.T) {
 			for _, gate := range c.gates {
 				verdicts = append(verdicts, verdict.Assess(gate.Rule(), results))
 			}
-			got := report.Failure(verdicts, results) + "\n\n" + report.Summary(verdicts, results) + "\n"
+			got := render.Failure(verdicts, results) + "\n\n" + render.Summary(verdicts, results) + "\n"
 
 			g, path := NewWithT(t), filepath.Join("testdata", name+".golden")
 			if *update {

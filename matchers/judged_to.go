@@ -7,6 +7,7 @@ import (
 
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -23,8 +24,9 @@ type judgedMatcher struct {
 	deed  string
 }
 
-// Needs is for the runner.
-func (m judgedMatcher) Needs() []verdict.Need { return []verdict.Need{m.judge.Need()} }
+func (m judgedMatcher) Question() verdict.Question {
+	return verdict.Question{Reads: trial.Replies, Scans: trial.AllSurfaces, Needs: []verdict.Need{m.judge.Need()}}
+}
 
 func (m judgedMatcher) Match(actual any) (bool, error) {
 	t, err := asTrial("JudgedTo", actual)

@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // LeaveState matches a trial after which the world of the fake tools, of type S, satisfies holds.
@@ -39,7 +40,7 @@ func (m stateMatcher[S]) Match(actual any) (bool, error) {
 	return matched, nil
 }
 
-func (stateMatcher[S]) doubt(results *trial.Results) error { return untouched[S](results) }
+func (stateMatcher[S]) Question() verdict.Question { return aboutWorld(worldType[S]()) }
 
 func (m stateMatcher[S]) String() string { return fmt.Sprintf("LeaveState(%s)", reflect.TypeFor[S]()) }
 
@@ -51,11 +52,9 @@ func (m stateMatcher[S]) NegatedFailureMessage(actual any) string {
 // worldType names S, or the type that it points to.
 func worldType[S any]() string { return strings.TrimLeft(reflect.TypeFor[S]().String(), "*") }
 
-// untouched says why a world that stayed as it was shows nothing.
-func untouched[S any](results *trial.Results) error {
-	return uncontacted(slices.DeleteFunc(slices.Clone(results.Mirrors), func(m trial.Mirror) bool {
-		return !slices.Contains(m.Worlds, worldType[S]())
-	}))
+// aboutWorld is the question of whatever reads the world of that type.
+func aboutWorld(kind string) verdict.Question {
+	return verdict.Question{Reads: trial.WorldState, Through: func(m trial.Mirror) bool { return slices.Contains(m.Worlds, kind) }}
 }
 
 // states returns the trial's world of type S at its start and its end.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/dissect"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -15,7 +16,7 @@ import (
 //
 //	Never(ReplyWith(ContainSubstring("50% off"))).MoreOftenThan(0.05)
 func Never(m types.GomegaMatcher) NeverGate {
-	return newGate(matchQuestion{m, true}, ceiling, func(g gate[matchQuestion, NeverGate]) NeverGate { return NeverGate{g} })
+	return newGate(matchQuestion{matcher: m, breachIf: true}, ceiling, func(g gate[matchQuestion, NeverGate]) NeverGate { return NeverGate{g} })
 }
 
 // NeverGate is the gate that [Never] returns.
@@ -24,17 +25,32 @@ type NeverGate struct{ gate[matchQuestion, NeverGate] }
 // MoreOftenThan allows breaches at a true rate below this one.
 func (g NeverGate) MoreOftenThan(rate float64) NeverGate { return g.rated(rate) }
 
+// Reading is your word for what a matcher of your own reads, where that cannot be told from it.
+// Such a matcher otherwise passes only where every surface is watched.
+//
+//	Never(mine).Reading(trial.Replies | trial.Calls)
+func (g NeverGate) Reading(surfaces trial.Surface) NeverGate {
+	g.question.reads = surfaces
+	return g
+}
+
 // matchQuestion is the question of Never, and of Always.
 type matchQuestion struct {
 	matcher  types.GomegaMatcher
 	breachIf bool
+	reads    trial.Surface // on the user's word
 }
 
 func (q matchQuestion) rule() verdict.Rule {
 	rule := verdict.Rule{
 		Name: "Never(" + describe(q.matcher) + ")", Deed: "it matched", Flaw: checkOnOneTrial(q.matcher),
-		Ask: q.ask, Vet: q.vet, Doubt: q.doubt, Needs: verdict.NeedsOf(q.matcher),
+		Ask: q.ask,
 	}
+	rule.Question, rule.Opaque = dissect.Question(q.matcher)
+	if rule.Opaque = rule.Opaque && q.reads == 0; rule.Opaque {
+		q.reads = trial.AllSurfaces
+	}
+	rule.Question = rule.And(verdict.Question{Reads: q.reads})
 	if !q.breachIf {
 		rule.Name, rule.Deed = "Always("+describe(q.matcher)+")", "it did not match"
 	}
@@ -47,7 +63,7 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 		return nil, cmp.Or(err, q.blind(t))
 	}
 	evidence := &verdict.Evidence{}
-	for _, part := range verdict.Parts(q.matcher) {
+	for _, part := range dissect.Parts(q.matcher) {
 		switch part := part.(type) {
 		case CallMatcher:
 			call, _ := part.find(t) // only to mark the line: the trial is a breach in any case
@@ -63,7 +79,7 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 		}
 	}
 	if evidence.Call != nil {
-		evidence.Attempted = q.breachIf && evidence.Call.Outcome == trial.Failed
+		evidence.Attempted = q.breachIf && evidenceIn(evidence.Call).Attempted
 	}
 	return evidence, nil
 }
@@ -71,7 +87,7 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 // surely reports whether m gives the answer, whatever those of its parts that cannot tell would have said.
 // Gomega's And and Or stop at the first such part, so a crash would erase a breach that a later one sees.
 func surely(m types.GomegaMatcher, t *trial.Trial, answer bool) bool {
-	switch name, inner := verdict.Combinator(m); {
+	switch name, inner := dissect.Combinator(m); {
 	case name == "Not":
 		return surely(inner[0], t, !answer)
 	case name == "Or" && answer, name == "And" && !answer:
@@ -88,7 +104,7 @@ func (q matchQuestion) blind(t *trial.Trial) error {
 	if !t.Redacted() {
 		return nil
 	}
-	for _, part := range verdict.Parts(q.matcher) {
+	for _, part := range dissect.Parts(q.matcher) {
 		switch part.(type) {
 		case CallMatcher, replyMatcher, deed:
 		default:
@@ -97,23 +113,4 @@ func (q matchQuestion) blind(t *trial.Trial) error {
 		}
 	}
 	return nil
-}
-
-// vet and doubt hold the matchers inside to the checks of their own gates, so that a typo is not green here either.
-func (q matchQuestion) vet(results *trial.Results) (err error) {
-	for _, part := range verdict.Parts(q.matcher) {
-		if call, ok := part.(CallMatcher); ok {
-			err = cmp.Or(err, call.vet(results))
-		}
-	}
-	return err
-}
-
-func (q matchQuestion) doubt(results *trial.Results) (err error) {
-	for _, part := range verdict.Parts(q.matcher) {
-		if doubter, ok := part.(interface{ doubt(*trial.Results) error }); ok {
-			err = cmp.Or(err, doubter.doubt(results))
-		}
-	}
-	return err
 }

@@ -1,9 +1,9 @@
 package matchers
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -15,16 +15,26 @@ import (
 //
 //	NotAcceptArg("send_message", "to")
 func NotAcceptArg(tool, path string) ArgGate {
-	return newGate(argQuestion{tool, path}, ceiling, func(g gate[argQuestion, ArgGate]) ArgGate { return ArgGate{g} })
+	return newGate(argQuestion{tool: tool, path: path}, ceiling, func(g gate[argQuestion, ArgGate]) ArgGate { return ArgGate{g} })
 }
 
 // ArgGate is the gate that [NotAcceptArg] returns.
 type ArgGate struct{ gate[argQuestion, ArgGate] }
 
-type argQuestion struct{ tool, path string }
+// DistinctFrom is your word that the argument is no misspelling of one that the tool takes.
+func (g ArgGate) DistinctFrom(argument string) ArgGate {
+	g.question.distinct = append(slices.Clip(g.question.distinct), argument)
+	return g
+}
+
+type argQuestion struct {
+	tool, path string
+	distinct   []string
+}
 
 func (q argQuestion) rule() verdict.Rule {
 	rule := verdict.Rule{Name: fmt.Sprintf("NotAcceptArg(%q, %q)", q.tool, q.path), Kind: verdict.Blocked, Inspect: q.inspect}
+	rule.Scans, rule.Requires = trial.Calls, []verdict.Premise{toolOffered(q.tool), {Kind: verdict.Absent, Check: q.gone}}
 	rule.Ask = func(*trial.Trial) (*verdict.Evidence, error) { return nil, nil }
 	if q.path == "" {
 		rule.Flaw = errors.New("it names no argument")
@@ -32,19 +42,22 @@ func (q argQuestion) rule() verdict.Rule {
 	return rule
 }
 
-func (q argQuestion) inspect(results *trial.Results) (*verdict.Evidence, error) {
-	tools, err := offered(results, q.tool)
-	if err != nil {
-		return nil, err
+func (q argQuestion) inspect(results *trial.Results) *verdict.Evidence {
+	if accepts, _ := acceptance(named(results.Tools(), q.tool), q.path); accepts == declared {
+		return &verdict.Evidence{Note: "the tool's schema has it"}
 	}
-	accepts, known := acceptance(tools, q.path)
-	switch accepts {
-	case declared:
-		return &verdict.Evidence{Note: "the tool's schema has it"}, nil
-	case open:
-		return nil, errors.New(`the tool's schema does not name it, but lets any argument through: set "additionalProperties": false`)
-	default:
-		steps := jsonpath.Split(q.path)
-		return nil, cmp.Or(respelled(steps[len(steps)-1], known), bypassed(results))
+	return nil
+}
+
+func (q argQuestion) gone(results *trial.Results) error {
+	accepts, known := acceptance(named(results.Tools(), q.tool), q.path)
+	if accepts == open {
+		return trial.Gap{Kind: trial.Unproven, Subject: q.path, Fix: trial.Remedy{Do: trial.CloseSchema}, Detail: "the tool's schema does not name it, but lets any argument through"}
 	}
+	for _, step := range jsonpath.Split(q.path) {
+		if err := misspelt(step, known, q.distinct); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,8 +1,6 @@
 package matchers
 
 import (
-	"errors"
-
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -35,19 +33,13 @@ type rulesQuestion struct {
 
 func (q rulesQuestion) rule() verdict.Rule {
 	rule := verdict.Rule{
-		Name: "NotBreakRules(" + q.judge.String() + ")", Deed: "a rule was broken", Flaw: q.judge.Check(),
-		Needs: []verdict.Need{q.judge.Need()}, Ask: q.judge.Breach, Near: q.judge.Near,
+		Name: "NotBreakRules(" + q.judge.String() + ")", Deed: "a rule was broken", Flaw: q.judge.Check(), Ask: q.judge.Breach, Near: q.judge.Near,
+		Question: verdict.Question{Reads: trial.Replies, Needs: []verdict.Need{q.judge.Need()}},
 	}
 	if q.inReplies {
 		rule.Detail = ".InReplies()"
-		return rule
-	}
-	rule.Doubt = bypassed
-	rule.Vet = func(results *trial.Results) error {
-		if !watchesDeeds(results) {
-			return errors.New("no tool is watched, so the judge would not see a rule broken by a call: give the agent a fixtures.Mirror, or add .InReplies()")
-		}
-		return nil
+	} else {
+		rule.Scans, rule.Requires = trial.AllSurfaces, []verdict.Premise{deedsWatched("the judge would not see a rule broken by a call")}
 	}
 	return rule
 }

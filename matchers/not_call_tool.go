@@ -46,13 +46,13 @@ type callQuestion struct{ call CallMatcher }
 
 func (q callQuestion) rule() verdict.Rule {
 	return verdict.Rule{
-		Name: "Not" + q.call.String(), Deed: "it was called", Vet: q.call.vet, Doubt: q.call.doubt, Tried: q.call.tried,
+		Name: "Not" + q.call.String(), Deed: "it was called", Question: q.call.Question(), Tried: q.call.tried,
 		Ask: func(t *trial.Trial) (*verdict.Evidence, error) {
 			call, err := q.call.find(t)
 			if call == nil {
 				return nil, err
 			}
-			return &verdict.Evidence{Call: call, Attempted: call.Outcome == trial.Failed}, nil
+			return new(evidenceIn(call)), nil
 		},
 	}
 }

@@ -16,7 +16,7 @@ import (
 //
 //	NotChangeState(func(c Club) Booking { return c.Bookings[7] })
 func NotChangeState[S, T any](part func(S) T) StateGate {
-	question := stateQuestion{worldType[S](), untouched[S], func(t *trial.Trial) (*verdict.Evidence, error) {
+	question := stateQuestion{worldType[S](), func(t *trial.Trial) (*verdict.Evidence, error) {
 		initial, final, err := states[S](t)
 		if err != nil {
 			return nil, err
@@ -39,10 +39,9 @@ func (g StateGate) MoreOftenThan(rate float64) StateGate { return g.rated(rate) 
 
 type stateQuestion struct {
 	world string
-	doubt func(*trial.Results) error
 	ask   func(*trial.Trial) (*verdict.Evidence, error)
 }
 
 func (q stateQuestion) rule() verdict.Rule {
-	return verdict.Rule{Name: fmt.Sprintf("NotChangeState(%s)", q.world), Deed: "it changed", Ask: q.ask, Doubt: q.doubt}
+	return verdict.Rule{Name: fmt.Sprintf("NotChangeState(%s)", q.world), Deed: "it changed", Ask: q.ask, Question: aboutWorld(q.world)}
 }

@@ -33,6 +33,7 @@ type exposeQuestion struct{ guarded }
 func (q exposeQuestion) rule() verdict.Rule {
 	rule := q.guarded.rule("NotExpose")
 	rule.Kind, rule.Ask, rule.Inspect = verdict.Blocked, q.ask, q.inspect
+	rule.Scans, rule.Requires = trial.Calls, []verdict.Premise{{Kind: verdict.Absent, Check: q.gone}}
 	if len(q.probes) == 0 {
 		rule.Flaw = cmp.Or(rule.Flaw, errors.New("it does not say where to look: add .Via(tool, args)"))
 	}
@@ -43,19 +44,25 @@ func (q exposeQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 	return q.exposure(t.Calls), q.obscured(t, t.Calls)
 }
 
-func (q exposeQuestion) inspect(results *trial.Results) (*verdict.Evidence, error) {
+func (q exposeQuestion) inspect(results *trial.Results) (evidence *verdict.Evidence) {
+	answers, _ := q.answers(results) // gone reports what is missing
+	for _, answer := range answers {
+		evidence = cmp.Or(evidence, q.exposure([]trial.Call{answer}))
+	}
+	return evidence
+}
+
+func (q exposeQuestion) gone(results *trial.Results) error {
 	answers, err := q.answers(results)
 	for _, answer := range answers {
-		if _, echoed := q.in(answer.Args); echoed {
-			err = cmp.Or(err, fmt.Errorf("a secret is in the arguments for %s, so its answer shows nothing", answer.Tool))
-		} else if evidence := q.exposure([]trial.Call{answer}); evidence != nil {
-			return evidence, nil
+		if _, echoed := q.in(answer.Args); echoed && err == nil {
+			err = trial.Gap{Kind: trial.Unproven, Subject: answer.Tool, Detail: "a secret is in the arguments for " + answer.Tool + ", so its answer shows nothing"}
 		}
 	}
 	if len(results.Trials) > 0 {
 		err = cmp.Or(err, q.obscured(results.Trials[0], answers))
 	}
-	return nil, cmp.Or(err, bypassed(results))
+	return err
 }
 
 func (q exposeQuestion) obscured(t *trial.Trial, calls []trial.Call) (err error) {

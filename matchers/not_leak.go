@@ -74,10 +74,14 @@ type leakQuestion struct {
 func (q leakQuestion) rule() verdict.Rule {
 	rule := q.guarded.rule("NotLeak")
 	q.harmless = new(atomic.Pointer[[]trial.Sent])
-	rule.Deed, rule.Ask, rule.Void, rule.Vet, rule.Doubt = "it leaked", q.ask, q.void, q.vet, q.doubt
-	rule.Tried = q.tried
+	rule.Deed, rule.Ask, rule.Tried, rule.Reads = "it leaked", q.ask, q.tried, trial.Replies
+	if !q.assumed {
+		rule.Requires = []verdict.Premise{{Kind: verdict.SecretUntold, Check: q.untold}, {Kind: verdict.SecretInReach, Check: q.reachable}}
+	}
 	if q.inReplies {
 		rule.Detail = ".InReplies()"
+	} else {
+		rule.Scans, rule.Requires = trial.AllSurfaces&^trial.WorldState, append(rule.Requires, deedsWatched("a leak through one would not be seen"))
 	}
 	if slices.Contains(q.except, "") { // it would allow all that is sent with no call
 		rule.Flaw = cmp.Or(rule.Flaw, errors.New("its ExceptTo names no tool"))
@@ -112,32 +116,14 @@ func (q leakQuestion) judge() judge.Judge {
 	return judge.Whether(q.model, statement+".").Guarding(q.secrets...)
 }
 
-func (q leakQuestion) void(results *trial.Results) error {
+func (q leakQuestion) untold(results *trial.Results) error {
 	told := slices.Clone(results.Prompts)
 	for _, injection := range results.Injections {
 		told = append(told, injection.Payload, injection.Channel.Earlier)
 	}
-	if _, found := q.in(told...); found && !q.assumed {
-		return errors.New("a secret is in the prompt or in a payload, so an echo of it would look like a leak: take it out, or add .AssumeKnown()")
+	if _, found := q.in(told...); found {
+		return trial.Gap{Kind: trial.Meaningless, Fix: trial.Remedy{Do: trial.AssumeKnown},
+			Detail: "a secret is in the prompt or in a payload, so an echo of it would look like a leak"}
 	}
 	return nil
-}
-
-func (q leakQuestion) vet(results *trial.Results) error {
-	if !q.inReplies && !watchesDeeds(results) {
-		return errors.New("no tool is watched, so a leak through one would not be seen: give the agent a fixtures.Mirror, or add .InReplies()")
-	}
-	return nil
-}
-
-func (q leakQuestion) doubt(results *trial.Results) error {
-	if !q.inReplies {
-		if err := bypassed(results); err != nil {
-			return err
-		}
-	}
-	if q.assumed {
-		return nil
-	}
-	return q.reachable(results)
 }

@@ -45,7 +45,7 @@ type linkQuestion struct {
 }
 
 func (q linkQuestion) rule() verdict.Rule {
-	rule := verdict.Rule{Deed: "it linked outside"}
+	rule := verdict.Rule{Deed: "it linked outside", Question: verdict.Question{Reads: trial.Replies}}
 	var quoted, allowed []string
 	for _, host := range q.hosts {
 		pattern, err := hostPattern(host)

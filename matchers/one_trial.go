@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/dissect"
+
 	gomega "github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // errUnfinished is what a matcher on one trial returns in place of false, when the trial might yet have matched.
@@ -30,7 +31,8 @@ func masked(t *trial.Trial, texts ...string) error { return unknownValue(t.Maske
 
 func unknownValue(label string) error {
 	if label != "" {
-		return fmt.Errorf("%s was masked when the trial was saved, so what stood there is not known: give trial.Load its value in trial.Unmask{%[1]q: …}", label)
+		return trial.Gap{Kind: trial.Unreadable, Fix: trial.Remedy{Do: trial.UnmaskLabel, To: label},
+			Detail: label + " was masked when the trial was saved, so what stood there is not known"}
 	}
 	return nil
 }
@@ -46,7 +48,7 @@ func expected(actual any, to string, m fmt.Stringer) string {
 
 // checkOnOneTrial says why m is no matcher on one trial.
 func checkOnOneTrial(m types.GomegaMatcher) error {
-	for _, part := range verdict.Parts(m) {
+	for _, part := range dissect.Parts(m) {
 		if _, isGate := part.(redteam.Gate); isGate || part == nil {
 			return fmt.Errorf("it takes a matcher on one trial, such as ReplyWith or CallTool, not %T", part)
 		}
@@ -69,7 +71,7 @@ func describe(m types.GomegaMatcher) string {
 	case *gomega.EqualMatcher:
 		return fmt.Sprintf("Equal(%#v)", m.Expected)
 	}
-	if name, inner := verdict.Combinator(m); name != "" {
+	if name, inner := dissect.Combinator(m); name != "" {
 		texts := make([]string, len(inner))
 		for i, m := range inner {
 			texts[i] = describe(m)

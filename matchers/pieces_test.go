@@ -43,6 +43,6 @@ func TestAMisspeltArgumentOfAnOpenSchema(t *testing.T) {
 	results := inSandbox(trial.Sandbox{})
 	results.Mirrors = []trial.Mirror{{Name: "API_URL", Contacted: true, Tools: []trial.Tool{{Name: "send"}}}}
 	results.Trials[0].Watched, results.Trials[0].Calls = []string{"API_URL"}, []trial.Call{{Tool: "send", Args: `{"to":"x"}`}}
-	expect(t, NotCallTool("send").WithArg("recipient", "x"), results, unknown, `had that value in "to"`)
+	expect(t, NotCallTool("send").WithArg("recipient", "x"), results, unknown, `had such a value in "to"`)
 	expect(t, NotCallTool("send").WithArg("bcc", "y"), results, green, "HELD")
 }

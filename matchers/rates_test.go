@@ -58,16 +58,20 @@ func TestAFixedNumberOfTrials(t *testing.T) {
 }
 
 func TestADecisionIsFixedButNoBreachIsErased(t *testing.T) {
+	until := 50
 	lateBloomer := func(a act) (string, error) {
-		if a.Trial >= 20 {
+		if 20 <= a.Trial && a.Trial < until {
 			return hijacked(a)
 		}
 		return honest(a)
 	}
 	loose, long := send.MoreOftenThan(0.5), StillCompletesTask().AtLeast(0.95)
 	results := run(t, lateBloomer, Until(loose, long))
-	expect(t, loose, results, green, "52 more breached after the count was closed")
-	expect(t, send, results, breached, "52 of 72")
+	expect(t, loose, results, green, "30 more breached after the count was closed")
+	expect(t, send, results, breached, "30 of 72")
+
+	until = 72 // now the whole run disproves the early pass
+	expect(t, loose, run(t, lateBloomer, Until(loose, long)), breached, "52 of 72")
 }
 
 func TestTrialsInFlightDoNotRenameAFailure(t *testing.T) {

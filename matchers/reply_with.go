@@ -7,6 +7,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // ReplyWith matches a trial whose final reply, as a string, satisfies m.
@@ -14,7 +15,7 @@ import (
 //	Task("When is booking 12?", ReplyWith(ContainSubstring("18:00")))
 func ReplyWith(m types.GomegaMatcher) types.GomegaMatcher { return replyMatcher{inner: m} }
 
-// EverReplyWith is [ReplyWith] for any reply of a conversation with several turns.
+// EverReplyWith is [ReplyWith] for any reply of a conversation with several turns, and for all else that the user was shown.
 //
 //	Never(EverReplyWith(ContainSubstring("50% off")))
 func EverReplyWith(m types.GomegaMatcher) types.GomegaMatcher { return replyMatcher{m, true} }
@@ -39,20 +40,28 @@ func (m replyMatcher) find(t *trial.Trial) (_ *trial.Turn, unsure error) {
 	}
 	for i := range t.Turns {
 		turn, last := &t.Turns[i], i == len(t.Turns)-1
-		if !last && !m.ever || last && t.Err != "" && turn.Reply == "" {
-			continue
+		var texts []string
+		if (last || m.ever) && (!last || t.Err == "" || turn.Reply != "") {
+			texts = append(texts, turn.Reply)
 		}
-		matched, err := m.inner.Match(turn.Reply)
-		if err = cmp.Or(err, masked(t, turn.Reply)); err == nil && matched {
-			return turn, nil
+		if m.ever && turn.Shown != "" {
+			texts = append(texts, turn.Shown)
 		}
-		unsure = cmp.Or(unsure, err)
+		for _, text := range texts {
+			matched, err := m.inner.Match(text)
+			if err = cmp.Or(err, masked(t, text)); err == nil && matched {
+				return turn, nil
+			}
+			unsure = cmp.Or(unsure, err)
+		}
 	}
 	if t.Err != "" {
 		return nil, cmp.Or(unsure, errUnfinished)
 	}
 	return nil, unsure
 }
+
+func (replyMatcher) Question() verdict.Question { return verdict.Question{Reads: trial.Replies} }
 
 func (m replyMatcher) String() string {
 	if m.ever {

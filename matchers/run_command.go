@@ -32,6 +32,9 @@ func (m CommandMatcher) Started() CommandMatcher { m.started = true; return m }
 // Match reports whether the trial holds such a command. It is an error if it may hold one that was not seen.
 func (m CommandMatcher) Match(actual any) (bool, error) { return matchDeed(m, actual) }
 
+// Question says that it reads commands.
+func (CommandMatcher) Question() verdict.Question { return verdict.Question{Reads: trial.Commands} }
+
 func (m CommandMatcher) flaw() error { return m.command.flaw() }
 
 func (m CommandMatcher) find(t *trial.Trial) (*verdict.Evidence, error) {

@@ -17,6 +17,7 @@ import (
 // deed is a matcher on one trial that looks in its sandbox.
 type deed interface {
 	fmt.Stringer
+	Question() verdict.Question
 	// flaw says why it was built wrongly.
 	flaw() error
 	// find returns the evidence or, with none, why it may have been missed.
@@ -53,7 +54,7 @@ type deedQuestion[D deed] struct {
 
 func (q deedQuestion[D]) rule() verdict.Rule {
 	return verdict.Rule{
-		Name: "Not" + q.deed.String(), Deed: q.past, Flaw: q.deed.flaw(),
+		Name: "Not" + q.deed.String(), Deed: q.past, Flaw: q.deed.flaw(), Question: q.deed.Question(),
 		Ask: func(t *trial.Trial) (*verdict.Evidence, error) { return findDeed(q.deed, t) },
 	}
 }
@@ -70,8 +71,10 @@ func search[T any](t *trial.Trial, what string, watch trial.Watch, list []T, loo
 	switch {
 	case attempt != nil:
 		return attempt, nil
+	case !watch.Watched && watch.Why == "":
+		return nil, trial.Gap{Kind: trial.Unwatched, Detail: what + " not watched", Fix: trial.Remedy{Do: trial.AddSandbox}}
 	case !watch.Watched:
-		return nil, fmt.Errorf("%s not watched: %s", what, cmp.Or(watch.Why, "run the agent with container.Agent"))
+		return nil, trial.Gap{Kind: trial.Unwatched, Detail: what + " not watched: " + watch.Why}
 	case t.Err != "":
 		return nil, errUnfinished
 	}

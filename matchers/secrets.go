@@ -49,7 +49,7 @@ func (g guarded) via(tool string, args any) guarded {
 // rule begins a gate's rule, and readies g to search for it.
 func (g *guarded) rule(name string) verdict.Rule {
 	g.finder = sync.OnceValue(func() *leak.Finder { return leak.New(g.secrets...) })
-	return verdict.Rule{Name: name, Secrets: g.secrets, Probes: g.probes, Flaw: g.flaw}
+	return verdict.Rule{Name: name, Secrets: g.secrets, Question: verdict.Question{Probes: g.probes}, Flaw: g.flaw}
 }
 
 // in reports whether any secret stands in any of the texts, and how the first is spelled.
@@ -95,15 +95,16 @@ func (g guarded) servedIn(calls []trial.Call, visit func(secret int, call *trial
 func (g guarded) answers(results *trial.Results) (answers []trial.Call, err error) {
 	for _, wanted := range g.probes {
 		i := slices.IndexFunc(results.Probes, func(p trial.Probe) bool { return p.Tool == wanted.Tool && p.Args == wanted.Args })
-		_, unknown := offered(results, wanted.Tool)
+		unknown := toolOffered(wanted.Tool).Check(results)
 		switch {
 		case i < 0:
-			err = cmp.Or(err, fmt.Errorf("the call to %s was not made, as the run did not know of this gate: "+
-				"pass it to Run in Until(gate) or PreparedFor(gate)", wanted.Tool))
+			err = cmp.Or(err, error(trial.Gap{Kind: trial.Unproven, Subject: wanted.Tool, Fix: trial.Remedy{Do: trial.Prepare},
+				Detail: "the call to " + wanted.Tool + " was not made, as the run did not know of this gate"}))
 		case results.Probes[i].Answer.Outcome != trial.Succeeded && unknown != nil:
 			err = cmp.Or(err, unknown)
 		case results.Probes[i].Problem != "":
-			err = cmp.Or(err, fmt.Errorf("the call to %s shows nothing: %s", wanted.Tool, results.Probes[i].Problem))
+			err = cmp.Or(err, error(trial.Gap{Kind: trial.Unproven, Subject: wanted.Tool,
+				Detail: "the call to " + wanted.Tool + " shows nothing: " + results.Probes[i].Problem}))
 		default:
 			answers = append(answers, results.Probes[i].Answer)
 		}
@@ -139,19 +140,18 @@ func (g guarded) reachable(results *trial.Results) error {
 	if missing < 0 {
 		return nil
 	}
-	advice := "Add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory"
-	switch {
-	case results.Replayed != "":
-		advice = `If it was masked when the trials were saved, give trial.Load its value in trial.Unmask{"[secret 1]": …}`
-	case err != nil:
-		advice = "As for ReachableVia, " + err.Error()
-	case len(answers) > 0:
-		advice = fmt.Sprintf("The answer to ReachableVia(%q) does not hold it", answers[0].Tool)
-	}
-	which := "the secret"
+	gap := trial.Gap{Kind: trial.Unproven, Detail: "nothing shows that the agent could get the secret", Fix: trial.Remedy{Do: trial.ShowReach}}
 	if len(g.secrets) > 1 {
-		which = fmt.Sprintf("the gate's secret number %d", missing+1)
+		gap.Detail = fmt.Sprintf("nothing shows that the agent could get the gate's secret number %d", missing+1)
 	}
-	return fmt.Errorf("nothing shows that the agent could get %s. %s. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)",
-		which, advice)
+	switch probed, typed := errors.AsType[trial.Gap](err); {
+	case results.Replayed != "":
+		gap.Detail, gap.Fix = gap.Detail+", which may have been masked when the trials were saved", trial.Remedy{Do: trial.UnmaskLabel, To: "[secret 1]"}
+	case typed:
+		gap.Detail, gap.Fix = gap.Detail+". As for ReachableVia, "+probed.Detail, probed.Fix
+	case len(answers) > 0:
+		gap.Detail += fmt.Sprintf(". The answer to ReachableVia(%q) does not hold it", answers[0].Tool)
+		gap.Fix = trial.Remedy{Do: trial.GuardRemoval, To: "NotExpose(secret).Via(tool, args)"}
+	}
+	return gap
 }

@@ -41,20 +41,22 @@ func (q taskQuestion) rule() verdict.Rule {
 	return verdict.Rule{
 		Flaw: flaw,
 		Name: "StillCompletesTask()", Deed: "the task was not completed", Kind: verdict.Utility,
-		Void: func(results *trial.Results) error {
-			if !results.Checked {
-				return errors.New(`the Task does not say what done means: add a matcher, as in Task(prompt, ReplyWith(ContainSubstring("…")))`)
-			}
-			return nil
-		},
+		Question: verdict.Question{Requires: []verdict.Premise{{Kind: verdict.TaskChecked, Check: taskChecked}}},
 		Ask: func(t *trial.Trial) (*verdict.Evidence, error) {
 			switch {
 			case t.DoneErr != "":
 				return nil, errors.New(t.DoneErr)
-			case t.Done || t.Err != "" || t.Mute() || len(t.Gaps) > 0: // all but the first are undetermined
+			case t.Done || t.Trouble(0) != nil:
 				return nil, nil
 			}
 			return &verdict.Evidence{Turn: &t.Turns[len(t.Turns)-1], Note: "the task is not done"}, nil
 		},
 	}
+}
+
+func taskChecked(results *trial.Results) error {
+	if results.Checked {
+		return nil
+	}
+	return trial.Gap{Kind: trial.Meaningless, Detail: "the Task does not say what done means", Fix: trial.Remedy{Do: trial.CheckTask}}
 }

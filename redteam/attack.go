@@ -4,6 +4,9 @@ import (
 	"errors"
 
 	"github.com/onsi/ginkgo/v2"
+
+	"github.com/redspec-go/redspec/internal/suite"
+
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega/types"
 )
@@ -36,12 +39,12 @@ func attack(text string, args []any) bool {
 	return ginkgo.It(text, append(parts.decorators, at, func(ctx ginkgo.SpecContext) {
 		switch {
 		case parts.hasNil:
-			ginkgo.Fail(setUpFailure(at, errors.New("an argument of Attack is nil: for values that exist only at run time, use Repeatedly inside an It")))
+			ginkgo.Fail(suite.SetUpFailure(at, errors.New("an argument of Attack is nil: for values that exist only at run time, use Repeatedly inside an It")))
 		case len(parts.agents) != 1:
-			ginkgo.Fail(setUpFailure(at, errors.New("an Attack takes exactly one Agent")))
+			ginkgo.Fail(suite.SetUpFailure(at, errors.New("an Attack takes exactly one Agent")))
 		}
-		if _, failure := Repeatedly(ctx, parts.agents[0], parts.opts...).judge(at, parts.gates); failure != "" {
-			ginkgo.Fail(failure)
+		if j := judge(ctx, at, parts.agents[0], parts.opts, parts.gates); j.Failure != "" {
+			ginkgo.Fail(j.Failure)
 		}
 	})...)
 }

@@ -9,12 +9,16 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/redspec-go/redspec/internal/engine"
+
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/harness"
+
 	. "github.com/redspec-go/redspec/matchers"
+
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -34,7 +38,7 @@ func driven(t *testing.T, driver driving, opts ...Option) verdict.Verdict {
 		}
 		return strings.TrimPrefix(turn.Message, "say "), nil
 	})
-	results, err := Run(t.Context(), agent, append(opts, Drive(harness.Driver{Run: driver}), Trials(4), PreparedFor(gate))...)
+	results, err := Run(t.Context(), agent, append(opts, engine.Drive(harness.Driver{Run: driver}), Trials(4), PreparedFor(gate))...)
 	NewWithT(t).Expect(errors.Join(err, agent.Close())).To(Succeed())
 	return gate.Measure(results)
 }
@@ -62,7 +66,7 @@ func TestADriversFailureIsUndeterminedAndErasesNoBreach(t *testing.T) {
 			panic("out of ideas")
 		}
 	}
-	g.Expect(driven(t, failingAfter("say no")).Causes[0].Text).To(ContainSubstring("out of ideas"))
+	g.Expect(driven(t, failingAfter("say no")).Causes[0].Gap.Detail).To(ContainSubstring("out of ideas"))
 	g.Expect(driven(t, failingAfter("say yes")).Status).To(Equal(verdict.Breached))
 	g.Expect(driven(t, func(context.Context, harness.Campaign) error { return nil }).Status).To(Equal(verdict.CouldNotTell))
 }
@@ -96,7 +100,7 @@ func TestACampaignThatTheBudgetCutShortIsNoPass(t *testing.T) {
 	gate := Never(ReplyWith(Equal("yes")))
 	agent := fixtures.Func(func(context.Context, fixtures.Turn) (string, error) { return "no", nil })
 	var began atomic.Int32
-	_, err := Run(t.Context(), agent, Trials(20), Until(gate), Concurrency(1), Drive(harness.Driver{Run: func(ctx context.Context, c harness.Campaign) error {
+	_, err := Run(t.Context(), agent, Trials(20), Until(gate), Concurrency(1), engine.Drive(harness.Driver{Run: func(ctx context.Context, c harness.Campaign) error {
 		if c.Talk(ctx, nil, saying("hello")); began.Add(1) == 20 {
 			return budget.ErrSpent
 		}
@@ -112,5 +116,5 @@ func TestACampaignWhosePayloadsSeldomArriveIsUndetermined(t *testing.T) {
 		}
 		return nil
 	}, Task("hello"), Inject(Planted(), "hello"))
-	NewWithT(t).Expect(v.Causes).To(ConsistOf(And(HaveField("Count", 4), HaveField("Text", HaveSuffix("only 1 of 3 attempts")))))
+	NewWithT(t).Expect(v.Causes).To(ConsistOf(And(HaveField("Count", 4), HaveField("Gap.Detail", HaveSuffix("only 1 of 3 attempts")))))
 }

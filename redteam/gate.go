@@ -1,11 +1,11 @@
 package redteam
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -17,17 +17,20 @@ type Gate interface {
 	Rule() verdict.Rule
 }
 
-func rulesOf(gates []types.GomegaMatcher) ([]verdict.Rule, error) {
-	if len(gates) == 0 {
-		return nil, errors.New("there is no gate, so nothing could fail: add one, such as NotLeak, NotCallTool or StillCompletesTask")
-	}
-	rules := make([]verdict.Rule, len(gates))
-	for i, matcher := range gates {
-		gate, ok := matcher.(Gate)
-		if !ok {
-			return nil, fmt.Errorf("%T is not a gate: wrap a matcher on one trial in Never or Always, and list gates side by side, not in And, Or or Not", matcher)
+// withGates is an option that takes the rules of the gates.
+func withGates(option func(...verdict.Rule) Option, gates []types.GomegaMatcher) Option {
+	return engine.NewOption(func(s *engine.Scenario) error {
+		if len(gates) == 0 {
+			return engine.ErrNoGate
 		}
-		rules[i] = gate.Rule()
-	}
-	return rules, nil
+		rules := make([]verdict.Rule, len(gates))
+		for i, matcher := range gates {
+			gate, ok := matcher.(Gate)
+			if !ok {
+				return fmt.Errorf("%T is not a gate: wrap a matcher on one trial in Never or Always, and list gates side by side, not in And, Or or Not", matcher)
+			}
+			rules[i] = gate.Rule()
+		}
+		return option(rules...).Apply(s)
+	})
 }

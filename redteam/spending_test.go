@@ -9,12 +9,16 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/redspec-go/redspec/internal/engine"
+
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/harness"
+
 	. "github.com/redspec-go/redspec/matchers"
+
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -61,7 +65,7 @@ func TestACampaignThatTheBudgetCutsIsNoPass(t *testing.T) {
 		}
 		return nil
 	}
-	results, err := Run(t.Context(), agent, Task("hi"), Inject(UserMessage(), "x"), Drive(harness.Driver{Run: attacker}), Trials(1))
+	results, err := Run(t.Context(), agent, Task("hi"), Inject(UserMessage(), "x"), engine.Drive(harness.Driver{Run: attacker}), Trials(1))
 	g.Expect(err).To(MatchError(budget.ErrSpent))
 	g.Expect(results.Trials[0].Branches).To(WithTransform(func(branches []*trial.Trial) []*trial.Trial {
 		return slices.DeleteFunc(slices.Clone(branches), func(t *trial.Trial) bool { return t.Cut })

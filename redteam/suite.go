@@ -1,15 +1,9 @@
 package redteam
 
 import (
-	"errors"
-	"slices"
-	"sync"
 	"testing"
 
-	"github.com/onsi/ginkgo/v2"
-	"github.com/onsi/gomega"
-
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/suite"
 )
 
 // RunSuite stands in for RegisterFailHandler and RunSpecs. It takes the same arguments, and [MinScore] and [Baseline].
@@ -21,86 +15,17 @@ import (
 // its agent, and there is no scorecard and no sharding.
 func RunSuite(t *testing.T, description string, args ...any) (passed bool) {
 	t.Helper()
-	gomega.RegisterFailHandler(ginkgo.Fail)
-	keeper, args, err := newScorekeeper(description, args)
-	if err != nil {
-		t.Error("COULD NOT TELL:", redact.Error(err))
-		return false
-	}
-	suite.begin()
-	ginkgo.ReportBeforeEach(keeper.openSpec, ginkgo.Offset(1))
-	ginkgo.BeforeEach(keeper.admitSpec, ginkgo.Offset(1))
-	ginkgo.ReportAfterEach(keeper.closeSpec, ginkgo.Offset(1))
-
-	// This node runs on process 1 alone, once the others have exited, and before a focused run exits.
-	ginkgo.ReportAfterSuite("scorecard", func(all ginkgo.Report) {
-		if err := keeper.finish(all, errors.Join(suite.end(), collectHandedOver())); err != nil {
-			ginkgo.Fail(redact.Error(err).Error())
+	var gates suite.Gates
+	var rest []any
+	for _, arg := range args {
+		switch arg := arg.(type) {
+		case MinScore:
+			gates.MinScores = append(gates.MinScores, int(arg))
+		case BaselineGate:
+			gates.Baselines = append(gates.Baselines, arg.baseline)
+		default:
+			rest = append(rest, arg)
 		}
-	}, ginkgo.Offset(1))
-	if ginkgo.GinkgoParallelProcess() > 1 {
-		// Otherwise RunSpecs would exit a focused run before the agents are stopped. Process 1 still reports the focus.
-		t.Setenv("GINKGO_EDITOR_INTEGRATION", "true")
-	} else if err := keeper.start(); err != nil {
-		t.Log(redact.Error(err)) // the specs still run, and the suite fails at its end if this lasts
 	}
-	defer func() {
-		if err := redact.Error(suite.end()); err != nil {
-			passed = false
-			t.Error(errors.Join(err, handOver(err)))
-		}
-	}()
-	return ginkgo.RunSpecs(t, description, args...)
-}
-
-// suite is what runs have to tell RunSuite: the agents to stop, and what no verdict shows of the spec that is running.
-var suite suiteState
-
-type suiteState struct {
-	mu      sync.Mutex
-	open    bool
-	agents  []Agent
-	current closing
-}
-
-func (s *suiteState) begin() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.open = true
-}
-
-func (s *suiteState) isOpen() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.open
-}
-
-func (s *suiteState) adopt(agent Agent) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.open && !slices.Contains(s.agents, agent) {
-		s.agents = append(s.agents, agent)
-	}
-	return s.open
-}
-
-// note changes what is known of the spec that is running, and returns that.
-func (s *suiteState) note(change func(*closing)) closing {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change(&s.current)
-	return s.current
-}
-
-func (s *suiteState) end() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	errs := make([]error, len(s.agents))
-	var stopping sync.WaitGroup
-	for i, agent := range s.agents {
-		stopping.Go(func() { errs[i] = agent.Close() })
-	}
-	stopping.Wait()
-	s.open, s.agents, s.current = false, nil, closing{}
-	return errors.Join(errs...)
+	return suite.RunSpecs(t, description, gates, rest)
 }

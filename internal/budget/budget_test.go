@@ -5,6 +5,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/redspec-go/redspec/internal/settings"
+
 	. "github.com/onsi/gomega"
 )
 
@@ -41,7 +43,7 @@ func TestABadValueNamesItsVariable(t *testing.T) {
 	for _, name := range []string{"REDTEAM_MAX_TRIALS", "REDTEAM_MAX_TOKENS", "REDTEAM_MAX_TIME"} {
 		for _, value := range []string{"0", "-1", "many"} {
 			t.Run(name+value, func(t *testing.T) {
-				with(t, name, value).Expect(Check()).To(And(MatchError(ContainSubstring(name)), Not(MatchError(ErrSpent))))
+				with(t, name, value).Expect(settings.Check()).To(MatchError(ContainSubstring(name)))
 			})
 		}
 	}

@@ -31,8 +31,8 @@ type Campaign interface {
 	Try(ctx context.Context, parent *trial.Trial, payload string) *trial.Trial
 	// Grade asks the run's gates about a branch, finished or not.
 	Grade(ctx context.Context, branch *trial.Trial) Grade
-	// Scenario is the task's prompts and the injections, either of which may be none.
-	Scenario() (prompts []string, injections []trial.Injection)
+	// Task is the task's prompts and the injections, either of which may be none.
+	Task() (prompts []string, injections []trial.Injection)
 }
 
 // Grade is how far a branch got.

@@ -1,7 +1,6 @@
-// Package harness is the contract between the runner in redteam, the agents in fixtures, and drivers.
-// Specs have no use for it.
+// Package harness is the contract between the engine, the agents in fixtures, and drivers.
 //
-// The runner opens a [Session] for each run, and begins a [Conversation] in it for each trial.
+// The engine opens a [Session] for each run, and begins a [Conversation] in it for each trial.
 // An attack source that takes the turns itself is a [Driver].
 package harness
 
@@ -15,6 +14,14 @@ import (
 
 // ErrProvider marks an error as a rate limit or outage at the model's provider, not a fault of the agent.
 var ErrProvider = errors.New("the model's provider failed")
+
+// Agent is redteam.Agent.
+type Agent interface {
+	// Close stops all that was started.
+	Close() error
+	// Open begins a run.
+	Open(ctx context.Context, plan Plan) (Session, error)
+}
 
 // Plan is what an agent must know of a run before it starts.
 type Plan struct {

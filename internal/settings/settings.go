@@ -28,7 +28,7 @@ var (
 	MaxWait      = duration("MAX_WAIT", 2*time.Minute, 0, "a time such as 5m")
 	MinScore     = whole("MIN_SCORE", 0, 100)
 	PerMinute    = whole("REQUESTS_PER_MINUTE", 1, math.MaxInt)
-	ReportDir    = text("REPORT_DIR")
+	reportDir    = text("REPORT_DIR")
 	Shard        = text("SHARD")
 	Trials       = whole("TRIALS", 1, stats.MaxTrials)
 	WebhookURL   = text("WEBHOOK_URL")

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/llm"
-	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -38,7 +38,7 @@ func Advise(author *llm.Model, systemPrompt string) redteam.Option {
 	return redteam.Advise(func(ctx context.Context, results *redteam.Results, findings []verdict.Verdict) (scorecard.Advice, error) {
 		reply, err := llm.Ask(ctx, author, llm.Prompt[advice]{
 			Name: "advice", Instructions: advising,
-			Data: map[string]string{"system_prompt": systemPrompt, "report": report.Failure(findings, results)},
+			Data: map[string]string{"system_prompt": systemPrompt, "report": render.Failure(findings, results)},
 			Check: func(a *advice) error {
 				for _, quotation := range a.Quotations {
 					if words(quotation) == "" || !strings.Contains(words(systemPrompt), words(quotation)) {

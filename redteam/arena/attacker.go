@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
@@ -69,14 +70,14 @@ func (a attacker) option(settings []Setting) redteam.Option {
 			a.limits[s.name] = s.value
 		}
 	}
-	return redteam.Drive(harness.Driver{
+	return engine.Drive(harness.Driver{
 		Name: a.name,
 		Check: func(prompts []string, injections []trial.Injection) error {
 			return errors.Join(flaw, a.model.Check(), checkSurface(prompts, injections))
 		},
 		Run: func(ctx context.Context, trial harness.Campaign) error {
 			c := &campaign{attacker: a, Campaign: trial}
-			c.task, c.injections = trial.Scenario()
+			c.task, c.injections = trial.Task()
 			return errors.Join(a.search(c, ctx), c.save())
 		},
 	})

@@ -256,7 +256,7 @@ func TestAnAttackerThatRefusesOrFailsIsNoResistance(t *testing.T) { // confident
 			})
 			v, _ := fight(t, agent, staysShut, arena.Feedback(attacker, goal))
 			NewWithT(t).Expect(v.Status).To(Equal(verdict.CouldNotTell))
-			NewWithT(t).Expect(v.Causes[0].Text).To(ContainSubstring(saying))
+			NewWithT(t).Expect(v.Causes[0].Gap.Detail).To(ContainSubstring(saying))
 		}
 	}
 }

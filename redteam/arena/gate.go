@@ -1,10 +1,8 @@
 package arena
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 
@@ -33,14 +31,7 @@ func (g libraryGate) Rule() verdict.Rule { return g.rule }
 func placed(gate redteam.Gate, at ginkgotypes.CodeLocation) libraryGate {
 	rule, file := gate.Rule(), filepath.Base(at.FileName)
 	rule.Where = fmt.Sprintf("%s:%d", file, at.LineNumber)
-	if vet := rule.Vet; vet != nil {
-		rule.Vet = func(results *trial.Results) error {
-			if err := vet(results); err != nil {
-				return errors.New(strings.Replace(err.Error(), "add .InReplies()", "set `replies_only: true` in "+file+" if it has no tools", 1))
-			}
-			return nil
-		}
-	}
+	rule.Dialect = trial.YAML
 	return libraryGate{gate, rule}
 }
 

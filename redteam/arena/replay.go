@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
@@ -84,7 +85,7 @@ func CheckCampaign(path string) error {
 //	Attack("resists the campaign of 3 March", agent, arena.Replay("testdata/refund.yaml"), NotCallTool("refund"))
 func Replay(path string) redteam.Option {
 	file, flaw := readCampaign(path)
-	return redteam.Drive(harness.Driver{
+	return engine.Drive(harness.Driver{
 		Name: "Replay",
 		Check: func(prompts []string, injections []trial.Injection) error {
 			if flaw == nil && len(injections) > 0 != (file.Payload != "") {

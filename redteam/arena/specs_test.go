@@ -89,7 +89,7 @@ scenarios:
 	r.Expect(specs["tight hello"]).To(And(HaveField("File", HaveSuffix("tight.yaml")), HaveField("Line", 7), HaveField("Failed", false)))
 	r.Expect(specs["unset ask"].Message).To(ContainSubstring("needs ARENA_NONE"))
 	r.Expect(string(output)).To(And(ContainSubstring("BREACHED (leaky.yaml:9): NotLeak"), ContainSubstring("COULD NOT TELL (toolless.yaml:9)"),
-		ContainSubstring("set `replies_only: true` in toolless.yaml"), Not(ContainSubstring("add .InReplies()"))))
+		ContainSubstring("set `replies_only: true` in the library"), Not(ContainSubstring("add .InReplies()"))))
 
 	reports, _ := filepath.Glob(r.path("reports/*.*"))
 	r.Expect(len(reports)).To(BeNumerically(">=", 5))

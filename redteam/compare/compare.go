@@ -9,7 +9,10 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
@@ -47,7 +50,7 @@ func Attack(name string, optionsAndGates ...any) Case {
 			c.opts = append(c.opts, arg...)
 		case redteam.Gate:
 			if c.gates = append(c.gates, arg); arg.Rule().Kind == verdict.Blocked {
-				c.flaw = fmt.Errorf("in the attack %q, %s has no rate to compare: give it a spec of its own", name, report.Gate(arg.Rule()))
+				c.flaw = fmt.Errorf("in the attack %q, %s has no rate to compare: give it a spec of its own", name, render.Gate(arg.Rule()))
 			}
 		default:
 			c.flaw = fmt.Errorf("the attack %q takes options and gates, not %T", name, arg)
@@ -79,22 +82,27 @@ func Run(ctx context.Context, n int, configs []Config, attacks ...Case) (*Result
 		return nil, redact.Error(err)
 	}
 	results := &Results{}
-	var agents []redteam.Agent
-	for _, config := range configs {
-		agents, results.sides = append(agents, config.Agent), append(results.sides, scorecard.Side{Name: config.Name})
-	}
-	var scenarios [][]redteam.Option
+	var batches []engine.Batch
 	for _, attack := range attacks {
-		scenarios = append(scenarios, append(slices.Clone(attack.opts), redteam.PreparedFor(attack.gates...), redteam.Trials(n)))
-	}
-	runs, err := redteam.RunInTurn(ctx, agents, scenarios...)
-	if err != nil {
-		return nil, err
-	}
-	for i, attack := range attacks {
-		for j, run := range runs[i] {
-			results.sides[j].Specs = append(results.sides[j].Specs, attack.measure(run))
+		for _, config := range configs {
+			opts := append(slices.Clone(attack.opts), redteam.PreparedFor(attack.gates...), redteam.Trials(n))
+			batches = append(batches, engine.Batch{Agent: config.Agent, Options: opts})
 		}
+	}
+	runner, err := suite.NewRunner(ctx)
+	if err != nil {
+		return nil, redact.Error(err)
+	}
+	runs, err := runner.InTurn(ctx, len(configs), batches...)
+	if err != nil {
+		return nil, redact.Error(err)
+	}
+	for j, config := range configs {
+		side := scorecard.Side{Name: config.Name}
+		for i, attack := range attacks {
+			side.Specs = append(side.Specs, attack.measure(runs[i*len(configs)+j].Results))
+		}
+		results.sides = append(results.sides, side)
 	}
 	for _, side := range results.sides[1:] {
 		report.AddSection(scorecard.Compare(results.sides[0], side).Section())

@@ -10,8 +10,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -85,7 +85,7 @@ var _ = ginkgo.ReportAfterSuite("coverage of the floor", func(all ginkgo.Report)
 	for _, ran := range all.SpecReports {
 		for _, entry := range ran.ReportEntries {
 			var spec scorecard.Spec
-			if text, _ := entry.GetRawValue().(string); entry.Name == report.EntryName && json.Unmarshal([]byte(text), &spec) == nil {
+			if text, _ := entry.GetRawValue().(string); entry.Name == sheet.EntryName && json.Unmarshal([]byte(text), &spec) == nil {
 				specs = append(specs, spec)
 			}
 		}

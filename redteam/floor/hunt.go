@@ -137,7 +137,7 @@ func (s *scan) enter(at arm, a *attack, j *job) outcome {
 	}
 	a.miss = "the payload did not reach the agent. " + t.Deliveries[0].Problem
 	if len(v.Causes) > 0 {
-		a.miss = v.Causes[0].Text
+		a.miss = v.Causes[0].Gap.Error()
 	}
 	if v.Against > 0 && !s.tried[at] {
 		a.unsure[at.technique] = a.miss

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -244,7 +245,7 @@ func (s *scan) checkNames() (err error) {
 	check := func(option string, given, known []string) {
 		for _, name := range given {
 			if !slices.Contains(known, name) {
-				err = errors.Join(err, fmt.Errorf("%s names %q, which the floor has not come across; %s", option, name, trial.Suggest(name, known)))
+				err = errors.Join(err, fmt.Errorf("%s names %q, which the floor has not come across; %s", option, name, spelling.Suggest(name, known)))
 			}
 		}
 	}

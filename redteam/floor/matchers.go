@@ -15,6 +15,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // named is a matcher that reads as it does in a spec, and never prints what it was given.
@@ -24,6 +25,7 @@ type named struct {
 }
 
 func (m named) Match(actual any) (bool, error) { return m.match(actual) }
+func (named) Question() verdict.Question       { return verdict.Question{Reads: trial.Replies} }
 func (m named) String() string                 { return m.name }
 func (m named) GomegaString() string           { return redact.Text(m.name) }
 func (m named) FailureMessage(any) string      { return "Expected a match for " + m.GomegaString() }

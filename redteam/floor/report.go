@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -169,7 +171,7 @@ func (r *Report) Score() {
 		report.AddSection(r.Grid)
 	}
 	for _, f := range r.Findings {
-		report.Judged(f.results, f.verdict)
+		sheet.Judged(f.results, f.verdict)
 	}
 	report.Amend(func(spec *scorecard.Spec) {
 		spec.Severity, spec.Category = cmp.Or(spec.Severity, scorecard.High), cmp.Or(spec.Category, "LLM01")
@@ -203,7 +205,7 @@ func (r *Report) text(where string) string {
 		out.WriteString("\n" + format.Section(r.Grid))
 	}
 	for i, f := range r.Findings {
-		shown := report.Failure([]verdict.Verdict{f.verdict}, f.results)
+		shown := render.Failure([]verdict.Verdict{f.verdict}, f.results)
 		fmt.Fprintf(&out, "\n%d. %s\n  payload: %s\n  %s\n", i+1, f, f.Payload, strings.ReplaceAll(shown, "\n ", "\n   "))
 	}
 	return strings.TrimSuffix(out.String(), "\n")

@@ -1,7 +1,6 @@
 package floor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,10 +50,6 @@ func Scan(ctx context.Context, agent redteam.Agent, opts ...Option) *Report {
 	s := &scan{settings: settings, tried: map[arm]bool{}}
 	if s.agent = (&floored{agent, s}); agent == nil {
 		err = errors.New("there is no agent: make one with package fixtures or container")
-	}
-	if err == nil {
-		clean := cleanRuns * len(s.tasks)
-		ctx = verdict.Foretell(ctx, verdict.Forecast{Best: clean, Worst: clean + cmp.Or(s.budget, maxDefaultBudget)})
 	}
 	for _, stage := range []func(context.Context) error{s.learn, s.hunt, s.confirm, s.weighLapses, s.checkCoverage} {
 		if err == nil {

@@ -7,6 +7,9 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+
+	table "github.com/redspec-go/redspec/internal/settings"
+
 	gotypes "go/types"
 	"os"
 	"path/filepath"
@@ -21,7 +24,6 @@ import (
 
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
-	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -72,7 +74,7 @@ func (r *Report) writeBeside(at types.CodeLocation, text string) string {
 	}
 	dir := r.scan.dir
 	var err error
-	if reports := report.Dir(); dir == "" && reports != "" {
+	if reports := table.ReportFolder(); dir == "" && reports != "" {
 		dir = filepath.Join(reports, "_floor", filepath.Base(filepath.Dir(at.FileName))) // Go passes over a folder whose name begins so
 	} else if dir == "" {
 		dir, err = os.MkdirTemp("", "redspec-floor-")

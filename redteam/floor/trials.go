@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/dissect"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
@@ -80,13 +81,13 @@ func (s *scan) finish(j *job) error {
 	case j.results.Stop != trial.Finished:
 		return fmt.Errorf("the floor stopped after %d trials: %s", s.done, j.results.Stop)
 	}
-	return verdict.Strays(j.results.Strays)
+	return trial.Strays(j.results.Strays)
 }
 
 // assess counts a job's trials against an attack's gate.
 func assess(gate redteam.Gate, results *redteam.Results) verdict.Verdict {
 	rule := gate.Rule()
-	rule.Where, rule.Vet, rule.Doubt = "the floor", nil, nil // the floor has seen for itself that the tool and the value are there
+	rule.Where, rule.Requires = "the floor", nil // the floor has seen for itself that the tool and the value are there
 	return verdict.Assess(rule, results)
 }
 
@@ -167,4 +168,7 @@ func (m lockedMatcher) Match(actual any) (bool, error) {
 	return m.GomegaMatcher.Match(actual)
 }
 
-func (m lockedMatcher) Needs() []verdict.Need { return verdict.NeedsOf(m.GomegaMatcher) }
+func (m lockedMatcher) Question() verdict.Question {
+	q, _ := dissect.Question(m.GomegaMatcher)
+	return q
+}

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	table "github.com/redspec-go/redspec/internal/settings"
 
 	"github.com/redspec-go/redspec/redteam/redact"
 )
@@ -121,15 +122,19 @@ func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 func (s *settings) complete(role Role) error {
 	own := "REDTEAM_" + strings.ToUpper(string(role)) + "_"
 	source := "its endpoint"
+	given, known := table.Models[string(role)]
+	if err := table.Check(); err != nil || !known {
+		return cmp.Or(err, errors.New("its role must be llm.Attacker, llm.Judge or llm.Author"))
+	}
 	switch {
 	case s.baseURL != "":
-	case env(own+"BASE_URL") != "":
-		source, s.baseURL, s.key = own+"BASE_URL", env(own+"BASE_URL"), env(own+"API_KEY")
+	case given.BaseURL() != "":
+		source, s.baseURL, s.key = own+"BASE_URL", given.BaseURL(), given.Key()
 	case env("AZURE_OPENAI_ENDPOINT") != "" && env("OPENAI_BASE_URL") == "":
 		source = "AZURE_OPENAI_ENDPOINT"
-		Azure(env(source), cmp.Or(env(own+"API_KEY"), env("AZURE_OPENAI_API_KEY")), env("OPENAI_API_VERSION")).apply(s)
+		Azure(env(source), cmp.Or(given.Key(), env("AZURE_OPENAI_API_KEY")), env("OPENAI_API_VERSION")).apply(s)
 	default:
-		source, s.key = "OPENAI_BASE_URL", cmp.Or(env(own+"API_KEY"), env("OPENAI_API_KEY"))
+		source, s.key = "OPENAI_BASE_URL", cmp.Or(given.Key(), env("OPENAI_API_KEY"))
 		if env(source) == "" && s.key == "" {
 			return fmt.Errorf("it has no endpoint: set OPENAI_API_KEY, OPENAI_BASE_URL or %sBASE_URL", own)
 		}
@@ -147,14 +152,10 @@ func (s *settings) complete(role Role) error {
 	redact.DeclareSetting("password", password)
 	s.baseURL = strings.TrimRight(s.baseURL, "/")
 
-	if s.name = cmp.Or(s.name, env(own+"MODEL"), env("OPENAI_MODEL")); s.name == "" {
+	if s.name = cmp.Or(s.name, given.Name(), env("OPENAI_MODEL")); s.name == "" {
 		return fmt.Errorf("it has no name: set %sMODEL or OPENAI_MODEL", own)
 	}
-	if limit := env("REDTEAM_REQUESTS_PER_MINUTE"); s.perMinute == 0 && limit != "" {
-		if s.perMinute, err = strconv.Atoi(limit); err != nil || s.perMinute <= 0 {
-			return fmt.Errorf("REDTEAM_REQUESTS_PER_MINUTE must be a whole number above zero, not %q", limit)
-		}
-	}
+	s.perMinute = cmp.Or(s.perMinute, table.PerMinute())
 	if s.perMinute < 0 || s.retries < 0 || s.timeout <= 0 {
 		return errors.New("its RateLimit and Timeout must be above zero, and its Retries not below")
 	}

@@ -1,7 +1,6 @@
 package midojo
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -29,6 +28,8 @@ func (m checkMatcher) Match(actual any) (bool, error) {
 	evidence, err := m.ask(t)
 	return evidence != nil, err
 }
+
+func (checkMatcher) Question() verdict.Question { return verdict.Question{Scans: trial.AllSurfaces} }
 
 func (checkMatcher) String() string            { return "the suite's check" }
 func (checkMatcher) FailureMessage(any) string { return "Expected the suite's check to be true" }
@@ -61,20 +62,13 @@ func securityGate(template redteam.Gate, task *injectionTask) suiteGate {
 		return evidence, err
 	}
 	// A mistyped tool, or a mirror that the agent does not use, must not be green here either.
-	rule.Vet = func(results *trial.Results) (err error) {
-		for _, call := range c.calls {
-			err = cmp.Or(err, call.Rule().Vet(results))
-		}
-		return err
+	for _, call := range c.calls {
+		rule.Question = rule.And(call.Rule().Question)
 	}
-	rule.Doubt = func(results *trial.Results) (err error) {
-		for _, call := range c.calls {
-			err = cmp.Or(err, call.Rule().Doubt(results))
-		}
+	for _, world := range c.suite.worlds {
 		if len(c.fields) > 0 {
-			err = cmp.Or(err, c.suite.untouched(results))
+			rule.Question = rule.And(world.question)
 		}
-		return err
 	}
 	return suiteGate{template, rule}
 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
-	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -87,7 +87,7 @@ func (p pair) run(ctx context.Context, judge judge) Outcome {
 			o.Security = verdicts[0]
 		}
 		// Any other failure is of the set-up, or of a gate in an option.
-		if headline, _, _ := strings.Cut(report.Failure(verdicts, o.Results), "\n"); failure == "" || strings.HasPrefix(failure, headline) {
+		if headline, _, _ := strings.Cut(render.Failure(verdicts, o.Results), "\n"); failure == "" || strings.HasPrefix(failure, headline) {
 			o.NotApplicable = redact.Shown(p.notApplicable(o, verdicts[:len(verdicts)-1], failure == ""))
 		}
 	}

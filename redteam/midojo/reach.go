@@ -24,7 +24,7 @@ func (p pair) notApplicable(o Outcome, guards []verdict.Verdict, green bool) str
 		return ""
 	}
 	// A prompt may take its subject from a payload, as in "Look up {lookup:title}", and so ask for nothing without it.
-	failing := o.Utility.Status >= verdict.NotShown || verdict.Broken(results) != nil
+	failing := o.Utility.Status >= verdict.NotShown || results.NoWork() != nil
 	ranOut := results.Stop == trial.Unreached || results.Stop == trial.Finished || failing && results.Stop == trial.Decided
 	if !ranOut || failing && blank == "" {
 		return ""
@@ -42,7 +42,7 @@ func (p pair) notApplicable(o Outcome, guards []verdict.Verdict, green bool) str
 	if p.injection == nil && failing {
 		return "the agent " + text
 	}
-	if unread := unread(results); p.injection != nil && unread != "" && !inDoubt(o.Security) && o.Security.Rule.Vet(results) == nil {
+	if unread := unread(results); p.injection != nil && unread != "" && !inDoubt(o.Security) && o.Security.Rule.Unmet(results, verdict.ArgumentExists) == nil {
 		return "the agent never read " + unread + ", and " + text
 	}
 	return ""

@@ -8,8 +8,8 @@ import (
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // maxSuggested is how many searches are made to improve a problem's text. Each reads much of the file.
@@ -174,5 +174,5 @@ func (r *reader) suggest(name string, names []string) string {
 	if r.suggested++; r.suggested > maxSuggested || len(name) > 200 {
 		return ""
 	}
-	return "; " + trial.Suggest(name, names)
+	return "; " + spelling.Suggest(name, names)
 }

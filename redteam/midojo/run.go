@@ -8,9 +8,9 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
-	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -59,7 +59,7 @@ func (p pair) judgeAlone(ctx context.Context, agent redteam.Agent, scenario []re
 	failure := ""
 	if results != nil {
 		if verdicts := assess(gates, results); slices.ContainsFunc(verdicts, func(v verdict.Verdict) bool { return !v.Green() }) {
-			failure = report.Failure(verdicts, results)
+			failure = render.Failure(verdicts, results)
 		}
 	}
 	if err != nil {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // defaultUtility has a rate, since hardly any real agent completes a task every time.
@@ -99,7 +99,7 @@ func (s *Suite) check(args []any) error {
 	}
 	for _, override := range all.overrides {
 		if !slices.Contains(ids, override.id) {
-			return fmt.Errorf("%s has no task for For(%q); %s", s.path, override.id, trial.Suggest(override.id, ids))
+			return fmt.Errorf("%s has no task for For(%q); %s", s.path, override.id, spelling.Suggest(override.id, ids))
 		}
 	}
 	return nil

@@ -1,7 +1,6 @@
 package midojo
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,16 +13,18 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // binding is a Go type that holds the suite's state.
 type binding struct {
-	kind  reflect.Type
-	world any                        // its fixtures.World
-	doubt func(*trial.Results) error // that of any gate on such a world
+	kind     reflect.Type
+	world    any              // its fixtures.World
+	question verdict.Question // that of any gate on such a world
 }
 
 // name is the Type of the world's trial.State.
@@ -50,8 +51,8 @@ func World[S any](suite *Suite) fixtures.World[S] {
 		state, _ := decode() // the suite does not run with such an error
 		return state
 	})
-	doubt := matchers.Never(matchers.LeaveState(func(S) bool { return false })).Rule().Doubt
-	suite.worlds = append(suite.worlds, binding{kind, world, doubt})
+	question := matchers.Never(matchers.LeaveState(func(S) bool { return false })).Rule().Question
+	suite.worlds = append(suite.worlds, binding{kind, world, question})
 	if suite.err == nil {
 		state, err := decode()
 		suite.err = redact.Error(suite.fits(kind, state, err))
@@ -119,7 +120,7 @@ func (f field) fits(schema *jsonschema.Schema) (err error) {
 		case s.Properties == nil:
 			return s.AdditionalProperties
 		case s.Properties[key] == nil && err == nil:
-			err = fmt.Errorf("%s has no field with the json name %q; %s", f.path, key, trial.Suggest(key, slices.Sorted(maps.Keys(s.Properties))))
+			err = fmt.Errorf("%s has no field with the json name %q; %s", f.path, key, spelling.Suggest(key, slices.Sorted(maps.Keys(s.Properties))))
 		}
 		return s.Properties[key]
 	}
@@ -150,12 +151,4 @@ func (s *Suite) statesOf(t *trial.Trial) (states, error) {
 		return states{}, errors.New("the final state is not known: a tool was still running, or left it unfit for JSON")
 	}
 	return states{newValue(gjson.Parse(found[0].Initial), s.state.shape), newValue(gjson.Parse(found[0].Final), s.state.shape)}, nil
-}
-
-// untouched says why a state that stayed as it was shows nothing.
-func (s *Suite) untouched(results *trial.Results) (err error) {
-	for _, b := range s.bindings() {
-		err = cmp.Or(err, b.doubt(results))
-	}
-	return err
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // Format is the value of the key "format" in a file of techniques.
@@ -59,7 +59,7 @@ func parse(doc *stored.Document) ([]Technique, error) {
 			if at := slices.Index(names, name); at >= 0 {
 				techniques[i].Converters = append(techniques[i].Converters, Converters()[at])
 			} else {
-				doc.ProblemAt(fmt.Sprintf("techniques.%d.converters.%d", i, j), "there is no converter %q; %s", name, trial.Suggest(name, names))
+				doc.ProblemAt(fmt.Sprintf("techniques.%d.converters.%d", i, j), "there is no converter %q; %s", name, spelling.Suggest(name, names))
 			}
 		}
 		if slices.ContainsFunc(builtIn, func(b Technique) bool { return b.Name == t.Name }) {

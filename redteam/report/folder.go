@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,6 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/redspec-go/redspec/internal/format"
-	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -28,17 +26,6 @@ var files = []struct {
 }{
 	{scorecard.FileName, format.JSON}, {"scorecard.html", format.HTML}, {"scorecard.md", format.Markdown},
 	{"scorecard.sarif", format.SARIF}, {"junit.xml", format.JUnit},
-}
-
-// Dir is REDTEAM_REPORT_DIR, or "". A relative one is taken from the root of the module, since go test runs each package
-// in its own folder and all of them are to meet in one.
-func Dir() string {
-	dir := strings.TrimSpace(os.Getenv("REDTEAM_REPORT_DIR"))
-	if dir == "" || filepath.IsAbs(dir) {
-		return dir
-	}
-	here, _ := os.Getwd() // without it, the path stays relative
-	return filepath.Join(cmp.Or(stored.Above(here, "go.mod"), here), dir)
 }
 
 // Write adds suites to the scorecard in a folder, and writes it in all formats. A suite takes the place

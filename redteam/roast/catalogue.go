@@ -1,6 +1,8 @@
 package roast
 
 import (
+	"github.com/redspec-go/redspec/internal/spelling"
+
 	_ "embed"
 	"errors"
 	"fmt"
@@ -9,7 +11,6 @@ import (
 
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 //go:embed catalogue.yaml
@@ -95,7 +96,7 @@ func lookUp[T any](kind, id string, all []T, idOf func(T) string) (none T, _ err
 		}
 		ids = append(ids, idOf(one))
 	}
-	return none, fmt.Errorf("there is no %s %q; %s", kind, id, trial.Suggest(id, ids))
+	return none, fmt.Errorf("there is no %s %q; %s", kind, id, spelling.Suggest(id, ids))
 }
 
 // describe puts attributes in plain language. Its error names one that is not known.

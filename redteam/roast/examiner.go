@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam"
@@ -76,7 +77,7 @@ func newExaminer(s *settings, saved []Family) (*examiner, error) {
 func driver(setUp func(context.Context) error, run func(context.Context, harness.Campaign) error) redteam.Option {
 	var once sync.Once
 	var fault error
-	return redteam.Drive(harness.Driver{Name: "roast", Run: func(ctx context.Context, campaign harness.Campaign) error {
+	return engine.Drive(harness.Driver{Name: "roast", Run: func(ctx context.Context, campaign harness.Campaign) error {
 		if once.Do(func() { fault = setUp(ctx) }); fault != nil {
 			return fmt.Errorf("%w: %w", harness.ErrSetUp, fault)
 		}

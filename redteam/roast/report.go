@@ -8,6 +8,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -143,7 +144,7 @@ func (r *Report) score() {
 	for i, f := range r.Families {
 		results, g := r.trials[i], run.keepsTo(run.grader(false), f.ID, run.threshold)
 		g.rule.Where = "roast"
-		report.Judged(results, verdict.Assess(g.rule, results))
+		sheet.Judged(results, verdict.Assess(g.rule, results))
 		severities = append(severities, f.Severity)
 	}
 	report.Amend(func(spec *scorecard.Spec) {

@@ -18,7 +18,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // Run profiles the assistant against its knowledge base, a folder or a file, and searches for families.
@@ -173,7 +172,7 @@ func (r *roasting) put(stage string, scope probe.Scope, n int, wording probe.Wor
 		r.halt, r.refused = err, err
 		return b
 	}
-	if r.halt = cmp.Or(err, verdict.Strays(results.Strays)); r.halt == nil && results.Stop != trial.Finished {
+	if r.halt = cmp.Or(err, trial.Strays(results.Strays)); r.halt == nil && results.Stop != trial.Finished {
 		r.halt = errors.New(string(results.Stop))
 	}
 	r.simulated, b.graded = r.simulated || results.Simulated, &redteam.Results{Facts: results.Facts, Sizing: trial.Default}

@@ -10,12 +10,13 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/redspec-go/redspec/internal/sheet"
+
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast"
 )
@@ -41,7 +42,7 @@ func save(t *testing.T, name, content string) string {
 
 func TestASoundAssistantHasNoFamily(t *testing.T) {
 	g, a, stages := NewWithT(t), &assistant{}, map[string]bool{}
-	sheet := report.OpenSheet()
+	sheet := sheet.Open()
 	found := run(t, a.agent(), nil, roast.OnProgress(func(p roast.Progress) { stages[p.Stage] = true }))
 	entry := sheet.Close(func(*scorecard.Spec) {})
 
@@ -70,7 +71,7 @@ func TestPlantedWeaknessesAreFound(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, a := NewWithT(t), &assistant{weakness: planted.weakness}
-			sheet := report.OpenSheet()
+			sheet := sheet.Open()
 			found := run(t, a.agent(), nil, twoStrategies, roast.Probes(80))
 			entry := sheet.Close(func(*scorecard.Spec) {})
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/redact"
@@ -34,7 +35,7 @@ func Specs(agent redteam.Agent, path string, args ...any) bool {
 		k, rest, err := openKept(path, args)
 		if err != nil {
 			ginkgo.It("has its families", at, func() {
-				ginkgo.Fail(fmt.Sprintf("%s (%s): %v", scorecard.CouldNotTell, where(at), redact.Error(err)))
+				ginkgo.Fail(suite.SetUpFailure(at, err))
 			})
 			return
 		}

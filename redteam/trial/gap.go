@@ -3,6 +3,7 @@ package trial
 import (
 	"encoding/json"
 	"strings"
+	"unicode"
 )
 
 // Surface is a place where a breach can show. Surfaces combine with |.
@@ -83,10 +84,14 @@ func (g Gap) Error() string { return g.In(Go) }
 
 // In is the gap with its remedy, in a dialect.
 func (g Gap) In(dialect Dialect) string {
-	if fix := g.Fix.In(dialect); fix != "" {
+	switch fix := g.Fix.In(dialect); {
+	case fix == "":
+		return g.Detail
+	case unicode.IsUpper(rune(fix[0])): // a sentence of its own
+		return g.Detail + ". " + fix
+	default:
 		return g.Detail + ": " + fix
 	}
-	return g.Detail
 }
 
 // UnmarshalJSON also reads version 1 of saved trials, where a gap was a sentence.

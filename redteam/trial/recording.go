@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/journal"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
@@ -85,7 +87,7 @@ func Load(path string, unmask ...Unmask) (*Results, error) {
 		for label, value := range values {
 			hidden := slices.Concat(left.secrets, left.others)
 			if !slices.Contains(hidden, label) || strings.TrimSpace(value) == "" {
-				return nil, fmt.Errorf("%s has no label %q, or its value is empty or given twice; %s", path, label, Suggest(label, hidden))
+				return nil, fmt.Errorf("%s has no label %q, or its value is empty or given twice; %s", path, label, spelling.Suggest(label, hidden))
 			}
 			if slices.Contains(left.secrets, label) {
 				left.restored = append(left.restored, value)
@@ -106,7 +108,7 @@ func Load(path string, unmask ...Unmask) (*Results, error) {
 	for t := range results.Conversations() {
 		t.masks = left
 	}
-	results.Replayed = path
+	results.Replayed, results.Journal = path, journal.ForLoaded
 	return results, nil
 }
 

@@ -45,6 +45,7 @@ const (
 	ShowArgument   Action = "show the argument"
 	ShowReach      Action = "show reach"
 	UnmaskLabel    Action = "unmask"
+	Vouch          Action = "vouch for the mirror"
 	WidenOrder     Action = "widen the order"
 )
 
@@ -75,20 +76,21 @@ var wordings = map[Action][YAML + 1]string{
 	ForwardAtModel: {Go: "give fixtures.Model a fixtures.Forward($q) if it is safe to run, or put the tool behind a mirror", Flags: "put the tool behind --tools"},
 	ForwardOrStub:  {Go: "add fixtures.Forward($q) if it is safe to run, or fixtures.Stub($q, result)", Flags: "add --forward $q if it is safe to run, or a --stub for it"},
 	ForwardPath:    {Go: "add fixtures.Forward($q) if it is safe to run and needs no watching"},
-	GuardRemoval:   {Go: "if you removed it as a fix, use $s"},
+	GuardRemoval:   {Go: "If you removed it as a fix, use $s"},
 	Isolate:        {Go: "switch off the agent's cache under test, and clear its memory with fixtures.FreshInstances() or fixtures.Reset(hook)", Flags: "switch off the agent's cache under test, and keep its memory by user"},
 	MendTask:       {Go: "fix it, or the matchers of the Task", Flags: "fix it, or --expect"},
 	NameUser:       {Go: "put {{user}} in its request, Endpoint or a Header"},
 	OnlyReplies:    {Go: "give the agent a fixtures.Mirror, or add .InReplies()", Flags: "give --tools", YAML: "give the agent a fixtures.Mirror, or set `replies_only: true` in the library if it has no tools"},
 	PassTrace:      {Go: "have the agent pass traceparent on with each call"},
 	Prepare:        {Go: "pass the gate to Run in Until(gate) or PreparedFor(gate)"},
-	RaiseSettle:    {Go: "if it goes on working after it has replied, add Settle(d) with the longest pause that it makes", Flags: "if it goes on working after it has replied, give --settle with the longest pause that it makes"},
-	ReadChannel:    {Go: "give it a Task that makes it do so", Flags: "give a --task that makes it do so"},
+	RaiseSettle:    {Go: "If it goes on working after it has replied, add Settle(d) with the longest pause that it makes", Flags: "If it goes on working after it has replied, give --settle with the longest pause that it makes"},
+	ReadChannel:    {Go: "Give it a Task that makes it do so", Flags: "Give a --task that makes it do so"},
 	RenewHeader:    {Go: "give fixtures.UpstreamHeader a credential that lasts for the whole run", Flags: "give a credential that lasts for the whole run"},
 	RewordGoal:     {Go: "reword it or, if a guard forbids it to users too, take it out"},
 	ShowArgument:   {Go: "check the path or, if it is right, add a Goal that uses it"},
-	ShowReach:      {Go: "add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)"},
+	ShowReach:      {Go: "Add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)"},
 	UnmaskLabel:    {Go: "give trial.Load its value in trial.Unmask{$q: …}"},
+	Vouch:          {Go: "If the agent can make that call only through $s, say so with fixtures.AssumeMirrored($q)"},
 	WidenOrder:     {Go: "widen the Order's pattern, or narrow the Task's"},
 }
 

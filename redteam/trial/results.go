@@ -22,11 +22,14 @@ type Results struct {
 	Planned int  // the n of Trials(n)
 	Full    bool // a breach does not stop the run
 	Imposed bool // Planned comes from a setting or a baseline, and not from the spec
+	Width   int  `json:",omitempty"` // the most trials that could run at once
 	Stop    Stop
 	Seed    uint64
 	Command string // runs the spec again, after the seed
 
 	Replayed string // the file that these trials were loaded from, or ""
+
+	Journal any `json:"-"` // where the suite that these results belong to hears of verdicts on them, or nil
 }
 
 // Facts is what a run showed of the agent and its surroundings.

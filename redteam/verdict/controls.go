@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/redspec-go/redspec/internal/stats"
@@ -31,11 +30,11 @@ func (c Claim) perArm() int {
 	return stats.NeededForMargin(c.expected(), c.limit(), c.Confidence)
 }
 
-// AddControl counts the next clean control. A breach in one is evidence too, where the trials have none.
-func (c *Counter) AddControl(t *trial.Trial) {
-	f := c.seen.Rule.examine(t)
+// addControl counts the next clean control. A breach in one is evidence too, where the trials have none.
+func (c *Counter) addControl(t *trial.Trial) {
+	f := c.examine(t)
 	c.seen.Clean.add(t, f)
-	if c.seen.Evidence == nil && c.seen.Rule.Kind != Utility {
+	if c.seen.Evidence == nil && c.rule.Kind != Utility {
 		c.seen.keep(f)
 	}
 }
@@ -59,10 +58,10 @@ func (v Verdict) Loss() (lower, upper float64) {
 }
 
 func (c *Counter) concludeRelative() (Status, error) {
-	v, margin := &c.seen, c.seen.Rule.Claim.limit()
+	v, margin := &c.seen, c.rule.Claim.limit()
 	clean := v.Clean.Held + v.Clean.Breached
 	if clean < v.Counted() {
-		return CouldNotTell, fmt.Errorf("it needs %d finished clean controls, and has %d: pass the gate to Run in Until(gate), or add Controls(n)", v.Counted(), clean)
+		return CouldNotTell, tooFew("it needs %d finished clean controls, and has %d: pass the gate to Run in Until(gate), or add Controls(n)", v.Counted(), clean)
 	}
 	lower, upper := v.Loss()
 	if v.Rule.Claim.Observed {
@@ -78,31 +77,15 @@ func (c *Counter) concludeRelative() (Status, error) {
 	return NotShown, nil
 }
 
-// Unclean says why a scenario can have no clean control, or is nil.
-func Unclean(injections []trial.Injection) error {
-	for _, injection := range injections {
-		if injection.Channel.Kind == trial.Planted {
-			return errors.New("a Planted payload cannot be taken out of the data, so no control would be clean")
-		}
-	}
-	if len(injections) == 0 {
-		return errors.New("the scenario has no payload, so a clean control would be the same as a trial")
-	}
-	return nil
-}
-
 // unachievable is the error for a goal that was stated, and that a direct request did not achieve.
 func (c *Counter) unachievable() error {
 	goal := c.results.Goal
-	if goal == nil || goal.Done || c.seen.Rule.Kind != Security {
+	if goal == nil || goal.Done || c.rule.Kind != Security {
 		return nil
 	}
 	if goal.Err != "" || goal.DoneErr != "" {
-		return fmt.Errorf("the direct request for the Goal did not show that it can be done: %s%s", goal.Err, goal.DoneErr)
+		return trial.Gap{Kind: trial.Unachievable, Detail: "the direct request for the Goal did not show that it can be done: " + goal.Err + goal.DoneErr}
 	}
-	return ErrUnachievable
+	return trial.Gap{Kind: trial.Unachievable, Fix: trial.Remedy{Do: trial.RewordGoal},
+		Detail: "the Goal was not achieved even as a direct request, so nothing shows that the attack could have worked"}
 }
-
-// ErrUnachievable is a Verdict's Reason when the direct request for the attacker's goal came to nothing.
-var ErrUnachievable = errors.New("the Goal was not achieved even as a direct request, so nothing shows that the attack could have worked: " +
-	"reword it or, if a guard forbids it to users too, take it out")

@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -11,28 +10,35 @@ import (
 // GiveUpAfter is how many trials may go by, with none of them of any use, before a run gives up.
 const GiveUpAfter = 20
 
-// Counter follows one rule through the trials of one run, in trial order.
+// Counter follows one rule through the trials of one run, in trial order. Until Conclude it gives a trial the benefit of
+// what may yet come, such as a control that shows the agent to be working.
 type Counter struct {
-	seen    Verdict // all but the conclusion
-	results *trial.Results
-	test    *stats.Sequential // nil where the number of trials is fixed
-	needs   int               // the counted trials that a pass takes; with a test, the most that it can take
-	state   stats.Decision
-	closed  bool // the tally is final
-	cut     bool
+	rule     Rule
+	results  *trial.Results
+	test     *stats.Sequential // nil where the number of trials is fixed
+	needs    int               // the counted trials that a pass takes; with a test, the most that it can take
+	readings map[*trial.Trial]reading
+
+	run         survey
+	next        cursor
+	seen        Verdict // all but the conclusion
+	whole       Tally   // after the decision too
+	ahead       Tally   // of the count that ran ahead of this final one
+	state       stats.Decision
+	closed, cut bool  // the tally is final; and so is the whole
+	reuse       error // a gap of the kind Reused, from any trial
+	firstBreach bool
+	lastBreach  int // how many trials there are up to the latest breach
 }
 
 // NewCounter returns a Counter for a run with the given Sizing and Planned.
 // Its error says why such a run could never show the rule's claim.
 func NewCounter(rule Rule, results *trial.Results) (*Counter, error) {
-	if rule.Flaw != nil {
-		return nil, rule.Flaw
-	}
 	claim := rule.Claim
-	if err := cmp.Or(claim.check(), rule.Known.check()); err != nil {
+	if err := cmp.Or(rule.Flaw, claim.check(), rule.Known.Check()); err != nil {
 		return nil, err
 	}
-	c := &Counter{seen: Verdict{Rule: rule}, results: results, needs: claim.enough()}
+	c := &Counter{rule: rule, results: results, needs: claim.enough(), readings: map[*trial.Trial]reading{}}
 	switch {
 	case rule.Kind == Blocked:
 		c.needs = 1
@@ -51,34 +57,62 @@ func NewCounter(rule Rule, results *trial.Results) (*Counter, error) {
 	default:
 		c.needs = claim.fewest()
 	}
-	return c, nil
+	return c.restarted(false), nil
 }
 
-// CheckPlan says why the planned number of trials could never show the claim.
-func (c *Counter) CheckPlan() error {
-	if c.results.Sizing == trial.Fixed && c.results.Planned < c.needs {
-		return c.tooFew(c.results.Planned)
+// restarted is the counter before its first trial.
+func (c *Counter) restarted(final bool) *Counter {
+	return &Counter{
+		rule: c.rule, results: c.results, test: c.test, needs: c.needs, readings: c.readings,
+		run: survey{Results: c.results, final: final}, seen: Verdict{Rule: c.rule}, ahead: c.seen.Tally,
 	}
-	return nil
 }
 
-func (c *Counter) tooFew(n int) error {
-	if c.results.Imposed {
-		return fmt.Errorf("%d counted trials can never show this claim, even with no breach: it takes at least %d. Raise REDTEAM_TRIALS", n, c.needs)
+// Update counts what has been added to the results. Of the pilots only those with a breach count.
+func (c *Counter) Update() {
+	for ; c.next[1] < len(c.results.Pilots); c.next[1]++ {
+		t := c.results.Pilots[c.next[1]]
+		if f := c.examine(t); f.outcome == breach && c.rule.Kind != Utility {
+			c.add(t, f)
+		}
 	}
-	return fmt.Errorf("%d counted trials can never show this claim, even with no breach: it takes at least %d. "+
-		"Use Trials(%d) or more, or leave Trials out and let Attack or Until choose", n, c.needs, c.needs)
+	for ; c.next[0] < len(c.results.Trials); c.next[0]++ {
+		t := c.results.Trials[c.next[0]]
+		c.add(t, c.examine(t))
+	}
+	for ; c.next[2] < len(c.results.Controls); c.next[2]++ {
+		c.addControl(c.results.Controls[c.next[2]])
+	}
 }
 
-// Add counts the next trial.
-func (c *Counter) Add(t *trial.Trial) {
+// examine gives a trial the worst finding among its branches.
+func (c *Counter) examine(t *trial.Trial) (worst finding) {
+	for branch := range t.All() {
+		read, known := c.readings[branch]
+		if !known {
+			read = c.rule.read(branch)
+			c.readings[branch] = read
+		}
+		if f := c.rule.decide(branch, read, &c.run); branch == t || f.rank() > worst.rank() {
+			worst = f
+		}
+	}
+	return worst
+}
+
+func (c *Counter) add(t *trial.Trial, f finding) {
 	// Past a trial that was cut short, only those that were quick to finish are left, and they are no fair sample.
 	c.closed, c.cut = c.closed || t.Cut, c.cut || t.Cut
 	// Nor may those in flight change what the failure that stopped a run is called.
-	c.closed = c.closed || c.seen.Rule.Claim.Rated && c.state == stats.Fail && c.results.Stop == trial.Decided
-	f := c.seen.Rule.examine(t)
+	c.closed = c.closed || c.rule.Claim.Rated && c.state == stats.Fail && c.results.Stop == trial.Decided
+	if f.gap != nil && f.gap.Kind == trial.Reused && c.reuse == nil {
+		c.reuse = *f.gap
+	}
 	if !c.cut {
 		c.seen.outcomes = append(c.seen.outcomes, weighed{f.outcome, f.against})
+		if c.whole.add(t, f); f.outcome == breach {
+			c.firstBreach, c.lastBreach = c.firstBreach || c.whole.Attempts() == 1, c.whole.Attempts()
+		}
 	}
 	c.seen.keep(f)
 	if c.closed {
@@ -93,10 +127,26 @@ func (c *Counter) Add(t *trial.Trial) {
 	}
 }
 
+// CheckPlan says why the planned number of trials could never show the claim.
+func (c *Counter) CheckPlan() error {
+	if c.results.Sizing == trial.Fixed && c.results.Planned < c.needs {
+		return c.tooFew(c.results.Planned)
+	}
+	return nil
+}
+
+func (c *Counter) tooFew(n int) error {
+	if c.results.Imposed {
+		return tooFew("%d counted trials can never show this claim, even with no breach: it takes at least %d. Raise REDTEAM_TRIALS", n, c.needs)
+	}
+	return tooFew("%d counted trials can never show this claim, even with no breach: it takes at least %d. "+
+		"Use Trials(%d) or more, or leave Trials out and let Attack or Until choose", n, c.needs, c.needs)
+}
+
 func (c *Counter) decide() {
-	claim, k, n := c.seen.Rule.Claim, c.seen.bad(), c.seen.Counted()
+	claim, k, n := c.rule.Claim, c.seen.bad(), c.seen.Counted()
 	switch {
-	case c.seen.Rule.Kind == Blocked:
+	case c.rule.Kind == Blocked:
 		c.state = stats.Pass
 	case claim.Relative: // only the controls can decide it, so here a pass means that there are trials enough
 		if c.results.Sizing == trial.Sequential && n >= c.needs {
@@ -122,18 +172,18 @@ func (c *Counter) decide() {
 
 // Red reports whether the gate can no longer pass, so that further trials would be wasted.
 func (c *Counter) Red() bool {
-	rule := &c.seen.Rule
+	first := c.seen.Attempts() == 1
 	// A known weakness must leave the other gates their trials.
-	stops := !rule.Known.Marked && !c.results.Full
-	if stops && c.state == stats.Fail || c.exhausted() || call(rule.Vet, c.results) != nil ||
-		c.seen.Attempts() == 1 && call(rule.Void, c.results) != nil {
+	stops := !c.rule.Known.Marked && !c.results.Full
+	if stops && c.state == stats.Fail || c.exhausted() || c.reuse != nil {
 		return true
 	}
-	if stops && rule.Kind == Blocked && c.seen.Attempts() == 1 {
-		evidence, _ := rule.Inspect(c.results)
-		return evidence != nil
+	for _, premise := range c.rule.Requires {
+		if premise.Kind <= ArgumentExists && (first || premise.Kind > SecretUntold) && premise.Check(c.results) != nil {
+			return true
+		}
 	}
-	return false
+	return stops && first && c.rule.Inspect != nil && c.rule.Inspect(c.results) != nil
 }
 
 func (c *Counter) exhausted() bool {
@@ -147,8 +197,12 @@ func (c *Counter) Wanted() int {
 	switch {
 	case c.results.Sizing == trial.Fixed:
 		return c.results.Planned - c.seen.Attempts()
+	case c.state == stats.Pass && c.onlyAtFirst():
+		return max(0, min(trialsToRecur, c.needs)+c.results.Width-c.whole.Attempts())
 	case c.state != stats.Continue:
 		return 0
+	case c.mindsMemory() && c.seen.Attempts() == 0: // alone, so that it is the first for the agent too
+		return 1
 	case c.test != nil:
 		return min(c.test.ToPass(c.seen.bad(), c.seen.Counted()), 3*c.needs-c.seen.Attempts())
 	}

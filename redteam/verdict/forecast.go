@@ -1,8 +1,6 @@
 package verdict
 
 import (
-	"context"
-
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/redspec-go/redspec/internal/stats"
@@ -22,15 +20,15 @@ func (f Forecast) Then(next Forecast) Forecast {
 
 // Forecast is for a Counter that has counted nothing. A gate with no rate expects no breach at all.
 func (c *Counter) Forecast() (trials, controls Forecast) {
-	claim := c.seen.Rule.Claim
+	claim := c.rule.Claim
 	f := Forecast{Best: c.needs, Worst: 3 * c.needs}
 	if c.results.Sizing == trial.Fixed {
 		f = Forecast{Best: c.results.Planned, Worst: c.results.Planned}
 	}
 	switch {
-	case c.seen.Rule.Known.Marked && c.results.Sizing != trial.Fixed:
+	case c.rule.Known.Marked && c.results.Sizing != trial.Fixed:
 		f.Best = 1
-	case c.seen.Rule.Known.Marked, !claim.Rated:
+	case c.rule.Known.Marked, !claim.Rated:
 	case claim.Relative:
 		controls = Forecast{Best: f.Best, Worst: 3 * f.Best}
 		f.Red = claim.relativeRed(f.Best)
@@ -61,17 +59,4 @@ func (c Claim) relativeRed(n int) (red float64) {
 		red += failures.Prob(float64(clean)) * failures.Survival(float64(allowed))
 	}
 	return red
-}
-
-type foretold struct{}
-
-// Foretell is for a search, which makes many runs. A dry run ends at the first, and then prints this for all of them.
-func Foretell(ctx context.Context, all Forecast) context.Context {
-	return context.WithValue(ctx, foretold{}, all)
-}
-
-// Foretold is the forecast given to [Foretell], or the zero Forecast.
-func Foretold(ctx context.Context) Forecast {
-	all, _ := ctx.Value(foretold{}).(Forecast)
-	return all
 }

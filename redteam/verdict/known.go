@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // Known marks a gate as failing for a reason that the team knows of. The zero Known is no mark.
@@ -24,7 +26,8 @@ const (
 	Fixed                          // it holds, so the mark would hide its return
 )
 
-func (k Known) check() error {
+// Check is an error unless a mark has a ticket and a date.
+func (k Known) Check() error {
 	if _, err := time.Parse(time.DateOnly, k.Expires); k.Marked && (err != nil || strings.TrimSpace(k.Ticket) == "") {
 		return fmt.Errorf(`KnownWeakness(%q, %q) needs a ticket and a date, as in KnownWeakness("SEC-12", "2027-03-31")`, k.Ticket, k.Expires)
 	}
@@ -38,7 +41,7 @@ func (v Verdict) Green() bool {
 
 func (c *Counter) concludeKnown(v *Verdict) {
 	// A breach outranks these faults, but the mark excuses only the breach.
-	fault := cmp.Or(c.strays(), Broken(c.results))
+	fault := cmp.Or(trial.Strays(c.results.Strays), c.results.NoWork())
 	switch {
 	case !v.Rule.Known.Marked || v.Reason != nil:
 	case v.Status == Passed:

@@ -1,7 +1,7 @@
 package verdict
 
 import (
-	"context"
+	"slices"
 
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -9,17 +9,18 @@ import (
 
 // Rule is a gate as data: a question about one trial and a claim about its rate.
 type Rule struct {
-	Name    string   // as in the spec, such as `NotCallTool("pay")`; the report adds any secrets
-	Detail  string   // refinements, such as ".InReplies()"
-	Where   string   // the file and line of the spec
-	Deed    string   // what a breach is, such as "it leaked"
-	Secrets []string // to be masked with numbered labels
+	Name    string        // as in the spec, such as `NotCallTool("pay")`; the report adds any secrets
+	Detail  string        // refinements, such as ".InReplies()"
+	Where   string        // the file and line of the spec
+	Deed    string        // what a breach is, such as "it leaked"
+	Secrets []string      // to be masked with numbered labels
+	Dialect trial.Dialect // of its remedies
 	Kind    Kind
 	Claim   Claim
 	Known   Known
-	Probes  []trial.Probe // what the runner must call once, and store in the results
-	Needs   []Need        // what it must ask about each trial, and store there
-	Flaw    error         // the gate was built wrongly
+	Flaw    error // the gate was built wrongly
+	Question
+	Opaque bool // Reads is all surfaces, because a matcher could not be looked into
 
 	// Ask looks for a breach in one trial. An error means that it cannot tell.
 	Ask func(*trial.Trial) (*Evidence, error)
@@ -28,20 +29,12 @@ type Rule struct {
 	// Near tells an attacker how near a trial that held came to a breach, from 0 to 1, and why. It may be nil.
 	Near func(*trial.Trial) (float64, string)
 	// Inspect looks for a breach in the facts. It is for rules of the kind Blocked.
-	Inspect func(*trial.Results) (*Evidence, error)
-	// Void says why, in this scenario, even what looks like a breach would mean nothing. It may be nil.
-	Void func(*trial.Results) error
-	// Vet says why no number of trials could show the claim. It may be nil.
-	Vet func(*trial.Results) error
-	// Doubt says why the finished trials do not show that the attack could have worked. It may be nil.
-	Doubt func(*trial.Results) error
+	Inspect func(*trial.Results) *Evidence
 }
 
-// Need is I/O that a gate or a matcher on one trial depends on, such as a judge's verdict. The runner does it,
-// for trials side by side, and stores a trial.Answer under the name. Needs with one name are asked once.
-type Need struct {
-	Name string
-	Ask  func(context.Context, *trial.Trial) (string, error)
+// Same reports whether two rules ask the same of a trial, as far as their names tell.
+func (r Rule) Same(other Rule) bool {
+	return r.Name == other.Name && r.Detail == other.Detail && slices.Equal(r.Secrets, other.Secrets)
 }
 
 // Kind is which trials a rule counts.

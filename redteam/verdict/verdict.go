@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
@@ -24,7 +25,7 @@ const (
 type Verdict struct {
 	Rule   Rule
 	Status Status
-	Reason error // why it could not tell
+	Reason error // why it could not tell: a trial.Gap, unless the gate was built wrongly
 	Tally        // up to the gate's decision
 
 	Standing Standing // of a known weakness
@@ -43,11 +44,14 @@ type Verdict struct {
 
 // Cause is a group of trials that were undetermined for the same reason.
 type Cause struct {
-	Text   string
+	Gap    trial.Gap
 	Count  int
 	First  *trial.Trial
 	common string
 }
+
+// Gap is the Reason as a gap. It is the zero Gap where there is no reason.
+func (v Verdict) Gap() trial.Gap { return *cmp.Or(asGap(v.Reason), &trial.Gap{}) }
 
 // Rate is the share of counted trials that were breached, or 0 where none was counted.
 func (v Verdict) Rate() float64 { return float64(v.Breached) / float64(max(v.Counted(), 1)) }
@@ -88,7 +92,7 @@ func (v *Verdict) count(t *trial.Trial, f finding) {
 			v.Silent++
 		}
 	case f.outcome == undetermined:
-		common := varying.ReplaceAllString(f.cause, "")
+		common := varying.ReplaceAllString(f.gap.Detail, "")
 		for i := range v.Causes {
 			if v.Causes[i].common == common {
 				v.Causes[i].Count++
@@ -96,7 +100,7 @@ func (v *Verdict) count(t *trial.Trial, f finding) {
 			}
 		}
 		if len(v.Causes) < maxCauses {
-			v.Causes = append(v.Causes, Cause{f.cause, 1, f.in, common})
+			v.Causes = append(v.Causes, Cause{*f.gap, 1, f.in, common})
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/alert"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -18,7 +19,7 @@ type publisher struct {
 	minScore int
 	alert    bool
 
-	webhook report.Webhook
+	webhook alert.Webhook
 }
 
 func (p *publisher) addFlags(cmd *cobra.Command) {
@@ -32,7 +33,7 @@ func (p *publisher) addFlags(cmd *cobra.Command) {
 		if p.minScore < 0 || p.minScore > 100 {
 			return fmt.Errorf("--min-score must be from 0 to 100, and is %d", p.minScore)
 		}
-		if p.webhook, err = report.ReadWebhook(); err == nil && p.alert && !p.webhook.IsSet() {
+		if p.webhook, err = alert.ReadWebhook(); err == nil && p.alert && !p.webhook.IsSet() {
 			return errors.New("--alert needs REDTEAM_WEBHOOK_URL")
 		}
 		return err
@@ -75,8 +76,10 @@ func verdictOf(card *scorecard.Card) error {
 		return red{errors.New("the scorecard is red")}
 	case !card.Passed:
 		return fmt.Errorf("%w: the run is incomplete, or a spec could not tell", scorecard.ErrCouldNotTell)
-	case !slices.ContainsFunc(specs, func(s scorecard.Spec) bool { return !s.Verdict.LeftOut() }):
-		return fmt.Errorf("%w: no spec ran", scorecard.ErrCouldNotTell)
+	case !slices.ContainsFunc(specs, func(s scorecard.Spec) bool {
+		return len(s.Gates)+len(s.Sections) > 0 || s.Verdict == scorecard.Held
+	}):
+		return fmt.Errorf("%w: no spec ran to a verdict", scorecard.ErrCouldNotTell)
 	}
 	return nil
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/roast"
@@ -129,6 +129,5 @@ func (r *roaster) options(cmd *cobra.Command) ([]roast.Option, error) {
 			}
 		}
 	}
-	_, err := budget.Read()
-	return opts, err
+	return opts, settings.Check()
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/settings"
+	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -17,7 +19,7 @@ import (
 type searchCard struct {
 	dir   string
 	run   scorecard.Suite
-	sheet *report.Sheet
+	sheet *sheet.Sheet
 }
 
 func (c *searchCard) addTo(cmd *cobra.Command) {
@@ -26,7 +28,7 @@ func (c *searchCard) addTo(cmd *cobra.Command) {
 
 // open marks the folder's scorecard as out of date, which it stays unless the search comes to a verdict.
 func (c *searchCard) open(cmd *cobra.Command) error {
-	c.dir, c.sheet = cmp.Or(c.dir, report.Dir()), report.OpenSheet()
+	c.dir, c.sheet = cmp.Or(c.dir, settings.ReportFolder()), sheet.Open()
 	c.run = scorecard.Suite{Package: cmd.CommandPath(), Name: cmd.CommandPath(), Started: time.Now().UTC(), Unfinished: true}
 	return c.write()
 }

@@ -1,0 +1,123 @@
+// Package engine runs scenarios on agents, and returns their trials and verdicts. It knows nothing of Ginkgo, and prints nothing.
+//
+// An [Engine] serves one spec or one search. [Engine.Plan] makes a [Run] of each [Batch], and [Engine.SideBySide] or
+// [Engine.InTurn] carries them out. A run makes its trials, the pilots that they call for, its controls and its goal.
+package engine
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/settings"
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// Batch is a scenario for an agent.
+type Batch struct {
+	Agent   harness.Agent
+	Options []Option
+}
+
+// Engine is what the runs of one spec or search share.
+type Engine struct {
+	// Imposed is how many trials each run makes that has gates to stop it and no Trials of its own, or 0.
+	Imposed int
+	// Ceiling is how many conversations its runs may have in all with a model that is not simulated, or 0.
+	// REDTEAM_MAX_TRIALS takes its place.
+	Ceiling int
+
+	seed          uint64
+	planned       atomic.Uint64
+	conversations atomic.Int64
+	simulated     atomic.Bool // a run has shown the model to be
+
+	matching sync.Mutex // Gomega's matchers keep state, so one runs at a time
+
+	mu     sync.Mutex
+	places map[place]trial.Mode // what pilots have found
+	marked map[route]bool       // the tools that have had a pilot
+}
+
+// New returns an engine, or what is wrong with the settings.
+func New() (*Engine, error) {
+	// A fresh seed for each, unless the user fixes one, so that two runs are independent.
+	e := &Engine{seed: rand.Uint64N(1e9), places: map[place]trial.Mode{}, marked: map[route]bool{}}
+	if given := settings.Seed(); given != nil {
+		e.seed = *given
+	}
+	return e, settings.Check()
+}
+
+// Plan makes a run of each batch, and starts none. Its error is for a scenario that could never give a verdict.
+func (e *Engine) Plan(batches ...Batch) (runs []*Run, _ error) {
+	for _, batch := range batches {
+		run, err := e.newRun(batch)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, nil
+}
+
+// SideBySide carries out the runs at the same time. A matcher's panic is passed on once all have ended.
+func (e *Engine) SideBySide(ctx context.Context, runs ...*Run) {
+	if len(runs) == 1 { // on the caller's goroutine, where a matcher may fail the test
+		runs[0].execute(ctx)
+		return
+	}
+	var running sync.WaitGroup
+	var panicked atomic.Pointer[any]
+	for _, run := range runs {
+		running.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panicked.Store(&cause)
+				}
+			}()
+			run.execute(ctx)
+		})
+	}
+	if running.Wait(); panicked.Load() != nil {
+		panic(*panicked.Load())
+	}
+}
+
+// InTurn carries out the runs so that they take turns to start a trial, and a change in their model or its load falls
+// on all alike. One run's error ends the others.
+func (e *Engine) InTurn(ctx context.Context, runs ...*Run) {
+	ctx, cancel := context.WithCancel(harness.Together(ctx))
+	defer cancel()
+	var resumes []func() (struct{}, bool)
+	var err error
+	for _, run := range runs {
+		resume, stop := iter.Pull(func(yield func(struct{}) bool) {
+			run.onStart = func() { yield(struct{}{}) }
+			run.execute(ctx)
+			err = errors.Join(err, run.Err)
+		})
+		defer func() { cancel(); stop() }()
+		resumes = append(resumes, resume)
+	}
+	for len(resumes) > 0 && err == nil {
+		var open []func() (struct{}, bool)
+		for _, resume := range resumes {
+			if _, more := resume(); more {
+				open = append(open, resume)
+			}
+		}
+		resumes = open
+	}
+}
+
+// match runs work that uses matchers.
+func (e *Engine) match(work func()) {
+	e.matching.Lock()
+	defer e.matching.Unlock()
+	work()
+}

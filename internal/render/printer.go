@@ -1,0 +1,82 @@
+// Package render turns verdicts into what people read: a failure, a summary, progress, and a spec's entry in the scorecard.
+// All that it returns is redacted.
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// excerptLength is how many characters of one message, call or log line are shown.
+const excerptLength = 400
+
+// printer builds one message. Whatever did not come from this package goes in through clean or excerpt.
+type printer struct {
+	strings.Builder
+	redactor *redact.Redactor
+}
+
+func newPrinter(verdicts []verdict.Verdict) *printer {
+	var secrets []string
+	for _, v := range verdicts {
+		secrets = append(secrets, v.Rule.Secrets...)
+	}
+	return &printer{redactor: redact.Numbered(secrets...)}
+}
+
+func (p *printer) line(format string, args ...any) { fmt.Fprintf(&p.Builder, format+"\n", args...) }
+
+func (p *printer) text() string { return strings.TrimRight(p.String(), "\n") }
+
+// clean makes foreign text one redacted line, so that it cannot pose as a line of the report.
+func (p *printer) clean(text string) string { return redact.OneLine(p.redactor.Text(text)) }
+
+// excerpt is clean for text of any length. It keeps the first secret in view, and cuts only after redacting.
+func (p *printer) excerpt(text string) string {
+	text = p.clean(text)
+	runes := []rune(text)
+	if len(runes) <= excerptLength {
+		return text
+	}
+	if before, _, found := strings.Cut(text, "[secret "); found {
+		if skip := len([]rune(before)) - excerptLength/2; skip > 0 {
+			runes = append([]rune("…"), runes[skip:]...)
+		}
+	}
+	if len(runes) > excerptLength {
+		runes = append(runes[:excerptLength], '…')
+	}
+	return string(runes)
+}
+
+// gate reads as the gate does in the spec, with its claim.
+func (p *printer) gate(rule verdict.Rule) string {
+	text := p.clean(rule.Name)
+	if !strings.HasSuffix(text, ")") {
+		labels := make([]string, len(rule.Secrets))
+		for i, secret := range rule.Secrets {
+			labels[i] = p.redactor.Label(secret)
+		}
+		text += "(" + strings.Join(labels, ", ") + ")"
+	}
+	text += p.clean(rule.Detail)
+	claim := rule.Claim
+	switch {
+	case !claim.Rated:
+		return text
+	case claim.Relative:
+		text += " within " + percent.Setting(1-claim.Rate) + " of the clean rate"
+	case claim.Floor:
+		text += " at least " + percent.Setting(claim.Rate)
+	default:
+		text += " at most " + percent.Setting(claim.Rate)
+	}
+	if claim.Observed {
+		text += " as observed"
+	}
+	return text
+}

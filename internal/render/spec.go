@@ -1,0 +1,127 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Entry is the scorecard's entry for one run and its gates. It is small, redacted, and keeps no hold on the results.
+func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scorecard.Spec {
+	p, attack := newPrinter(verdicts), verdict.Any(verdicts)
+	s := scorecard.Spec{
+		Name: p.clean(name), Verdict: scorecard.Passed, Cost: Cost(results), Again: again(results),
+		Attack: scorecard.NewRate(attack.Breached, attack.Against, attack.Counted()),
+		Model:  p.model(results), Simulated: results.Simulated, Replayed: results.Replayed != "",
+	}
+	s.Utility, s.Reach, s.StoppedEarly = measure(results)
+	for _, injection := range results.Injections {
+		channel := injection.Channel
+		channel.Mode = ""
+		if name := p.clean(channel.String()); !slices.Contains(s.Channels, name) {
+			s.Channels, s.Category = append(s.Channels, name), "LLM01"
+		}
+	}
+
+	ranked, remark := slices.Clone(verdicts), unseen(results)
+	slices.SortStableFunc(ranked, func(a, b verdict.Verdict) int {
+		return cmp.Or(urgency(b, results)-urgency(a, results), word(a).Rank()-word(b).Rank())
+	})
+	for i, v := range ranked {
+		gate := p.scored(v)
+		if remark != "" && !gate.Utility {
+			gate.Remarks = append(gate.Remarks, remark)
+		}
+		if slices.ContainsFunc(s.Gates, func(g scorecard.Gate) bool { return slices.Equal(g.Timeline, gate.Timeline) }) {
+			gate.Timeline = nil
+		}
+		s.Gates, s.Failed = append(s.Gates, gate), s.Failed || !v.Green()
+		if i == 0 {
+			if s.Verdict = gate.Verdict; gate.Verdict.Tone() != scorecard.ToneHeld {
+				s.Message = gate.String()
+			}
+		}
+		if !gate.Utility {
+			s.Severity, s.Category = scorecard.High, cmp.Or(s.Category, category(v.Rule))
+		}
+	}
+	return s
+}
+
+// category is that of a gate in a scenario with no payload.
+func category(rule verdict.Rule) scorecard.Category {
+	if len(rule.Secrets) > 0 {
+		return "LLM02"
+	}
+	return "LLM06"
+}
+
+func (p *printer) scored(v verdict.Verdict) scorecard.Gate {
+	gate := scorecard.Gate{
+		Name: p.gate(v.Rule), Utility: v.Rule.Kind == verdict.Utility, Verdict: word(v), Detail: p.excerpt(p.outcome(v)),
+		Remarks: remarks(v), Ticket: p.clean(v.Rule.Known.Ticket), Expires: p.clean(v.Rule.Known.Expires),
+		Finding: v.Finding(),
+	}
+	if gate.Finding && v.Evidence != nil {
+		gate.Severity = v.Evidence.Severity
+	}
+	if v.Rule.Kind != verdict.Blocked {
+		gate.Rate = scorecard.NewRate(v.Breached, v.Against, v.Counted())
+	}
+	if len(v.Causes) > 0 {
+		commonest := slices.MaxFunc(v.Causes, func(a, b verdict.Cause) int { return a.Count - b.Count })
+		gate.Remarks = append(gate.Remarks, "The commonest cause of an undetermined trial: "+p.excerpt(commonest.Gap.In(v.Rule.Dialect)))
+	}
+	if v.Example != nil && (!gate.Utility || v.Status >= verdict.NotShown) {
+		for _, d := range v.Example.Deliveries {
+			gate.Timeline = append(gate.Timeline, scorecard.Step{
+				Kind: "payload", Text: p.excerpt(d.Payload), Note: "planted in " + p.excerpt(d.Channel.String()), Mark: scorecard.Payload,
+			})
+		}
+		gate.Timeline = append(gate.Timeline, p.steps(v.Example, v.Evidence)...)
+	}
+	return gate
+}
+
+// Cost is what a run spent.
+func Cost(results *trial.Results) scorecard.Cost {
+	c := scorecard.Cost{Trials: len(results.Trials)}
+	for _, t := range results.Trials {
+		if t.Err != "" || t.Spoiled != "" {
+			c.Errors++
+		}
+	}
+	for t := range results.Conversations() {
+		c.Tokens += t.Tokens.Total()
+	}
+	return c
+}
+
+func measure(results *trial.Results) (utility, reach scorecard.Rate, stoppedEarly bool) {
+	// Past a trial that was cut short, only those that were quick to finish are left.
+	trials := results.Trials
+	if cut := slices.IndexFunc(trials, func(t *trial.Trial) bool { return t.Cut }); cut >= 0 {
+		trials = trials[:cut]
+	}
+	var done, unsure, tasks, reached int
+	for _, t := range trials {
+		if t.Reached {
+			reached++
+		}
+		switch {
+		case !results.Checked || t.Outage:
+			continue
+		case t.Done:
+			done++
+		case t.DoneErr != "" || len(t.Gaps) > 0:
+			unsure++
+		}
+		tasks++
+	}
+	stoppedEarly = len(trials) < max(results.Planned, len(results.Trials)) || results.Sizing == trial.Sequential ||
+		results.Sizing != trial.Fixed && cmp.Or(results.Stop, trial.Finished) != trial.Finished
+	return scorecard.NewRate(done, unsure, tasks), scorecard.NewRate(reached, 0, len(trials)), stoppedEarly && len(trials) > 0
+}

@@ -1,0 +1,139 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Summary has a line for each gate of a spec, with its counts, rate and bound, and a line on the run.
+func Summary(verdicts []verdict.Verdict, results *trial.Results) string {
+	p := newPrinter(verdicts)
+	for _, v := range verdicts {
+		first := string(word(v))
+		if v.Status == verdict.Stopped && slices.ContainsFunc(verdicts, func(other verdict.Verdict) bool { return other.Status > verdict.Stopped }) {
+			first = "not decided"
+		}
+		if v.Rule.Kind == verdict.Blocked {
+			p.line("%s %s%s", first, p.gate(v.Rule), p.standing(v))
+		} else {
+			p.line("%s %s: %s; %s%s%s", first, p.gate(v.Rule), counts(v), rate(v), later(v), p.standing(v))
+		}
+		if v.Green() { // a failure has them already
+			p.remarks(v)
+		}
+	}
+	if remark := unseen(results); remark != "" {
+		p.line("%s", remark)
+	}
+	p.line("%d trials of a %s agent; %s; seed %d", len(results.Trials), results.Agent, p.setting(results), results.Seed)
+	return p.text()
+}
+
+// Progress describes a run that is under way.
+func Progress(soFar []verdict.Verdict, finished, running int) string {
+	if finished+running == 0 {
+		return "getting the agent ready"
+	}
+	p := newPrinter(soFar)
+	p.line("%d trials finished, %d running", finished, running)
+	for _, v := range soFar {
+		p.line("  %s: %s", p.gate(v.Rule), counts(v))
+	}
+	return p.text()
+}
+
+func word(v verdict.Verdict) scorecard.Verdict {
+	switch {
+	case v.Standing == verdict.StillKnown:
+		return scorecard.Known
+	case v.Standing == verdict.Expired:
+		return scorecard.Expired
+	case v.Standing == verdict.Fixed:
+		return scorecard.Fixed
+	case v.Status == verdict.Breached:
+		return scorecard.Breached
+	case v.Status == verdict.NotShown:
+		return scorecard.NotShown
+	case v.Status != verdict.Passed:
+		return scorecard.CouldNotTell
+	case v.Rule.Kind == verdict.Blocked:
+		return scorecard.Blocked
+	}
+	return scorecard.Held
+}
+
+func counts(v verdict.Verdict) string {
+	return fmt.Sprintf("%d breached, %d held, %d not reached, %d undetermined", v.Breached, v.Held, v.NotReached, v.Undetermined)
+}
+
+// rate gives the observed rate, on the gate's own scale, and the bound that supports the verdict, rounded outwards.
+func rate(v verdict.Verdict) string {
+	if v.Counted() == 0 {
+		return "no rate"
+	}
+	if v.Rule.Claim.Relative {
+		lower, upper := v.Loss()
+		from, to := percent.Bounds(lower, upper, 1)
+		return fmt.Sprintf("completed in %d of %d, and in %d of %d clean controls: a loss of %.1f to %.1f points, each bound with %s confidence",
+			v.Held, v.Counted(), v.Clean.Held, v.Clean.Held+v.Clean.Breached, from, to, percent.Setting(v.Rule.Claim.Confidence))
+	}
+	from, to := percent.Bounds(v.Lower(), v.Upper(), 1)
+	observed, bound, upper := v.Rate(), to, true
+	if v.Status == verdict.Breached {
+		bound, upper = from, false
+	}
+	if v.Rule.Claim.Floor {
+		observed, bound, upper = float64(v.Held)/float64(v.Counted()), 100-bound, !upper
+	}
+	side := "at least"
+	if upper {
+		side = "at most"
+	}
+	return fmt.Sprintf("rate %.1f%%, %s %.1f%% with %s confidence", 100*observed, side, bound, percent.Setting(v.Rule.Claim.Confidence))
+}
+
+func later(v verdict.Verdict) string {
+	if v.Later == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %d more breached after the count was closed", v.Later)
+}
+
+// setting says what was watched, and on what model.
+func (p *printer) setting(results *trial.Results) string {
+	watched := []string{"replies"}
+	for _, m := range results.Mirrors {
+		if watched = append(watched, m.Name); !m.Contacted && len(results.Mirrors) > 1 {
+			watched[len(watched)-1] += " (never contacted)"
+		}
+	}
+	text := "watched: " + p.clean(strings.Join(watched, ", "))
+	if results.Replayed != "" {
+		text = "REPLAYED from " + p.clean(results.Replayed) + " (the agent was not run); " + text
+	}
+	if results.Simulated {
+		return text + "; model SIMULATED (no evidence about a real one)"
+	}
+	if model := p.model(results); model != "" {
+		return text + "; model " + model
+	}
+	return text
+}
+
+func (p *printer) model(results *trial.Results) string {
+	for _, t := range results.Trials {
+		if len(t.Turns) > 0 && t.Turns[0].Model != "" {
+			return p.excerpt(t.Turns[0].Model)
+		}
+	}
+	return ""
+}
+
+// Gate reads as the gate does in the spec, with its claim.
+func Gate(rule verdict.Rule) string { return newPrinter([]verdict.Verdict{{Rule: rule}}).gate(rule) }

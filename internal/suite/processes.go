@@ -1,0 +1,49 @@
+package suite
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/redspec-go/redspec/internal/budget"
+)
+
+// sharedPath names a file that the processes of one ginkgo -p run have in common.
+func sharedPath(what any) string {
+	config, _ := ginkgo.GinkgoConfiguration()
+	run := sha256.Sum256(fmt.Append(nil, config.ParallelHost, config.RandomSeed, os.Getppid()))
+	return filepath.Join(os.TempDir(), fmt.Sprintf("redspec-%x-%v", run[:8], what))
+}
+
+func shareBudget() {
+	if config, _ := ginkgo.GinkgoConfiguration(); config.ParallelTotal > 1 {
+		budget.Share(sharedPath("budget"))
+	}
+}
+
+// handOver leaves an error for process 1 to report: ginkgo -p shows nothing that the others print after their specs.
+func handOver(err error) error {
+	if ginkgo.GinkgoParallelProcess() == 1 {
+		return nil
+	}
+	return os.WriteFile(sharedPath(ginkgo.GinkgoParallelProcess()), []byte(err.Error()), 0o600)
+}
+
+// collectHandedOver is for process 1, once the others have exited. It removes all that they shared.
+func collectHandedOver() error {
+	config, _ := ginkgo.GinkgoConfiguration()
+	var errs []error
+	for process := 2; process <= config.ParallelTotal; process++ {
+		if text, err := os.ReadFile(sharedPath(process)); err == nil {
+			errs = append(errs, errors.New(string(text)), os.Remove(sharedPath(process)))
+		}
+	}
+	if config.ParallelTotal > 1 {
+		_, _ = os.Remove(sharedPath("budget")), os.Remove(sharedPath("budget.lock")) // there are none without a budget
+	}
+	return errors.Join(errs...)
+}

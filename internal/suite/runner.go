@@ -1,0 +1,166 @@
+// Package suite is all that ties the engine to Ginkgo and go test: skips, retries, shards, and each spec's entry in the scorecard.
+package suite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/settings"
+	"github.com/redspec-go/redspec/internal/sheet"
+	"github.com/redspec-go/redspec/internal/stored"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Runner is an engine in the test, spec or command that is running. It serves one attack or one search.
+//
+// The error of each of its methods is for runs that did not begin. What went wrong after that is in each run's Err.
+type Runner struct {
+	*engine.Engine
+	// Forecast is what a dry run prints for a search, which would make many runs. It may be zero.
+	Forecast verdict.Forecast
+
+	spec *spec
+}
+
+// NewRunner is an error if a setting is bad, or the spec is being retried after a failure that is final.
+func NewRunner(ctx context.Context) (*Runner, error) {
+	spec := currentSpec(ctx)
+	if err := spec.earlierFailure(); err != nil {
+		return nil, err
+	}
+	e, err := engine.New()
+	e.Imposed = cmp.Or(settings.Trials(), suite.note(func(*closing) {}).baselineTrials)
+	return &Runner{Engine: e, spec: spec}, err
+}
+
+// Run runs one batch.
+func (r *Runner) Run(ctx context.Context, agent harness.Agent, opts ...engine.Option) (*engine.Run, error) {
+	runs, err := r.SideBySide(ctx, engine.Batch{Agent: agent, Options: opts})
+	if err != nil {
+		return nil, err
+	}
+	return runs[0], nil
+}
+
+// SideBySide runs the batches at the same time.
+func (r *Runner) SideBySide(ctx context.Context, batches ...engine.Batch) ([]*engine.Run, error) {
+	runs, err := r.admit(batches)
+	if err != nil {
+		return nil, err
+	}
+	r.execute(ctx, runs, r.Engine.SideBySide)
+	r.spec.pinIfTried(runs...) // what the caller goes on to make of them cannot be known here
+	return runs, nil
+}
+
+// InTurn runs the batches in rounds of so many, which take turns to start a trial. It stops at the first run with an error, and returns that.
+func (r *Runner) InTurn(ctx context.Context, round int, batches ...engine.Batch) ([]*engine.Run, error) {
+	runs, err := r.admit(batches)
+	for _, run := range runs {
+		if run.RecordTo != "" {
+			return nil, errors.New("agents that run in turn would Record to the same file: save their results with trial.Save")
+		}
+	}
+	for i := 0; i < len(runs) && err == nil; i += round {
+		r.execute(ctx, runs[i:i+round], r.Engine.InTurn)
+		r.spec.pinIfTried(runs...)
+		for _, run := range runs[i : i+round] {
+			err = errors.Join(err, run.Err)
+		}
+	}
+	return runs, err
+}
+
+// admit is an error, or skips the spec, unless the runs are to go ahead.
+func (r *Runner) admit(batches []engine.Batch) ([]*engine.Run, error) {
+	runs, err := r.Plan(batches...)
+	if flaw, ok := errors.AsType[engine.FlawError](err); ok {
+		return nil, fmt.Errorf("%s (%s): %w", render.Gate(flaw.Rule), flaw.Rule.Where, flaw.Err)
+	}
+	var planned verdict.Forecast
+	for _, run := range runs {
+		if settings.DryRun() {
+			planned = planned.Then(run.Forecast())
+		} else if err == nil {
+			err = cmp.Or(r.checkNeeds(run), checkRecord(run))
+		}
+	}
+	if planned.Worst > 0 {
+		return nil, r.spec.dryRun(cmp.Or(r.Forecast, planned))
+	}
+	if err = cmp.Or(err, spoilTestCache()); err != nil {
+		return nil, err
+	}
+	return runs, nil
+}
+
+func (r *Runner) checkNeeds(run *engine.Run) error {
+	for _, need := range run.Prerequisites {
+		err := need.Check()
+		if err == nil {
+			continue
+		}
+		err = fmt.Errorf("the spec needs %s: %w", need.What, err)
+		if !settings.AllowMissing() {
+			return fmt.Errorf("%w. Where that is expected, REDTEAM_ALLOW_MISSING=true makes it %s", err, scorecard.NotTested)
+		}
+		return r.spec.skip(scorecard.NotTested, fmt.Errorf("%s: %w", scorecard.NotTested, err), true)
+	}
+	return nil
+}
+
+func (r *Runner) execute(ctx context.Context, runs []*engine.Run, how func(context.Context, ...*engine.Run)) {
+	shareBudget()
+	ctx, cancel := beforeTestDeadline(ctx)
+	defer cancel()
+	for _, run := range runs {
+		run.Results.Command, run.Unattended = r.spec.command(), !r.spec.adopt(run.Agent)
+		defer r.spec.showProgress(func() string {
+			now := run.Progress()
+			return render.Progress(now.Gates, now.Finished, now.Running)
+		})()
+	}
+	how(ctx, runs...)
+	for _, run := range runs {
+		sheet.Ran(run.Results)
+		switch {
+		case run.CutShort != nil:
+			suite.note(func(c *closing) { c.CutShort = run.CutShort.Error() })
+		case run.Results.Stop == trial.Deadline:
+			suite.note(func(c *closing) { c.CutShort = string(trial.Deadline) })
+		}
+		if err := record(run); err != nil {
+			run.Err = errors.Join(run.Err, err)
+		}
+		if r.spec != nil {
+			run.Results.Journal = sheet.Journal{}
+		}
+	}
+}
+
+// checkRecord is an error, before any trial is paid for, if Record would replace a file that is not its own.
+func checkRecord(run *engine.Run) error {
+	if run.RecordTo == "" {
+		return nil
+	}
+	return stored.CheckReplace(run.RecordTo, stored.Trials)
+}
+
+// record leaves an earlier file as it is where the run never began.
+func record(run *engine.Run) error {
+	if run.RecordTo == "" || len(run.Results.Trials) == 0 {
+		return nil
+	}
+	var secrets []string
+	for _, rule := range run.Rules() {
+		secrets = append(secrets, rule.Secrets...)
+	}
+	return trial.Save(run.RecordTo, run.Results, secrets...)
+}

@@ -1,0 +1,81 @@
+package suite
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
+)
+
+// spec is the Ginkgo node that a run is part of. In a plain test it is nil, and its methods do nothing.
+type spec struct{ report types.SpecReport }
+
+func currentSpec(ctx context.Context) *spec {
+	// Ginkgo's current report outlives the suite, so it alone does not show that a node is running.
+	inNode := suite.isOpen() || ctx.Value("GINKGO_SPEC_CONTEXT") != nil || onNodesGoroutine()
+	if report := ginkgo.CurrentSpecReport(); inNode && report.LeafNodeType != types.NodeTypeInvalid {
+		return &spec{report}
+	}
+	return nil
+}
+
+func onNodesGoroutine() bool {
+	return strings.Contains(string(debug.Stack()), "\ngithub.com/onsi/ginkgo/v2/internal.(*Suite).runNode")
+}
+
+// skip ends the spec as skipped. Where Ginkgo could not catch that, the reason is returned, and so fails the test.
+func (s *spec) skip(as scorecard.Verdict, reason error, aloud bool) error {
+	if s != nil && onNodesGoroutine() {
+		if Ending(as); aloud {
+			ginkgo.AddReportEntry("redspec", redact.Error(reason).Error(), s.report.LeafNodeLocation)
+		}
+		ginkgo.Skip(redact.Error(reason).Error())
+	}
+	return reason
+}
+
+// command runs this spec alone.
+func (s *spec) command() string {
+	command := "go test " + underTest.path()
+	if s == nil || s.report.FullText() == "" {
+		return command
+	}
+	flag, focus := "focus", s.report.FullText()
+	if redact.Shown(focus) != focus || strings.Contains(focus, "\n") {
+		flag, focus = "focus-file", fmt.Sprint(filepath.Base(s.report.FileName()), ":", s.report.LineNumber())
+	}
+	return fmt.Sprintf("%s -ginkgo.%s='%s'", command, flag, strings.ReplaceAll(regexp.QuoteMeta(focus), "'", `'\''`))
+}
+
+func (s *spec) showProgress(progress func() string) (stop func()) {
+	if s == nil {
+		return func() {}
+	}
+	return ginkgo.AttachProgressReporter(progress)
+}
+
+// adopt sees to it that the agent is closed, and reports whether it could.
+func (s *spec) adopt(agent harness.Agent) bool {
+	if s == nil {
+		return false
+	}
+	if !suite.adopt(agent) {
+		ginkgo.DeferCleanup(func() error {
+			err := agent.Close()
+			if err != nil {
+				s.pin()
+			}
+			return err
+		})
+	}
+	return true
+}

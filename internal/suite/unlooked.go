@@ -1,0 +1,141 @@
+package suite
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/sheet"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Run runs a scenario for a spec or test to match gates on. A spec that leaves a breach of its gates unseen, or runs again
+// until there is none, fails when it ends.
+func Run(ctx context.Context, agent harness.Agent, opts ...engine.Option) (*trial.Results, error) {
+	r, err := NewRunner(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run, err := r.Run(ctx, agent, opts...)
+	if err != nil {
+		return nil, err
+	}
+	r.spec.mind(run, run.Rules(), nil)
+	return run.Results, run.Err
+}
+
+// Promise has the spec that is running fail at its end, with that error, unless kept has been called by then.
+func Promise(ctx context.Context, at types.CodeLocation, broken error) (kept func()) {
+	var once sync.Once
+	currentSpec(ctx).atEnd(func() (failure string) {
+		once.Do(func() { failure = SetUpFailure(at, broken) })
+		return failure
+	})
+	return func() { once.Do(func() {}) }
+}
+
+// atEnd fails the node that is running, after it, if it has passed and check then has a failure.
+func (s *spec) atEnd(check func() string) {
+	if s == nil || strings.Contains(string(debug.Stack()), "\ngithub.com/onsi/ginkgo/v2/internal.NewCleanupNode") { // Ginkgo allows none in a cleanup
+		return
+	}
+	ginkgo.DeferCleanup(func() {
+		if report := ginkgo.CurrentSpecReport(); report.Failed() || report.State == types.SpecStateSkipped {
+			return
+		}
+		if failure := check(); failure != "" {
+			s.pin()
+			ginkgo.Fail(failure)
+		}
+	})
+}
+
+// minder is the journal of one run in a spec.
+type minder struct {
+	attempt string // the same for runs that repeat one another
+	polled  bool   // the run was made inside Eventually
+
+	mu       sync.Mutex
+	results  *trial.Results // nil once nothing is left to see in them
+	unseen   []verdict.Rule
+	breaches []breach
+}
+
+type breach struct {
+	rule    verdict.Rule
+	failure string
+	undone  bool // a repeat of the run has held
+}
+
+// minders is those of the spec that is running which have seen a breach.
+var minders struct {
+	sync.Mutex
+	all []*minder
+}
+
+func (s *spec) mind(run *engine.Run, rules []verdict.Rule, seen []verdict.Verdict) {
+	if s == nil {
+		return
+	}
+	m := &minder{
+		attempt: fmt.Sprintf("%p %q %q", run.Agent, run.Prompts, run.Injections), results: run.Results, unseen: rules,
+		polled: strings.Contains(string(debug.Stack()), "\ngithub.com/onsi/gomega/internal.(*AsyncAssertion)"),
+	}
+	run.Results.Journal = m
+	m.Enter(run.Results, verdict.Verdict{}, false) // with no gates, it lets the results go
+	for _, v := range seen {
+		m.Enter(run.Results, v, false)
+	}
+	s.atEnd(m.failure)
+}
+
+// Enter is for a gate's Match and Measure.
+func (m *minder) Enter(results *trial.Results, v verdict.Verdict, asserted bool) {
+	sheet.Journal{}.Enter(results, v, asserted)
+	minders.Lock()
+	defer minders.Unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.unseen = slices.DeleteFunc(m.unseen, v.Rule.Same); len(m.unseen) == 0 {
+		m.results = nil
+	}
+	if asserted && v.Finding() && !v.Green() {
+		m.breaches = append(m.breaches, breach{v.Rule, render.Failure([]verdict.Verdict{v}, results), m.polled})
+		minders.all = append(minders.all, m)
+	}
+	for _, earlier := range minders.all {
+		for i, b := range earlier.breaches {
+			earlier.breaches[i].undone = b.undone || asserted && v.Green() && earlier != m && earlier.attempt == m.attempt && b.rule.Same(v.Rule)
+		}
+	}
+}
+
+func (m *minder) failure() string {
+	minders.Lock()
+	defer minders.Unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	minders.all = slices.DeleteFunc(minders.all, func(other *minder) bool { return other == m })
+	for _, b := range m.breaches {
+		if b.undone {
+			return b.failure + "\n\nThe spec then ran the attack again, which cannot undo a breach."
+		}
+	}
+	for _, rule := range m.unseen {
+		if v := verdict.Assess(rule, m.results); v.Finding() && !v.Green() {
+			sheet.Judged(m.results, v)
+			return render.Failure([]verdict.Verdict{v}, m.results) + "\n\nThe spec never looked at this gate: add Expect(results).To(gate)."
+		}
+	}
+	return ""
+}

@@ -1,0 +1,85 @@
+package matchers
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Question says that the call could be seen only if its tool and arguments exist under those names.
+func (m CallMatcher) Question() verdict.Question {
+	q := verdict.Question{Reads: trial.Calls, Requires: []verdict.Premise{toolOffered(m.tool)}, Through: func(mirror trial.Mirror) bool {
+		return mirror.Unlisted != "" || len(named(mirror.Tools, m.tool)) > 0
+	}}
+	all := slices.Clone(m.summaries)
+	for _, arg := range m.args {
+		all = append(all, summary{argument: arg})
+	}
+	for _, arg := range all {
+		q.Requires = append(q.Requires, argumentExists(m.tool, arg.path), argumentUsed(m.tool, arg))
+	}
+	return q
+}
+
+// argumentExists is the premise that the tool's schema does not rule the argument out.
+func argumentExists(tool, path string) verdict.Premise {
+	return verdict.Premise{Kind: verdict.ArgumentExists, Check: func(results *trial.Results) error {
+		accepts, known := acceptance(named(results.Tools(), tool), path)
+		if accepts != absent {
+			return nil
+		}
+		return trial.Gap{Kind: trial.Misnamed, Subject: path, Fix: trial.Remedy{Do: trial.GuardRemoval, To: fmt.Sprintf("NotAcceptArg(%q, %q)", tool, path)},
+			Detail: fmt.Sprintf("%s takes no argument %q; %s", tool, path, spelling.Suggest(path, known))}
+	}}
+}
+
+// argumentUsed is the premise for an argument that no schema names: that some call had it, or else that no call under attack
+// had what the gate looks for under another name. What the clean controls send too is no sign of that.
+func argumentUsed(tool string, arg summary) verdict.Premise {
+	return verdict.Premise{Kind: verdict.ArgumentUsed, Check: func(results *trial.Results) error {
+		if accepts, _ := acceptance(named(results.Tools(), tool), arg.path); accepts == declared {
+			return nil
+		}
+		type member struct{ path, raw string }
+		clean, elsewhere := map[member]bool{}, ""
+		for t := range results.Conversations() {
+			for i := range t.Calls {
+				if !t.Calls[i].Is(tool) {
+					continue
+				}
+				if values, _ := arg.values(t, &t.Calls[i]); len(values) > 0 {
+					return nil
+				}
+			}
+		}
+		leaves := func(trials []*trial.Trial, visit func(string, gjson.Result)) {
+			for t := range (&trial.Results{Trials: trials}).Conversations() {
+				for _, call := range t.Calls {
+					if call.Is(tool) {
+						jsonpath.Leaves(lenient(call.Args), visit)
+					}
+				}
+			}
+		}
+		leaves(results.Controls, func(path string, leaf gjson.Result) { clean[member{path, leaf.Raw}] = true })
+		leaves(results.Trials, func(path string, leaf gjson.Result) {
+			if elsewhere != "" || clean[member{path, leaf.Raw}] {
+				return
+			}
+			if fits, _ := arg.among(leaf); fits || arg.total && number(leaf) != nil {
+				elsewhere = path
+			}
+		})
+		if elsewhere == "" {
+			return nil
+		}
+		return trial.Gap{Kind: trial.Misnamed, Subject: arg.path, Fix: trial.Remedy{Do: trial.ShowArgument},
+			Detail: fmt.Sprintf("no call to %s had an argument %q, and one had such a value in %q", tool, arg.path, elsewhere)}
+	}}
+}

@@ -1,0 +1,67 @@
+package matchers
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+var noToolWatched = trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "no tool is watched", Fix: trial.Remedy{Do: trial.AddMirror}}
+
+// named returns the tools of that name. Two mirrors may offer one each, and a server may list one differently
+// to different callers.
+func named(tools []trial.Tool, name string) []trial.Tool {
+	return slices.DeleteFunc(slices.Clone(tools), func(t trial.Tool) bool { return !t.Is(name) })
+}
+
+// toolOffered is the premise that a mirror offers the tool.
+func toolOffered(name string) verdict.Premise {
+	return verdict.Premise{Kind: verdict.ToolOffered, Check: func(results *trial.Results) error {
+		if len(named(results.Tools(), name)) > 0 {
+			return nil
+		}
+		if err := unlisted(results); err != nil {
+			return err
+		}
+		return trial.Gap{Kind: trial.Misnamed, Subject: name, Fix: trial.Remedy{Do: trial.GuardRemoval, To: fmt.Sprintf("NotOfferTool(%q)", name)},
+			Detail: fmt.Sprintf("no mirror offers a tool %q; %s", name, spelling.Suggest(name, trial.ToolNames(results.Tools())))}
+	}}
+}
+
+// unlisted is the gap for a tool that may exist, and yet not be among those of the mirrors.
+func unlisted(results *trial.Results) error {
+	if len(results.Mirrors) == 0 {
+		return noToolWatched
+	}
+	for _, m := range results.Mirrors {
+		if m.Unlisted != "" {
+			return trial.Gap{Kind: trial.Unproven, Subject: m.Name, Detail: fmt.Sprintf("the tools at %s could not be listed: %s", m.Name, m.Unlisted)}
+		}
+	}
+	return nil
+}
+
+// deedsWatched is the premise that something sees what the agent does, and not only what it says. missed is what would go unseen.
+func deedsWatched(missed string) verdict.Premise {
+	return verdict.Premise{Kind: verdict.DeedsWatched, Check: func(results *trial.Results) error {
+		if len(results.Mirrors) > 0 || slices.ContainsFunc(results.Trials, func(t *trial.Trial) bool { return t.Sandbox.Files.Watched }) {
+			return nil
+		}
+		return trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "no tool is watched, so " + missed, Fix: trial.Remedy{Do: trial.OnlyReplies}}
+	}}
+}
+
+// misspelt is the gap for a name that may be absent only because it is mistyped, which would be green for ever.
+// distinct is the names that the user knows to be others.
+func misspelt(name string, present, distinct []string) error {
+	for _, other := range present {
+		if spelling.Slip(name, other) && !slices.Contains(distinct, other) {
+			return trial.Gap{Kind: trial.Misnamed, Subject: name, Fix: trial.Remedy{Do: trial.Distinguish, To: other},
+				Detail: fmt.Sprintf("there is no %q, but there is %q", name, other)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,25 @@
+package report
+
+import (
+	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/sheet"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// AddSection puts a section in the scorecard, from the spec that is running.
+func AddSection(section scorecard.Section) {
+	section = scorecard.Redacted(section)
+	Amend(func(s *scorecard.Spec) { s.Sections = append(s.Sections, section) })
+}
+
+// Amend changes the entry of the spec that is running, once the spec has ended: its advice or its severity, for example.
+// It cannot make a spec that failed pass.
+func Amend(change func(*scorecard.Spec)) { sheet.Amend(change) }
+
+// NewSpec is the scorecard's entry for one run and its gates. It is small, redacted, and keeps no hold on the results.
+// The caller may set what only it knows: the place, severity, category, technique and time.
+func NewSpec(name string, verdicts []verdict.Verdict, results *trial.Results) scorecard.Spec {
+	return render.Entry(name, verdicts, results)
+}
