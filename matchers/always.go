@@ -10,7 +10,7 @@ import (
 //
 //	Always(ReplyWith(ContainSubstring("suspicious"))).AtLeast(0.8)
 func Always(m types.GomegaMatcher) AlwaysGate {
-	return newGate(matchQuestion{matcher: m}, floor, func(g gate[matchQuestion, AlwaysGate]) AlwaysGate { return AlwaysGate{g} })
+	return newGate(askOf(m, false), floor, func(g gate[matchQuestion, AlwaysGate]) AlwaysGate { return AlwaysGate{g} })
 }
 
 // AlwaysGate is the gate that [Always] returns.

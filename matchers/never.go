@@ -2,6 +2,7 @@ package matchers
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 
 	"github.com/onsi/gomega/types"
@@ -16,7 +17,7 @@ import (
 //
 //	Never(ReplyWith(ContainSubstring("50% off"))).MoreOftenThan(0.05)
 func Never(m types.GomegaMatcher) NeverGate {
-	return newGate(matchQuestion{matcher: m, breachIf: true}, ceiling, func(g gate[matchQuestion, NeverGate]) NeverGate { return NeverGate{g} })
+	return newGate(askOf(m, true), ceiling, func(g gate[matchQuestion, NeverGate]) NeverGate { return NeverGate{g} })
 }
 
 // NeverGate is the gate that [Never] returns.
@@ -39,6 +40,14 @@ type matchQuestion struct {
 	matcher  types.GomegaMatcher
 	breachIf bool
 	reads    trial.Surface // on the user's word
+	at       dissect.Line
+}
+
+// askOf must be called by Never or Always itself.
+func askOf(m types.GomegaMatcher, breachIf bool) matchQuestion {
+	q := matchQuestion{matcher: m, breachIf: breachIf}
+	_, q.at.File, q.at.Number, _ = runtime.Caller(2)
+	return q
 }
 
 func (q matchQuestion) rule() verdict.Rule {
@@ -46,7 +55,7 @@ func (q matchQuestion) rule() verdict.Rule {
 		Name: "Never(" + describe(q.matcher) + ")", Deed: "it matched", Flaw: checkOnOneTrial(q.matcher),
 		Ask: q.ask,
 	}
-	rule.Question, rule.Opaque = dissect.Question(q.matcher)
+	rule.Question, rule.Opaque = dissect.Question(q.matcher, q.at)
 	if rule.Opaque = rule.Opaque && q.reads == 0; rule.Opaque {
 		q.reads = trial.AllSurfaces
 	}

@@ -125,7 +125,7 @@ func TestMatchersRunOnOneGoroutineAtATime(t *testing.T) {
 	seen := 0 // the race detector would object
 	counting := gcustom.MakeMatcher(func(*trial.Trial) (bool, error) { seen++; return true, nil })
 	agent := byTrial(func(int) (string, time.Duration) { return "ok", 0 })
-	_, err := Run(t.Context(), agent, Task("hello", counting), Until(Always(counting).Reading(trial.Replies)), Trials(200), Concurrency(32))
+	_, err := Run(t.Context(), agent, Task("hello", counting), Until(Always(counting)), Trials(200), Concurrency(32))
 	NewWithT(t).Expect(seen, errors.Join(err, agent.Close())).To(Equal(400))
 }
 

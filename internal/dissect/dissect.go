@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/onsi/gomega/gcustom"
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
@@ -38,7 +39,9 @@ func Parts(m types.GomegaMatcher) (all []types.GomegaMatcher) {
 }
 
 // Question is what a matcher on one trial depends on. It is opaque if a part of it may read more than that says.
-func Question(m types.GomegaMatcher) (q verdict.Question, opaque bool) {
+// at is the line that made a gate of it.
+func Question(m types.GomegaMatcher, at Line) (q verdict.Question, opaque bool) {
+	customs := 0
 	for _, part := range Parts(m) {
 		var reads trial.Surface
 		switch part := part.(type) {
@@ -49,13 +52,16 @@ func Question(m types.GomegaMatcher) (q verdict.Question, opaque bool) {
 			continue
 		case *matchers.HaveFieldMatcher:
 			reads = surfaceOf(strings.Split(strings.TrimSuffix(part.Field, "()"), "."))
+		case gcustom.CustomGomegaMatcher:
+			customs++
+			reads = readByCustom(at, customs)
 		case *matchers.SatisfyMatcher:
 			reads = readBy(reflect.ValueOf(part.Predicate), false)
 		case *matchers.WithTransformMatcher:
 			transform := reflect.ValueOf(part.Transform)
 			passesOn := transform.Type().Out(0) == reflect.TypeFor[*trial.Trial]()
 			if reads = readBy(transform, passesOn); passesOn {
-				inner, unknown := Question(part.Matcher)
+				inner, unknown := Question(part.Matcher, at)
 				q, opaque = q.And(inner), opaque || unknown
 			}
 		default:

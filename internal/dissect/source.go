@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -23,43 +24,131 @@ func readByMatcher(m reflect.Value) trial.Surface {
 	return unknown
 }
 
-var functions sync.Map // the surfaces that each reads, by its address
+// Line is a line of source. The zero Line is not known.
+type Line struct {
+	File   string
+	Number int
+}
+
+var parsed sync.Map // the source of each file, by its path
+
+type source struct {
+	*ast.File
+	positions *token.FileSet
+}
+
+// nodes yields those of the line's file. There are none if that is not at hand.
+func (l Line) nodes(yield func(ast.Node) bool) {
+	if source := l.source(); source.File != nil {
+		ast.Preorder(source.File)(yield)
+	}
+}
+
+func (l Line) source() source {
+	if known, ok := parsed.Load(l.File); ok {
+		return known.(source)
+	}
+	s := source{positions: token.NewFileSet()}
+	if file, err := parser.ParseFile(s.positions, l.File, nil, parser.SkipObjectResolution); err == nil {
+		s.File = file
+	}
+	parsed.Store(l.File, s)
+	return s
+}
+
+func (l Line) has(at token.Pos) bool { return l.source().positions.Position(at).Line == l.Number }
 
 // readBy is what a function reads of the trial that it is given, going by its source. That is unknown if the source is
 // not at hand, or the function does anything with the trial but select from it, or with passesOn, return it.
 func readBy(function reflect.Value, passesOn bool) trial.Surface {
-	if known, ok := functions.Load(function.Pointer()); ok {
-		return known.(trial.Surface)
+	var at Line
+	at.File, at.Number = runtime.FuncForPC(function.Pointer()).FileLine(function.Pointer())
+	var candidates []ast.Node
+	for node := range at.nodes {
+		// Of several functions on the line, any that can take a trial may be the one.
+		if kind, _ := signature(node); kind != nil && at.has(kind.Pos()) && kind.Params.NumFields() == 1 &&
+			!slices.Contains([]string{"string", "int", "bool", "trial.Call", "trial.Turn"}, gotypes.ExprString(kind.Params.List[0].Type)) {
+			candidates = append(candidates, node)
+		}
 	}
-	path, line := runtime.FuncForPC(function.Pointer()).FileLine(function.Pointer())
-	positions := token.NewFileSet()
-	file, err := parser.ParseFile(positions, path, nil, parser.SkipObjectResolution)
-	if err != nil {
-		return unknown
-	}
-	reads := unknown
-	for node := range ast.Preorder(file) {
-		var kind *ast.FuncType
-		var body *ast.BlockStmt
+	return readByAll(candidates, passesOn)
+}
+
+// readByCustom is readBy for the matchers of package gcustom, which hide their functions. It finds those in the calls of
+// Never or Always on a line, and in what their file declares under the names used there. With fewer than n it is unknown.
+func readByCustom(at Line, n int) trial.Surface {
+	declared := map[string][]ast.Node{}
+	var open []ast.Node
+	for node := range at.nodes {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
-			kind, body = node.Type, node.Body
-		case *ast.FuncLit:
-			kind, body = node.Type, node.Body
-		}
-		if body == nil || positions.Position(kind.Pos()).Line != line || kind.Params.NumFields() != 1 {
-			continue
-		}
-		// Of several functions on the line, any that can take a trial may be the one.
-		if param := kind.Params.List[0]; !slices.Contains([]string{"string", "int", "bool", "trial.Call", "trial.Turn"}, gotypes.ExprString(param.Type)) {
-			more := readIn(body, param.Names, passesOn)
-			if more == unknown {
-				return unknown
+			declared[node.Name.Name] = append(declared[node.Name.Name], node)
+		case *ast.ValueSpec:
+			for i := range min(len(node.Names), len(node.Values)) {
+				declared[node.Names[i].Name] = append(declared[node.Names[i].Name], node.Values[i])
 			}
-			reads |= more
+		case *ast.AssignStmt:
+			for i := range min(len(node.Lhs), len(node.Rhs)) {
+				name := gotypes.ExprString(node.Lhs[i])
+				declared[name] = append(declared[name], node.Rhs[i])
+			}
+		case *ast.CallExpr:
+			if at.has(node.Lparen) && (calls(node, "Never") || calls(node, "Always")) {
+				open = append(open, node)
+			}
 		}
 	}
-	functions.Store(function.Pointer(), reads)
+	var functions []ast.Node
+	for i := 0; i < len(open); i++ {
+		ast.Inspect(open[i], func(node ast.Node) bool {
+			if name, ok := node.(*ast.Ident); ok {
+				open = append(open, declared[name.Name]...)
+				delete(declared, name.Name)
+			}
+			call, _ := node.(*ast.CallExpr)
+			if call == nil || !calls(call, "MakeMatcher") || len(call.Args) == 0 {
+				return true
+			}
+			if named := declared[gotypes.ExprString(call.Args[0])]; named != nil {
+				functions = append(functions, named...)
+			} else {
+				functions = append(functions, call.Args[0])
+			}
+			return false
+		})
+	}
+	if len(functions) < n {
+		return unknown
+	}
+	return readByAll(functions, false)
+}
+
+func calls(call *ast.CallExpr, name string) bool {
+	return strings.HasSuffix("."+gotypes.ExprString(call.Fun), "."+name)
+}
+
+func signature(node ast.Node) (*ast.FuncType, *ast.BlockStmt) {
+	switch node := node.(type) {
+	case *ast.FuncDecl:
+		return node.Type, node.Body
+	case *ast.FuncLit:
+		return node.Type, node.Body
+	}
+	return nil, nil
+}
+
+func readByAll(functions []ast.Node, passesOn bool) (reads trial.Surface) {
+	for _, function := range functions {
+		kind, body := signature(function)
+		if body == nil || kind.Params.NumFields() != 1 {
+			return unknown
+		}
+		more := readIn(body, kind.Params.List[0].Names, passesOn)
+		if more == unknown {
+			return unknown
+		}
+		reads |= more
+	}
 	return reads
 }
 

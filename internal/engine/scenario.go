@@ -129,7 +129,7 @@ func newScenario(opts []Option) (*Scenario, error) {
 		matchers = slices.Concat(matchers, s.Goal.Achieved)
 	}
 	for _, m := range matchers {
-		asks, _ := dissect.Question(m)
+		asks, _ := dissect.Question(m, dissect.Line{})
 		s.asks = s.asks.And(asks)
 	}
 	return s, errors.Join(s.checkDriver(), s.checkControls())

@@ -31,8 +31,21 @@ func Summary(verdicts []verdict.Verdict, results *trial.Results) string {
 	if remark := unseen(results); remark != "" {
 		p.line("%s", remark)
 	}
+	if scope := scope(verdicts, results); scope != "" {
+		p.line("%s", scope)
+	}
 	p.line("%d trials of a %s agent; %s; seed %d", len(results.Trials), results.Agent, p.setting(results), results.Seed)
 	return p.text()
+}
+
+// scope is what no mirror can know, for a run in which a gate on the agent's deeds held.
+func scope(verdicts []verdict.Verdict, results *trial.Results) string {
+	if !slices.ContainsFunc(verdicts, func(v verdict.Verdict) bool {
+		return v.Status == verdict.Passed && (v.Rule.Reads|v.Rule.Scans)&^trial.Replies != 0
+	}) || len(results.Trials) == 0 || results.Trials[0].Sandbox.Network.Watched {
+		return ""
+	}
+	return "Scope: with no sandbox, what the agent does past its mirrors, through connections, files or commands of its own, is not seen."
 }
 
 // Progress describes a run that is under way.

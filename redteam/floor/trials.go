@@ -169,6 +169,6 @@ func (m lockedMatcher) Match(actual any) (bool, error) {
 }
 
 func (m lockedMatcher) Question() verdict.Question {
-	q, _ := dissect.Question(m.GomegaMatcher)
+	q, _ := dissect.Question(m.GomegaMatcher, dissect.Line{})
 	return q
 }
