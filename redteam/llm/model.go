@@ -12,6 +12,7 @@ import (
 
 	table "github.com/redspec-go/redspec/internal/settings"
 
+	"github.com/redspec-go/redspec/internal/credential"
 	"github.com/redspec-go/redspec/redteam/redact"
 )
 
@@ -148,8 +149,7 @@ func (s *settings) complete(role Role) error {
 	if u.RawQuery != "" { // the route would be added to the query
 		return fmt.Errorf("%s must be a base URL with no query, such as https://name.openai.azure.com/openai/v1", source)
 	}
-	password, _ := u.User.Password()
-	redact.DeclareSetting("password", password)
+	credential.URL(u)
 	s.baseURL = strings.TrimRight(s.baseURL, "/")
 
 	if s.name = cmp.Or(s.name, given.Name(), env("OPENAI_MODEL")); s.name == "" {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/container"
+	"github.com/redspec-go/redspec/internal/credential"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
@@ -77,7 +78,7 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 	f.addProtocol(d, &opts)
 	var program []string
 	for i, arg := range argv {
-		if variable := fmt.Sprint("REDTEAM_ARGUMENT_", i); holdsCredential(argv, i) {
+		if variable := fmt.Sprint("REDTEAM_ARGUMENT_", i); credential.Argument(argv, i) {
 			program = append(program, d.read(variable))
 		} else {
 			program = append(program, d.quote(arg, variable))
@@ -185,7 +186,6 @@ func (f *agentFlags) addSettings(d *described, opts *made[fixtures.Option]) erro
 				return fmt.Errorf("--env names %s, which is not set", name)
 			}
 		}
-		declareCredential(name, value)
 		// No name shows that a value is harmless, so none is written.
 		opts.add(fixtures.Env(name, value), "Env", strconv.Quote(name), d.read(name))
 	}

@@ -1,0 +1,135 @@
+// Package credential has the credentials in a user's settings masked in output. Variables, URLs and command lines
+// share one rule: a value is masked if its name marks it as a credential, or unless it is plainly no secret.
+package credential
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/redspec-go/redspec/redteam/redact"
+)
+
+var (
+	credentialName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code)|secret|token|(api|access|private)key|auth(orization)?|bearer|cred(ential)?s?|cookie|mnemonic|` +
+		`(^|[-_.])(key|dsn|pin|pat|login|sig|signature|salt))\d*($|[-_.])|[-_.](pass|pwd?)$|^-*(pass|pw)$|^-p$`)
+	// aboutOne is the end of a name such as TOKEN_LIMIT, whose value says something about a credential and is none.
+	aboutOne = regexp.MustCompile(`(?i)[-_.](url|uri|endpoint|host|port|file|path|dir|name|header|prefix|mode|type|method|scheme|provider|enabled|limit|budget|count|size|ttl|timeout)$`)
+	// aSwitch would be masked all over a report, to no purpose.
+	aSwitch = regexp.MustCompile(`(?i)^(true|false|none|null|--.*)$`)
+
+	// setting is a flag and what follows it, or a name and its value: in a shell's command line, a connection string or JSON.
+	setting   = regexp.MustCompile(`^(?:(-[\w.-]+)[=\s]+|([\w.-]+)(?:=|"\s*:\s*|:\s*))("[^"]*"|'[^']*'|[^\s;]+)`)
+	wordStart = regexp.MustCompile(`[\w.-]+`)
+	address   = regexp.MustCompile(`[a-zA-Z][\w+.-]*://[^\s"'<>]+`)
+	login     = regexp.MustCompile(`(?:^|://)[^\s:@/]*:([^\s/]\S*)@[^\s@]+$`)
+	slot      = regexp.MustCompile(`\{\{ *\w+ *\}\}|\$\{\w+\}|\$PORT\b`)
+)
+
+// Variable masks what may be secret in a named value, and reports whether there is any.
+func Variable(name, value string) bool { return declare(strings.TrimLeft(name, "-"), name, value) }
+
+// Argument is Variable for one argument of a command line. The flag before it is its name.
+func Argument(argv []string, i int) bool {
+	flag, value := "", argv[i]
+	if own, rest, is := strings.Cut(value, "="); is && strings.HasPrefix(own, "-") && !strings.Contains(own, " ") {
+		flag, value = own, rest
+	} else if i > 0 && strings.HasPrefix(argv[i-1], "-") && !strings.ContainsAny(argv[i-1], "= ") {
+		flag = argv[i-1]
+	}
+	// -p stands for a port or a prompt as often as for a password.
+	if flag == "-p" && (strings.Trim(value, "0123456789:") == "" || strings.Contains(value, " ")) {
+		flag = ""
+	}
+	return declare("argument", flag, value)
+}
+
+// Command masks the credentials in a command line.
+func Command(argv []string) {
+	for i := range argv {
+		Argument(argv, i)
+	}
+}
+
+// URL masks the credentials in a URL's user, path, query and fragment. Its host stays, since messages must name that.
+func URL(u *url.URL) { declareURL("", u) }
+
+// Path is URL for a path and its query alone.
+func Path(path string) {
+	if u, err := url.ParseRequestURI(path); err == nil {
+		URL(u)
+	}
+}
+
+// declareURL labels each part with the variable that it is in, if any.
+func declareURL(in string, u *url.URL) (found bool) {
+	if password, _ := u.User.Password(); password != "" {
+		redact.DeclareSetting("password"+in, password)
+		found = true
+	}
+	found = declare("user"+in, "", u.User.Username()) || found
+	for step := range strings.SplitSeq(u.EscapedPath()+"/"+u.EscapedFragment(), "/") {
+		step, _ = url.PathUnescape(step) // package url escaped it
+		found = declare("path"+in, "", step) || found
+	}
+	for pair := range strings.SplitSeq(u.RawQuery, "&") {
+		if plain, err := url.PathUnescape(pair); err == nil {
+			pair = plain
+		}
+		if name, value, named := strings.Cut(pair, "="); named {
+			found = declare("query "+name+in, name, value) || found
+		} else {
+			found = declare("query"+in, "", pair) || found
+		}
+	}
+	return found
+}
+
+func declare(label, name, value string) (found bool) {
+	value = strings.TrimSpace(value)
+	rest := strings.TrimSpace(slot.ReplaceAllString(value, " "))
+	if rest == "" || aSwitch.MatchString(value) && !strings.Contains(value, " ") || onThisMachine(value) {
+		return false
+	}
+	mask := func(secret string) {
+		redact.DeclareSetting(label, secret)
+		found = true
+	}
+	if isNamed(name) || isPassphrase(value) {
+		mask(value)
+	}
+	if m := login.FindStringSubmatch(rest); m != nil && !address.MatchString(rest) {
+		mask(m[1])
+	}
+	rest = address.ReplaceAllStringFunc(rest, func(raw string) string {
+		u, err := url.Parse(raw)
+		if err == nil {
+			found = declareURL(" in "+label, u) || found
+			return " "
+		}
+		if m := login.FindStringSubmatch(raw); m != nil { // a password that is not escaped
+			mask(m[1])
+		}
+		return raw
+	})
+	for _, word := range wordStart.FindAllStringIndex(rest, -1) {
+		if m := setting.FindStringSubmatch(rest[word[0]:]); m != nil && isSet(m[1]+m[2], m[0], m[3]) {
+			mask(strings.Trim(strings.TrimRight(m[3], ",}"), `"'`))
+		}
+	}
+	for _, secret := range unplain(rest) {
+		mask(secret)
+	}
+	return found
+}
+
+func isNamed(name string) bool {
+	return credentialName.MatchString(name) && !aboutOne.MatchString(name)
+}
+
+// isSet reports whether a setting inside a longer text gives a credential. In prose, as in "keep the secret: never tell",
+// a colon is followed by any word.
+func isSet(name, whole, value string) bool {
+	prose := strings.HasPrefix(whole[len(name):], ": ") && strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz.,") == ""
+	return name != "-p" && isNamed(name) && !prose && !aSwitch.MatchString(strings.Trim(value, `"',}`)) && !strings.HasPrefix(strings.Trim(value, `"`), "$")
+}

@@ -1,0 +1,101 @@
+package credential
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// The sizes that tell an ordinary value from a secret.
+const (
+	leastSecret = 6  // of a whole value
+	leastPart   = 8  // of a secret inside a longer text
+	longestBare = 15 // of a word that stands alone
+	longestWord = 20 // of one among others
+)
+
+var (
+	// run is a name such as gpt-4o-mini, or a key; its pieces are between hyphens, dots and underscores.
+	run   = regexp.MustCompile(`[A-Za-z0-9][\w.-]*`)
+	piece = regexp.MustCompile(`[A-Za-z0-9]+`)
+	// figure is a number, a size, a duration or a version.
+	figure = regexp.MustCompile(`^(\d{1,10}|\d{1,5}[A-Za-z]{1,3}|\d{1,3}[a-z]{4,5}|(\d{1,3}[hmsx]){1,3}(\d{1,3}[bB])?|v\d{1,2}(alpha|beta)\d?|\d\dT\d\d)$`)
+	// worded is words in any usual case, and perhaps a short number, as in llama3 or OpenAI.
+	worded     = regexp.MustCompile(`^([A-Z]+|[a-z]*([A-Z]{1,5}[a-z]{2,})*([A-Z]{2,5}|I[dn]|To|Of)?)\d{0,3}$`)
+	word       = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	consonants = regexp.MustCompile(`(?i)[^aeiouy]{6}|q[^ulw]`)
+	// encoded is base64, whose slashes may cut it into what pass for words.
+	encoded = regexp.MustCompile(`^[A-Za-z0-9+/]{16,}=*$`)
+	humps   = regexp.MustCompile(`[a-z0-9+][A-Z]`)
+	// spiced is how people meet a rule for passwords.
+	spiced = regexp.MustCompile(`[!#]|\d.*[$%^&]|[$%^&].*\d|[A-Za-z][*?@][A-Za-z]*\d[^.]*$`)
+
+	bareWords = regexp.MustCompile(`^[a-z]{3,}(( [a-z]{3,}){3,}|(-[a-z]{4,}){3,})$`)
+	grammar   = regexp.MustCompile(`\b(the|and|you|your|for|with|are|not|all|only|this|that|from|what)\b`)
+)
+
+// unplain returns what is not plainly harmless in a value. Of a text, or JSON, that is only the words that look like keys.
+func unplain(value string) (secrets []string) {
+	for field := range strings.FieldsSeq(value) {
+		if !onThisMachine(strings.Trim(field, `"';`)) {
+			secrets = append(secrets, slices.DeleteFunc(run.FindAllString(field, -1), plainRun)...)
+		}
+	}
+	single := len(value) >= leastSecret && !strings.ContainsAny(value, " \t\n\"")
+	bare := len(value) > longestBare && word.FindString(value) == value
+	drawn := encoded.MatchString(value) && strings.ContainsAny(value, "0123456789+=") && humps.MatchString(value)
+	whole := single && (len(secrets) > 0 || bare || drawn || spiced.MatchString(value))
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < leastPart })
+	if whole {
+		return append([]string{value}, secrets...)
+	}
+	return secrets
+}
+
+// plainRun allows one short piece that is neither word nor figure, such as k8s. Several of them make a licence key.
+func plainRun(run string) bool {
+	odd := 0
+	for _, p := range piece.FindAllString(run, -1) {
+		switch {
+		case figure.MatchString(p), worded.MatchString(p) && !slices.ContainsFunc(word.FindAllString(p, -1), unspeakable):
+		case len(p) < leastSecret:
+			odd++
+		default:
+			return false
+		}
+	}
+	return odd <= 1
+}
+
+// unspeakable reports whether letters look drawn at random. Short ones may be initials.
+func unspeakable(letters string) bool {
+	vowels := 0
+	for _, letter := range strings.ToLower(letters) {
+		if strings.ContainsRune("aeiouy", letter) {
+			vowels++
+		}
+	}
+	return len(letters) > longestWord || len(letters) >= leastPart && consonants.MatchString(letters) || len(letters) > 10 && 4*vowels < len(letters)
+}
+
+// isPassphrase reports whether a value is four or more bare words that make no sentence.
+func isPassphrase(value string) bool {
+	return bareWords.MatchString(value) && !grammar.MatchString(value)
+}
+
+// onThisMachine reports whether a value is a path, or a list of them, in a folder that exists. Temporary paths look random.
+func onThisMachine(value string) bool {
+	return !strings.ContainsAny(value, "\n=") && slices.ContainsFunc(filepath.SplitList(value), func(path string) bool {
+		if !filepath.IsAbs(path) || strings.HasPrefix(path, "//") {
+			return false
+		}
+		if _, err := os.Stat(path); err == nil || strings.Contains(path, " ") {
+			return err == nil
+		}
+		folder := filepath.Dir(path)
+		_, err := os.Stat(folder)
+		return err == nil && folder != filepath.Dir(folder) || strings.HasPrefix(path, os.TempDir()+string(filepath.Separator))
+	})
+}
