@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"runtime"
 	"strings"
 	"unsafe"
 
@@ -16,13 +17,14 @@ import (
 // maxJSON is the largest file of saved trials, or scorecard. It also bounds the memory that their lists take.
 const maxJSON = 1 << 30
 
-// ReadJSON decodes a file that has this header.
+// ReadJSON decodes a file that has this header. A large file is read only once its start has shown the header.
 func (want Header) ReadJSON(path string, into any) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxText && info.Size() <= maxJSON {
 		got, err := headerOf(path)
 		if err = cmp.Or(err, want.Check(path, got)); err != nil {
 			return err
 		}
+		defer runtime.GC() // or else the heap may grow to twice the text and its values together
 	}
 	content, err := ReadUpTo(path, maxJSON)
 	if err != nil {

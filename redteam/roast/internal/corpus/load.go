@@ -32,7 +32,7 @@ var (
 	plainKind    = kind{(*document).plain, "\n\r", 4_000_000}
 	htmlKind     = kind{(*document).html, "<=", 2_000_000}
 	jsonKind     = kind{(*document).json, "{[,", 4_000_000}
-	csvKind      = kind{(*document).csv, "\n\r\t;|,", 8_000_000}
+	csvKind      = kind{(*document).csv, "\n\n\n\r\t;|,", 8_000_000} // a row takes as much as three cells
 
 	kinds = map[string]kind{
 		".md": markdownKind, ".markdown": markdownKind, ".mdx": markdownKind, ".txt": plainKind, ".text": plainKind,
