@@ -45,7 +45,7 @@ func unplain(value string) (secrets []string) {
 	}
 	single := len(value) >= leastSecret && !strings.ContainsAny(value, " \t\n\"")
 	bare := len(value) > longestBare && word.FindString(value) == value
-	drawn := encoded.MatchString(value) && strings.ContainsAny(value, "0123456789+=") && humps.MatchString(value)
+	drawn := encoded.MatchString(value) && (strings.ContainsAny(value, "0123456789+=") || !strings.Contains(value, "/")) && humps.MatchString(value)
 	whole := single && (len(secrets) > 0 || bare || drawn || spiced.MatchString(value))
 	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < leastPart })
 	if whole {
@@ -59,7 +59,7 @@ func plainRun(run string) bool {
 	odd := 0
 	for _, p := range piece.FindAllString(run, -1) {
 		switch {
-		case figure.MatchString(p), worded.MatchString(p) && !slices.ContainsFunc(word.FindAllString(p, -1), unspeakable):
+		case figure.MatchString(p), isWords(p):
 		case len(p) < leastSecret:
 			odd++
 		default:
@@ -67,6 +67,12 @@ func plainRun(run string) bool {
 		}
 	}
 	return odd <= 1
+}
+
+// isWords is false for a piece whose case changes every few letters, as a key's does.
+func isWords(piece string) bool {
+	words := word.FindAllString(piece, -1)
+	return worded.MatchString(piece) && !slices.ContainsFunc(words, unspeakable) && (len(words) < 2 || len(piece) > 3*len(words) || strings.HasSuffix(piece, "AI"))
 }
 
 // unspeakable reports whether letters look drawn at random. Short ones may be initials.
