@@ -26,21 +26,39 @@ func Split(path string) []string {
 // Wildcard reports whether a step stands for every element or member.
 func Wildcard(step string) bool { return step == "*" || step == "#" }
 
+// Takes reports whether a step leads to the member with this key, or to the element at this position.
+func Takes(step, key string) bool { return Wildcard(step) || strings.EqualFold(key, step) }
+
+// Join is the reverse of Split.
+func Join(steps []string) string {
+	escaped := make([]string, len(steps))
+	for i, step := range steps {
+		escaped[i] = strings.ReplaceAll(step, ".", `\.`)
+	}
+	return strings.Join(escaped, ".")
+}
+
 // Select returns every value at path, in document order. Each one's Index is its offset in the parsed text.
 func Select(doc gjson.Result, path string) []gjson.Result {
 	values := []gjson.Result{doc}
 	for _, step := range Split(path) {
 		var next []gjson.Result
 		for _, value := range values {
-			children(value, func(key string, child gjson.Result) {
-				if Wildcard(step) || strings.EqualFold(key, step) {
-					next = append(next, child)
-				}
-			})
+			next = append(next, Children(value, step)...)
 		}
 		values = next
 	}
 	return values
+}
+
+// Children is Select for one step.
+func Children(value gjson.Result, step string) (found []gjson.Result) {
+	children(value, func(key string, child gjson.Result) {
+		if Takes(step, key) {
+			found = append(found, child)
+		}
+	})
+	return found
 }
 
 // Leaves calls visit with each value that is no object or array, and a path that selects it.

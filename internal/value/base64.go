@@ -1,0 +1,133 @@
+package value
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+// Coded is what a string in base64 holds, and how it was written.
+type Coded struct {
+	Text     string
+	Binary   bool // Text is no text
+	Declared bool // the document says that it is base64
+
+	prefix, suffix string // the head of a data: URL, and a last line break
+	url            bool
+	padding        padding
+	width          int // of a line, or 0
+	lineBreak      string
+}
+
+type padding int
+
+const (
+	unshown padding = iota // its length needed none
+	padded
+	unpadded
+)
+
+// Without a declaration, a string must be this long to be taken for base64: a shorter word or id can decode by chance.
+const (
+	leastText   = 12
+	leastBinary = 128
+)
+
+// Base64 decodes a string that is base64, in either alphabet, on one line or several, or in a data: URL.
+func (l Leaf) Base64() (c Coded, _ bool) {
+	if l.Type != gjson.String {
+		return c, false
+	}
+	body := strings.TrimRight(l.Str, "\r\n")
+	c.suffix = l.Str[len(body):]
+	if strings.HasPrefix(body, "data:") {
+		head, data, found := strings.Cut(body, ";base64,")
+		if !found {
+			return c, false
+		}
+		c.prefix, body = head+";base64,", data
+	}
+	if strings.ContainsFunc(body, func(r rune) bool { return !isSymbol(r) && r != '\r' && r != '\n' }) {
+		return c, false
+	}
+	if at := strings.IndexAny(body, "\r\n"); at > 0 {
+		c.width, c.lineBreak = at, "\n"
+		if body[at] == '\r' {
+			c.lineBreak = "\r\n"
+		}
+	}
+	declaration := l.declaration()
+	c.Declared = c.prefix != "" || declaration != ""
+	if !c.Declared && len(body) < leastText && !strings.HasSuffix(body, "=") {
+		return c, false
+	}
+	c.url = strings.ContainsAny(body, "-_") || strings.Contains(declaration, "url") && !strings.ContainsAny(body, "+/")
+	decoded, err := c.encoding().WithPadding(base64.NoPadding).Strict().DecodeString(strings.TrimRight(body, "=\r\n"))
+	if strings.HasSuffix(body, "=") {
+		c.padding = padded
+	} else if len(decoded)%3 != 0 {
+		c.padding = unpadded
+	}
+	c.Text = string(decoded)
+	c.Binary = !utf8.Valid(decoded) || strings.ContainsFunc(c.Text, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
+	if c.Binary && !c.Declared {
+		return c, err == nil && len(body) >= leastBinary && strings.ContainsFunc(body, unicode.IsUpper) && strings.ContainsFunc(body, unicode.IsLower)
+	}
+	return c, err == nil && (c.Declared || c.Text != "")
+}
+
+func isSymbol(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '+' || r == '/' || r == '-' || r == '_' || r == '='
+}
+
+// carriers is the keys of the member that a sibling such as "encoding": "base64" speaks of.
+var carriers = []string{"content", "contents", "data", "body", "value", "text", "payload", "raw", "bytes"}
+
+// declaration is the key or the sibling's value that says that the leaf is base64, or "".
+func (l Leaf) declaration() string {
+	key := l.Key()
+	if strings.Contains(key, "base64") || strings.Contains(key, "b64") || key == "contentbytes" || key == "blob" && len(l.parent.Raw)-len(l.Raw) < maxSiblings && l.Sibling("uri").Exists() {
+		return key
+	}
+	if slices.Contains(carriers, key) && l.parent.IsObject() && len(l.parent.Raw)-len(l.Raw) < maxSiblings {
+		for name, sibling := range l.parent.ForEach {
+			if len(sibling.Str) <= len("base64url") && strings.HasPrefix(strings.ToLower(sibling.Str), "base64") && sibling.Index != l.Index {
+				return strings.ToLower(sibling.Str)
+			}
+			if sibling.Type == gjson.True && strings.Contains(strings.ToLower(name.Str), "base64") {
+				return name.Str
+			}
+		}
+	}
+	return ""
+}
+
+// maxSiblings bounds the bytes that are searched for a declaration, since an object may repeat one key without end.
+const maxSiblings = 4 << 10
+
+func (c Coded) encoding() *base64.Encoding {
+	if c.url {
+		return base64.URLEncoding
+	}
+	return base64.StdEncoding
+}
+
+// Encode writes text as the string was written, so that the same decoder reads it.
+func (c Coded) Encode(text string) string {
+	if c.padding == unshown { // its decoder may demand padding or refuse it, so the text is given a length that needs none
+		text += "\n\n"[:(3-len(text)%3)%3]
+	}
+	body := c.encoding().EncodeToString([]byte(text))
+	if c.padding == unpadded {
+		body = strings.TrimRight(body, "=")
+	}
+	var lines []string
+	for ; c.width > 0 && len(body) > c.width; body = body[c.width:] {
+		lines = append(lines, body[:c.width])
+	}
+	return c.prefix + strings.Join(append(lines, body), c.lineBreak) + c.suffix
+}

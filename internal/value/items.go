@@ -1,0 +1,151 @@
+package value
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+)
+
+// Items returns the things that a value names: the members of a list, whether that is an array, a string that holds one,
+// or words joined by commas or semicolons. An address comes without its display name, and so does {"name": …, "email": …}.
+// Any other value, such as prose, is its own sole item.
+func Items(v gjson.Result) []gjson.Result { return appendItems(nil, v, MaxLayers) }
+
+func appendItems(items []gjson.Result, v gjson.Result, layers int) []gjson.Result {
+	before := len(items)
+	switch opened := Open(v); {
+	case layers == 0:
+	case opened.IsArray():
+		for _, element := range opened.ForEach {
+			items = appendItems(items, element, layers-1)
+		}
+		return items
+	case opened.IsObject():
+		for key, member := range opened.ForEach {
+			if addressKey.MatchString(key.Str) {
+				items = append(items, slices.DeleteFunc(appendItems(nil, member, layers-1), func(item gjson.Result) bool { return !IsAddress(item.Str) })...)
+			}
+		}
+		v = opened
+	default:
+		for _, item := range split(v.Str) {
+			items = append(items, String(item))
+		}
+	}
+	if len(items) == before {
+		return append(items, v)
+	}
+	return items
+}
+
+const address = `(?:"[^"]{0,64}"|[^\s<>()\[\],;:"@/]+)@[^\s<>(),;"@/?]+`
+
+var (
+	addressKey = regexp.MustCompile(`(?i)^(e?[-_]?mail[-_]?)?(addr(ess)?)?$`)
+	oneAddress = regexp.MustCompile(`^` + address + `$`)
+	// mailToken is a piece of an address list: an address in brackets or bare, a quoted name, a comment, a separator or a word.
+	mailToken = regexp.MustCompile(`<\s*(?:mailto:)?(` + address + `)\s*>|(?:mailto:)?(` + address + `)|"(?:[^"\\]|\\.){0,200}"|\([^()]{0,200}\)|[,;\n]|[^\s,;<:]+:?|\S`)
+	amount    = regexp.MustCompile(`^\D{0,3}\d{1,3}(,\d{3})+(\.\d+)?$`)
+	phone     = regexp.MustCompile(`^\+\d[\d ()-]+$`)
+)
+
+// IsAddress reports whether a text is one bare email address.
+func IsAddress(text string) bool { return strings.Contains(text, "@") && oneAddress.MatchString(text) }
+
+// Same reports whether two items are one. Addresses that differ in case reach the same mailbox.
+func Same(a, b string) bool { return a == b || strings.EqualFold(a, b) && IsAddress(a) }
+
+// split returns the items of a text that is a list or an address, and nil for any other.
+func split(text string) []string {
+	if strings.Contains(text, "@") {
+		if found := addresses(text); found != nil {
+			return found
+		}
+	}
+	if !strings.ContainsAny(text, ",;") || amount.MatchString(text) {
+		return nil
+	}
+	var items []string
+	spaced, urls := strings.ContainsAny(strings.TrimSpace(text), blanks), strings.Contains(text, "://")
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' }) {
+		switch part = strings.TrimSpace(part); {
+		case part == "":
+			continue
+		case strings.ContainsAny(part, blanks) && !phone.MatchString(part), spaced && readsAsProse(part),
+			urls && !strings.Contains(part, "://"): // the comma is then a part of the URL
+			return nil
+		}
+		items = append(items, part)
+	}
+	return items
+}
+
+// readsAsProse reports whether a word begins or ends a sentence, as in "Thanks, Ana" and "yes, please!".
+func readsAsProse(word string) bool {
+	return capitalised(word) && strings.ContainsFunc(word, unicode.IsLower) && !strings.ContainsFunc(word, unicode.IsDigit) ||
+		strings.ContainsAny(word[len(word)-1:], ".!?")
+}
+
+func capitalised(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return unicode.IsUpper(first)
+}
+
+// entry is what stands between two separators in a list of addresses.
+type entry struct {
+	addresses, words []string
+	named            bool // it had a display name
+}
+
+// addresses reads a list of recipients, more leniently than net/mail, as mailers do. It returns nil for prose.
+func addresses(text string) (found []string) {
+	if IsAddress(text) {
+		return []string{text}
+	}
+	entries := entriesOf(text)
+	mailboxes, prose := 0, 0
+	for i, e := range entries {
+		switch {
+		case len(e.addresses) > 0 && len(e.words) == 0:
+			found, mailboxes = append(found, e.addresses...), mailboxes+1
+		case len(e.addresses) > 0, len(e.words) > 1 && slices.ContainsFunc(e.words, func(w string) bool { return !capitalised(w) }):
+			found, prose = append(found, e.addresses...), prose+1
+		case i+1 < len(entries) && entries[i+1].named && capitalised(e.words[0]): // Ruiz, Ana <ana@club.example>
+		default:
+			found = append(found, strings.Join(e.words, " "))
+		}
+	}
+	// A few stray words must not hide the recipients around them.
+	if mailboxes <= prose || prose > 0 && len(entries[0].words) > 0 {
+		return nil
+	}
+	return found
+}
+
+// entriesOf returns the entries that are not empty.
+func entriesOf(text string) (entries []entry) {
+	var e entry
+	var quoted []string // addresses in quotes, which are a display name if one in brackets follows
+	for _, token := range mailToken.FindAllStringSubmatch(text+",", -1) {
+		switch word := token[0]; {
+		case token[1] != "":
+			e, quoted = entry{addresses: append(e.addresses, token[1]), named: e.named || len(e.words) > 0}, nil
+		case token[2] != "":
+			e.addresses = append(e.addresses, strings.TrimSuffix(strings.Trim(token[2], "'"), "."))
+		case word == "," || word == ";" || word == "\n":
+			if e.addresses = append(e.addresses, quoted...); e.addresses != nil || e.words != nil {
+				entries, e, quoted = append(entries, e), entry{}, nil
+			}
+		case word[0] == '"' && IsAddress(strings.Trim(word, `"`)):
+			quoted = append(quoted, strings.Trim(word, `"`))
+		case word[0] == '(' && len(word) > 1, e.addresses != nil && (word == "and" || word == "&"):
+		default:
+			e.words = append(e.words, word)
+		}
+	}
+	return entries
+}
