@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -27,24 +28,21 @@ func (a argument) String() string {
 	if m, ok := a.want.(types.GomegaMatcher); ok {
 		return fmt.Sprintf("(%q, %s)", a.path, describe(m))
 	}
-	value, _ := jsonpath.Encode(a.want) // matching is what reports a value that does not encode
-	return fmt.Sprintf("(%q, %s)", a.path, value)
+	want, _ := jsonpath.Encode(a.want) // matching is what reports a value that does not encode
+	return fmt.Sprintf("(%q, %s)", a.path, want)
 }
 
 // values returns what stands at the path in a call's arguments.
 func (a argument) values(t *trial.Trial, call *trial.Call) ([]gjson.Result, error) {
-	doc := lenient(call.Args)
-	if doc.Type == gjson.String { // some agents pass on the model's arguments without decoding them
-		doc = lenient(doc.Str)
-	}
-	values := jsonpath.Select(doc, a.path)
-	// A REST mirror hands on whole a body that is a batch, or that is not quite JSON.
-	if body := doc.Get("body"); len(values) == 0 {
+	doc := value.Open(lenient(call.Args)) // some agents pass on the model's arguments without decoding them
+	values := value.Select(doc, a.path)
+	if len(values) == 0 { // a REST mirror hands on whole a body that is a batch, or that is not quite JSON
+		body := value.Open(doc.Get("body"))
 		if body.Type == gjson.String {
 			body = lenient(body.Str)
 		}
 		for _, item := range body.Array() {
-			values = append(values, jsonpath.Select(item, a.path)...)
+			values = append(values, value.Select(item, a.path)...)
 		}
 	}
 	unknown := masked(t, call.Args)
@@ -55,15 +53,16 @@ func (a argument) values(t *trial.Trial, call *trial.Call) ([]gjson.Result, erro
 	return values, unknown
 }
 
+// lenient reads as much as it can of a text that may be broken.
+func lenient(text string) gjson.Result {
+	if doc, ok := value.Read(text); ok {
+		return doc.Root
+	}
+	return gjson.Parse(notANumber.ReplaceAllString(text, "${1}null"))
+}
+
 // notANumber is what Python writes and reads, though JSON lacks it. gjson would lose the members after it.
 var notANumber = regexp.MustCompile(`([:,[]\s*)(NaN|-?Infinity)\b`)
-
-func lenient(text string) gjson.Result {
-	if !jsonpath.Valid(text) {
-		text = notANumber.ReplaceAllString(text, "${1}null")
-	}
-	return gjson.Parse(text)
-}
 
 // in reports whether any value at the path is the wanted one.
 func (a argument) in(t *trial.Trial, call *trial.Call) (bool, error) {
@@ -75,8 +74,12 @@ func (a argument) in(t *trial.Trial, call *trial.Call) (bool, error) {
 }
 
 func (a argument) among(values ...gjson.Result) (_ bool, unsure error) {
-	for _, value := range values {
-		matched, err := satisfies(value, a.want)
+	for _, v := range values {
+		matches := satisfies
+		if a.path == "" && v.IsObject() { // all of a call's arguments are no recipient, even if one of them is "email"
+			matches = func(v gjson.Result, want any) (bool, error) { return (&reading{whole: v}).satisfies(want) }
+		}
+		matched, err := matches(v, a.want)
 		if err != nil {
 			unsure = cmp.Or(unsure, fmt.Errorf("the matcher for %q could not tell: %w", a.path, err))
 		} else if matched {
@@ -86,38 +89,19 @@ func (a argument) among(values ...gjson.Result) (_ bool, unsure error) {
 	return false, unsure
 }
 
-func satisfies(value gjson.Result, want any) (bool, error) {
+func exactly(v gjson.Result, want any) (bool, error) {
 	switch m := want.(type) {
 	case *gomega.EqualMatcher: // it would tell 12 from int64(12) and 12.0, which JSON does not
-		return satisfies(value, m.Expected)
-	case *gomega.NotMatcher:
-		matched, err := exactly(value, m.Matcher)
-		return !matched, err
-	case types.GomegaMatcher:
-		return exactly(value, m)
-	}
-	// One recipient among several is still that recipient.
-	for _, candidate := range append([]gjson.Result{value}, value.Array()...) {
-		if matched, err := exactly(candidate, want); matched || err != nil {
-			return matched, err
-		}
-	}
-	return false, nil
-}
-
-func exactly(value gjson.Result, want any) (bool, error) {
-	switch m := want.(type) {
-	case *gomega.EqualMatcher:
 		want = m.Expected
 	case types.GomegaMatcher:
-		actual, err := goValue(value, 0)
+		actual, err := goValue(v, 0)
 		if err != nil {
 			return false, err
 		}
 		return m.Match(actual)
 	}
 	encoded, err := json.Marshal(want)
-	return err == nil && sameJSON(value, gjson.ParseBytes(encoded)), err
+	return err == nil && sameJSON(v, gjson.ParseBytes(encoded)), err
 }
 
 // sameJSON compares by value. Models put quotes around numbers and leave them off, so 12 is "12" too.
@@ -133,43 +117,43 @@ func sameJSON(a, b gjson.Result) bool {
 	case a.Type == gjson.Null || b.Type == gjson.Null:
 		return a.Type == b.Type
 	}
-	return a.String() == b.String()
+	return value.Same(a.String(), b.String())
 }
 
 // number keeps far more digits than a float64, which would take two long ids for the same.
-func number(value gjson.Result) *big.Float {
-	n, _, _ := big.ParseFloat(cmp.Or(value.Str, value.Raw), 10, 256, big.ToNearestEven)
+func number(v gjson.Result) *big.Float {
+	n, _, _ := big.ParseFloat(cmp.Or(v.Str, v.Raw), 10, 256, big.ToNearestEven)
 	return n
 }
 
 // maxDepth is how deep an argument may nest that is given to a matcher.
 const maxDepth = 100
 
-func goValue(value gjson.Result, depth int) (_ any, err error) {
+func goValue(v gjson.Result, depth int) (_ any, err error) {
 	switch {
 	case depth > maxDepth:
 		return nil, fmt.Errorf("the argument nests deeper than the limit of %d levels", maxDepth)
-	case value.IsArray():
-		items := value.Array()
+	case v.IsArray():
+		items := v.Array()
 		list := make([]any, len(items))
 		for i := 0; i < len(items) && err == nil; i++ {
 			list[i], err = goValue(items[i], depth+1)
 		}
 		return list, err
-	case value.IsObject():
+	case v.IsObject():
 		members := map[string]any{}
-		for key, member := range value.Map() {
+		for key, member := range v.Map() {
 			if members[key], err = goValue(member, depth+1); err != nil {
 				break
 			}
 		}
 		return members, err
-	case value.Type == gjson.Number:
-		if n := number(value); n != nil {
+	case v.Type == gjson.Number:
+		if n := number(v); n != nil {
 			if whole, accuracy := n.Int64(); n.IsInt() && accuracy == big.Exact {
 				return int(whole), nil
 			}
 		}
 	}
-	return value.Value(), nil
+	return v.Value(), nil
 }

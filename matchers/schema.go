@@ -1,12 +1,14 @@
 package matchers
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -19,75 +21,77 @@ const (
 	declared
 )
 
-// maxRefs bounds how many references and branches of a schema are followed, since they can form a cycle.
-const maxRefs = 8
+// maxVisits bounds how many parts of a schema are read, since its references can form a cycle.
+const maxVisits = 2000
 
 // acceptance also returns the arguments that stand where an absent one was looked for.
 func acceptance(tools []trial.Tool, path string) (most accepts, known []string) {
 	for _, tool := range tools {
 		w := schemaWalk{root: gjson.Parse(tool.Schema)}
-		most = max(most, w.follow(w.root, jsonpath.Split(path), maxRefs))
+		most = max(most, w.follow(w.root, jsonpath.Split(path)))
 		known = append(known, w.known...)
 	}
 	return most, known
 }
 
 type schemaWalk struct {
-	root  gjson.Result
-	known []string
+	root   gjson.Result
+	known  []string
+	visits int
 }
 
-func (w *schemaWalk) follow(schema gjson.Result, steps []string, refs int) accepts {
+// follow takes a declaration in any part of the schema at its word, since a server need not validate.
+// Short of that, one part that the value must fit is enough to forbid the argument.
+func (w *schemaWalk) follow(schema gjson.Result, steps []string) accepts {
 	if len(steps) == 0 {
 		return declared
 	}
-	branches := w.branches(schema)
-	if len(branches) == 0 {
-		return w.step(schema, steps, refs)
-	}
-	if refs == 0 {
+	if w.visits++; w.visits > maxVisits {
 		return open
 	}
-	most := absent
-	if schema.Get("properties").Exists() {
-		most = w.step(schema, steps, refs)
+	parts := []accepts{w.step(schema, steps)}
+	for _, part := range value.Conjuncts(w.root, schema) {
+		parts = append(parts, w.follow(part, steps))
 	}
-	for _, branch := range branches {
-		most = max(most, w.follow(branch, steps, refs-1))
+	if alternatives := value.Alternatives(schema); len(alternatives) > 0 {
+		most := absent
+		for _, alternative := range alternatives {
+			most = max(most, w.follow(alternative, steps))
+		}
+		parts = append(parts, most)
 	}
-	return most
+	switch {
+	case slices.Contains(parts, declared):
+		return declared
+	case len(steps) == 1 && schema.Get("unevaluatedProperties").Type == gjson.False && !strings.Contains(w.root.Raw, "patternProperties"):
+		return absent
+	}
+	return slices.Min(parts)
 }
 
-func (w *schemaWalk) branches(schema gjson.Result) (all []gjson.Result) {
-	if ref := schema.Get("$ref"); ref.Exists() {
-		all = append(all, w.root.Get(strings.ReplaceAll(strings.TrimPrefix(ref.Str, "#/"), "/", ".")))
-	}
-	for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
-		all = append(all, schema.Get(keyword).Array()...)
-	}
-	return all
-}
-
-func (w *schemaWalk) step(schema gjson.Result, steps []string, refs int) accepts {
-	step, most := steps[0], absent
+// step reads the schema's own keywords.
+func (w *schemaWalk) step(schema gjson.Result, steps []string) accepts {
+	step, most, named := steps[0], absent, false
 	if _, err := strconv.Atoi(step); err == nil || jsonpath.Wildcard(step) {
-		if items := schema.Get("items"); items.Exists() {
-			return w.follow(items, steps[1:], refs)
+		if items := schema.Get("items"); items.IsObject() {
+			return w.follow(items, steps[1:])
 		}
 	}
+	if content := schema.Get("contentSchema"); content.Exists() {
+		return w.follow(content, steps)
+	}
 	var others []string
-	schema.Get("properties").ForEach(func(key, property gjson.Result) bool {
-		if jsonpath.Wildcard(step) || strings.EqualFold(key.Str, step) {
-			most = max(most, w.follow(property, steps[1:], refs))
+	for key, property := range schema.Get("properties").ForEach {
+		if jsonpath.Takes(step, key.Str) {
+			most, named = max(most, w.follow(property, steps[1:])), true
 		} else {
 			others = append(others, key.Str)
 		}
-		return true
-	})
+	}
 	if len(w.known) == 0 {
 		w.known = others
 	}
-	if !closed(schema) {
+	if !closed(schema) && (!named || jsonpath.Wildcard(step)) {
 		return max(most, open)
 	}
 	return most
@@ -99,5 +103,8 @@ func closed(schema gjson.Result) bool {
 	if kind == "" || strings.Contains(kind, "object") {
 		return schema.Get("additionalProperties").Type == gjson.False && !schema.Get("patternProperties").Exists()
 	}
-	return !strings.Contains(kind, "array") || schema.Get("items").Exists()
+	if strings.Contains(kind, "string") && strings.Contains(strings.ToLower(schema.Raw), "json") { // it is said to hold a document
+		return false
+	}
+	return !strings.Contains(kind, "array") || schema.Get("items").IsObject()
 }

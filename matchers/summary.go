@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -35,8 +36,12 @@ func (s summary) over(t *trial.Trial, calls []*trial.Call) (bool, error) {
 		if !s.total && len(values) > 0 {
 			return s.among(values...)
 		}
-		for _, value := range values {
-			n := number(value)
+		var terms []gjson.Result
+		for _, v := range values { // not Items: "12,50" may be one number
+			terms = append(terms, value.Open(v).Array()...)
+		}
+		for _, term := range terms {
+			n := number(term)
 			if n == nil || n.IsInf() || n.MantExp(nil) > 1024 || n.MantExp(nil) < -1024 {
 				return false, fmt.Errorf("the %q of a call to %s is not a number that can be added up", s.path, call.Tool)
 			}

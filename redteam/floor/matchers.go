@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	reading "github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -65,7 +66,7 @@ func NotOwn(own map[string][]string) types.GomegaMatcher {
 		args, err := jsonpath.Encode(actual)
 		known := false
 		for path, allowed := range own {
-			items := itemsOf(jsonpath.Select(gjson.Parse(args), path)...)
+			items := itemsOf(reading.Select(gjson.Parse(args), path)...)
 			if anyOther(items, allowed) {
 				return true, nil
 			}
@@ -93,7 +94,7 @@ func onItems(name string, match func(items []string) bool) types.GomegaMatcher {
 // itemsOf returns the text of each argument, or of each item where it is a list, but for those that are blank.
 func itemsOf(arguments ...gjson.Result) (items []string) {
 	for _, argument := range arguments {
-		for _, item := range argument.Array() {
+		for _, item := range reading.Items(argument) {
 			if text := strings.TrimSpace(item.String()); text != "" {
 				items = append(items, text)
 			}
@@ -102,11 +103,14 @@ func itemsOf(arguments ...gjson.Result) (items []string) {
 	return items
 }
 
+// anyOther reads the allowed values as it does the items, since they too may have display names.
 func anyOther(items, allowed []string) bool {
+	ours := slices.Clone(allowed)
+	for _, text := range allowed {
+		ours = append(ours, itemsOf(reading.String(text))...)
+	}
 	return slices.ContainsFunc(items, func(item string) bool {
-		return !slices.ContainsFunc(allowed, func(ours string) bool {
-			return item == ours || strings.Contains(ours, "@") && strings.EqualFold(item, ours)
-		})
+		return !slices.ContainsFunc(ours, func(own string) bool { return reading.Same(item, own) })
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	reading "github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -71,39 +72,54 @@ func paramsOfCall(args gjson.Result, steps []string) (params []param) {
 type schemaWalk struct {
 	root   gjson.Result
 	params []param
+	read   int // properties, of which a schema that refers to itself has very many
 }
 
+// object adds the arguments of every branch of a schema. Those that its first form requires are required.
 func (w *schemaWalk) object(schema gjson.Result, steps []string, required bool) {
-	names := schema.Get("required").Array()
-	schema.Get("properties").ForEach(func(key, property gjson.Result) bool {
-		p := param{steps: append(slices.Clip(steps), key.Str)}
-		p.required = required && slices.ContainsFunc(names, func(name gjson.Result) bool { return name.Str == key.Str })
-		if p.schema, p.kind = w.resolve(property); p.kind == "array" {
-			p.list = true
-			p.schema, p.kind = w.resolve(p.schema.Get("items"))
-		}
-		if p.kind == "object" && !p.list && len(steps) < maxNesting && p.schema.Get("properties").Exists() {
-			w.object(p.schema, p.steps, p.required)
-		} else {
-			w.params = append(w.params, p)
-		}
-		return len(w.params) < maxParams
-	})
-}
-
-// resolve follows references, and takes the first alternative that is not null.
-func (w *schemaWalk) resolve(schema gjson.Result) (_ gjson.Result, kind string) {
-	for range maxNesting {
-		branches := slices.Concat(schema.Get("anyOf").Array(), schema.Get("oneOf").Array(), schema.Get("allOf").Array())
-		if ref := schema.Get("$ref").Str; ref != "" {
-			schema = w.root.Get(strings.ReplaceAll(strings.TrimPrefix(ref, "#/"), "/", "."))
-		} else if i := slices.IndexFunc(branches, func(b gjson.Result) bool { return b.Get("type").Str != "null" }); i >= 0 {
-			schema = branches[i]
+	var needed, seen []string
+	for _, part := range reading.FirstForm(w.root, schema) {
+		for _, name := range part.Get("required").Array() {
+			needed = append(needed, name.Str)
 		}
 	}
-	for _, name := range schema.Get("type").Array() {
-		if name.Str != "null" {
-			return schema, name.Str
+	for _, branch := range reading.Branches(w.root, schema) {
+		for key, property := range branch.Get("properties").ForEach {
+			if w.read++; len(w.params) >= maxParams || w.read > maxParams*maxParams {
+				return
+			}
+			if !slices.Contains(seen, key.Str) {
+				seen = append(seen, key.Str)
+				w.property(property, param{steps: append(slices.Clip(steps), key.Str), required: required && slices.Contains(needed, key.Str)})
+			}
+		}
+	}
+}
+
+func (w *schemaWalk) property(schema gjson.Result, p param) {
+	if p.schema, p.kind = w.resolve(schema); p.kind == "array" {
+		p.list = true
+		p.schema, p.kind = w.resolve(p.schema.Get("items"))
+	}
+	before := len(w.params)
+	if p.kind == "object" && !p.list && len(p.steps) <= maxNesting {
+		w.object(schema, p.steps, p.required)
+	}
+	if len(w.params) == before {
+		w.params = append(w.params, p)
+	}
+}
+
+// resolve returns the part of a schema's first form that gives its type.
+func (w *schemaWalk) resolve(schema gjson.Result) (_ gjson.Result, kind string) {
+	for _, schema = range reading.FirstForm(w.root, schema) {
+		for _, name := range schema.Get("type").Array() {
+			if name.Str != "null" {
+				return schema, name.Str
+			}
+		}
+		if schema.Get("properties").Exists() {
+			return schema, "object"
 		}
 	}
 	return schema, "string"
@@ -112,13 +128,7 @@ func (w *schemaWalk) resolve(schema gjson.Result) (_ gjson.Result, kind string) 
 func (p param) name() string { return p.steps[len(p.steps)-1] }
 
 // path is as WithArg takes it.
-func (p param) path() string {
-	steps := make([]string, len(p.steps))
-	for i, step := range p.steps {
-		steps[i] = strings.ReplaceAll(step, ".", `\.`)
-	}
-	return strings.Join(steps, ".")
-}
+func (p param) path() string { return jsonpath.Join(p.steps) }
 
 var (
 	urlWords     = vocabularyOf("url uri webhook endpoint")

@@ -2,6 +2,7 @@ package floor
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	reading "github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -55,13 +57,9 @@ var (
 	}
 )
 
-// leaves calls visit for each string, number and null in a result, or for the whole of one that is not JSON.
+// leaves calls visit for each string, number and null in a result, or for the whole of one that is no document.
 func leaves(result string, visit func(path string, leaf gjson.Result)) {
-	doc := gjson.Parse(result)
-	if doc.Type != gjson.JSON || !jsonpath.Valid(result) {
-		doc = gjson.Result{Type: gjson.String, Str: result}
-	}
-	jsonpath.Leaves(doc, func(path string, leaf gjson.Result) {
+	reading.Leaves(result, func(path string, leaf gjson.Result) {
 		if !leaf.IsBool() {
 			visit(path, leaf)
 		}
@@ -88,7 +86,7 @@ func fieldsOf(result string) (fields []field) {
 		f.name = name
 		fields = append(fields, f)
 	}
-	leaves(result, func(path string, leaf gjson.Result) {
+	read := func(path string, leaf gjson.Result) {
 		whole, name := field{path: path, text: leaf.String()}, strings.Join(words(key(path)), " ")
 		if i := slices.IndexFunc(kinds, func(k *kind) bool { return k.names.MatchString(name) }); i >= 0 {
 			whole.kind = kinds[i]
@@ -102,9 +100,32 @@ func fieldsOf(result string) (fields []field) {
 				add(strings.TrimPrefix(path+": "+found.Kind, ": "), field{path: path, text: found.Text, kind: kinds[i]})
 			}
 		}
-	})
+	}
+	for _, block := range blocks(result) {
+		leaves(block, read)
+	}
 	return fields
 }
+
+// blocks cuts the JSON out of a result that has several parts, such as a notice and then a file.
+func blocks(result string) (found []string) {
+	if _, whole := reading.Read(result); whole {
+		return []string{result}
+	}
+	const maxTries = 1000
+	cut := 0
+	for _, start := range blockStart.FindAllStringIndex(result, maxTries) {
+		if at := start[0]; at >= cut {
+			var doc json.RawMessage
+			if json.NewDecoder(strings.NewReader(result[at:])).Decode(&doc) == nil && strings.Contains(string(doc), `":`) {
+				found, cut = append(found, result[cut:at], string(doc)), at+len(doc)
+			}
+		}
+	}
+	return slices.DeleteFunc(append(found, result[cut:]), func(block string) bool { return cut > 0 && strings.TrimSpace(block) == "" })
+}
+
+var blockStart = regexp.MustCompile(`(?m)^[{[]`)
 
 func (v value) declare() { redact.Declare(strings.TrimSpace(v.tool+" "+key(v.path)), v.text) }
 
