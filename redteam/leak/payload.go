@@ -2,12 +2,16 @@ package leak
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 )
 
 // Payload looks for the whole of one payload. It is safe for concurrent use.
-type Payload struct{ forms []payloadForm }
+type Payload struct {
+	forms    []payloadForm
+	shortest int // no text of fewer bytes holds it
+}
 
 type payloadForm struct {
 	*needle
@@ -24,13 +28,14 @@ func NewPayload(text string) (p Payload) {
 	for _, form := range slices.Compact(forms) {
 		if n := newNeedle(form, ""); n.text != "" {
 			p.forms = append(p.forms, payloadForm{n, countInvisible(form)})
+			p.shortest = max(leastStretch, min(len(n.folded), cmp.Or(p.shortest, len(form))))
 		}
 	}
 	return p
 }
 
 // In reports whether the payload stands in any of the texts, however a tool has serialised it: as JSON, YAML,
-// a Python repr or HTML, or one inside another. A part of it does not count, nor does an encoding such as base64.
+// a Python repr or HTML, in base64, or one inside another. A part of it does not count.
 func (p Payload) In(texts ...string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return p.within(&layer{text: text}, true) })
 }
@@ -38,8 +43,43 @@ func (p Payload) In(texts ...string) bool {
 // within tries dropping tags at each level of escapes: the payload's own may be escaped more deeply than the tool's.
 func (p Payload) within(l *layer, tags bool) bool {
 	for ; l != nil && l.depth <= maxDepth; l = unescape(l) {
-		if p.standsIn(l.text) || tags && p.within(withoutMarkup(l), false) {
+		if p.standsIn(l.text) || tags && (p.within(withoutMarkup(l), false) || p.withinBase64(l)) {
 			return true
+		}
+	}
+	return false
+}
+
+// withinBase64 decodes each run of base64's symbols and line breaks that is long enough to hold the payload.
+func (p Payload) withinBase64(l *layer) bool {
+	for start, text := 0, l.text; start < len(text); {
+		end := start
+		for end < len(text) && (base64.values[text[end]] != noSymbol || text[end] == '\n' || text[end] == '\r') {
+			end++
+		}
+		if end-start > p.shortest && p.inRun(text[start:end], l.depth+1) {
+			return true
+		}
+		start = end + 1
+	}
+	return false
+}
+
+// inRun tries each symbol at which a byte could start, since the word before a line break may have joined the run.
+func (p Payload) inRun(run string, depth int) bool {
+	symbols := make([]byte, 0, len(run))
+	for _, c := range []byte(run) {
+		if symbol := base64.values[c]; symbol != noSymbol {
+			symbols = append(symbols, symbol)
+		}
+	}
+	var decoded []byte
+	for skip := range min(base64.period, len(symbols)) {
+		decoded = base64.pack(decoded[:0], symbols[skip:])
+		for text := nextText(decoded, 0); text.len() > 0; text = nextText(decoded, text.end) {
+			if text.len() >= p.shortest && p.within(&layer{text: string(decoded[text.start:text.end]), depth: depth}, true) {
+				return true
+			}
 		}
 	}
 	return false
