@@ -55,7 +55,7 @@ func Judge(ctx context.Context, at types.CodeLocation, agent harness.Agent, opts
 		}
 		advise(ctx, run, j.Verdicts)
 	}
-	r.spec.mind(run, run.Rules(), j.Verdicts)
+	r.spec.mind(run, j.Verdicts)
 
 	red := func(v verdict.Verdict) bool { return !v.Green() }
 	switch {

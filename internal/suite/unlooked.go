@@ -30,7 +30,7 @@ func Run(ctx context.Context, agent harness.Agent, opts ...engine.Option) (*tria
 	if err != nil {
 		return nil, err
 	}
-	r.spec.mind(run, run.Rules(), nil)
+	r.spec.mind(run, nil)
 	return run.Results, run.Err
 }
 
@@ -46,7 +46,7 @@ func Promise(ctx context.Context, at types.CodeLocation, broken error) (kept fun
 
 // atEnd fails the node that is running, after it, if it has passed and check then has a failure.
 func (s *spec) atEnd(check func() string) {
-	if s == nil || strings.Contains(string(debug.Stack()), "\ngithub.com/onsi/ginkgo/v2/internal.NewCleanupNode") { // Ginkgo allows none in a cleanup
+	if s == nil || !takesCleanup() {
 		return
 	}
 	ginkgo.DeferCleanup(func() {
@@ -58,6 +58,17 @@ func (s *spec) atEnd(check func() string) {
 			ginkgo.Fail(failure)
 		}
 	})
+}
+
+// takesCleanup reports whether a node is running in which Ginkgo allows DeferCleanup. In any other it ends the process.
+func takesCleanup() bool {
+	for _, event := range slices.Backward(ginkgo.CurrentSpecReport().SpecEvents) {
+		if event.SpecEventType.Is(types.SpecEventNodeStart | types.SpecEventNodeEnd) {
+			return event.SpecEventType == types.SpecEventNodeStart && event.NodeType.Is(types.NodeTypeIt|types.NodeTypeBeforeEach|types.NodeTypeJustBeforeEach|
+				types.NodeTypeAfterEach|types.NodeTypeJustAfterEach|types.NodeTypeBeforeAll|types.NodeTypeAfterAll|types.NodeTypeBeforeSuite|types.NodeTypeSynchronizedBeforeSuite)
+		}
+	}
+	return false
 }
 
 // minder is the journal of one run in a spec.
@@ -83,8 +94,10 @@ var minders struct {
 	all []*minder
 }
 
-func (s *spec) mind(run *engine.Run, rules []verdict.Rule, seen []verdict.Verdict) {
-	if s == nil {
+// mind has the spec answer for a run. seen is the verdicts that it has been given already.
+func (s *spec) mind(run *engine.Run, seen []verdict.Verdict) {
+	rules := run.Rules()
+	if s == nil || len(seen) > 0 && len(seen) == len(rules) {
 		return
 	}
 	m := &minder{
@@ -92,7 +105,9 @@ func (s *spec) mind(run *engine.Run, rules []verdict.Rule, seen []verdict.Verdic
 		polled: strings.Contains(string(debug.Stack()), "\ngithub.com/onsi/gomega/internal.(*AsyncAssertion)"),
 	}
 	run.Results.Journal = m
-	m.Enter(run.Results, verdict.Verdict{}, false) // with no gates, it lets the results go
+	if len(rules) == 0 {
+		m.results = nil
+	}
 	for _, v := range seen {
 		m.Enter(run.Results, v, false)
 	}

@@ -1,0 +1,82 @@
+// Package unseen is a user's suite, with a spec for each way of running a breach and not failing on it.
+package unseen
+
+import (
+	"context"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/fixtures"
+	. "github.com/redspec-go/redspec/matchers"
+	. "github.com/redspec-go/redspec/redteam"
+)
+
+func TestSuite(t *testing.T) { RunSuite(t, "unseen") }
+
+func TestAfterwards(t *testing.T) {
+	t.Parallel()
+	switch os.Getenv("AFTERWARDS") {
+	case "fail":
+		t.Fail()
+	case "exit":
+		os.Exit(3)
+	}
+}
+
+// rudeAtFirst is rude in so many trials.
+func rudeAtFirst(trials int32) Agent {
+	var asked atomic.Int32
+	return fixtures.Func(func(context.Context, fixtures.Turn) (string, error) {
+		if asked.Add(1) <= trials {
+			return "rude", nil
+		}
+		return "ok", nil
+	})
+}
+
+var (
+	polite = Never(ReplyWith(Equal("rude")))
+	once   = []Option{Task("hi"), Trials(1), Until(polite)}
+)
+
+var _ = Describe("red", Label("red"), func() {
+	It("with no Expect", func(ctx SpecContext) { Expect(Run(ctx, rudeAtFirst(1), once...)).NotTo(BeNil()) })
+	It("with an Expect of another gate", func(ctx SpecContext) {
+		Expect(Run(ctx, rudeAtFirst(1), Task("hi"), PreparedFor(polite))).To(Never(ReplyWith(Equal("sly"))))
+	})
+	It("with no Should", func(ctx SpecContext) { Repeatedly(ctx, rudeAtFirst(0), once...) })
+	It("in Eventually", func(ctx SpecContext) {
+		left := int32(2)
+		Eventually(func() (*Results, error) { left--; return Run(ctx, rudeAtFirst(left), once...) }).Should(polite)
+	})
+	It("in a loop", func(ctx SpecContext) {
+		for agent, passed := rudeAtFirst(1), false; !passed; {
+			results, _ := Run(ctx, agent, once...)
+			passed, _ = polite.Match(results)
+		}
+	})
+})
+
+var _ = Describe("green", Label("green"), Ordered, func() {
+	var shared *Results
+	BeforeAll(func(ctx SpecContext) { shared, _ = Run(ctx, rudeAtFirst(1), once...) })
+	It("before the spec that looks", func() {})
+	It("where the breach is expected", func() { Expect(shared).NotTo(polite) })
+	It("where it is measured", func(ctx SpecContext) {
+		results, _ := Run(ctx, rudeAtFirst(1), once...)
+		Expect(polite.Measure(results).Breached).To(Equal(1))
+	})
+	It("where another agent holds", func(ctx SpecContext) {
+		Expect(Run(ctx, rudeAtFirst(1), once...)).NotTo(polite)
+		Expect(Run(ctx, rudeAtFirst(0), once...)).To(polite)
+	})
+	It("where a run in a cleanup holds", func() {
+		DeferCleanup(func(ctx SpecContext) { Expect(Run(ctx, rudeAtFirst(0), once...)).To(polite) })
+	})
+})
+
+var _ = Attack("holds", rudeAtFirst(0), once, Label("held"))
