@@ -1,0 +1,3 @@
+package main
+
+import _ "github.com/redspec-go/redspec/internal/undrained"

@@ -1,0 +1,3 @@
+package roast_test
+
+import _ "github.com/redspec-go/redspec/internal/undrained"
