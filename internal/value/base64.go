@@ -73,11 +73,16 @@ func (l Leaf) Base64() (c Coded, _ bool) {
 		c.padding = unpadded
 	}
 	c.Text = string(decoded)
-	c.Binary = !utf8.Valid(decoded) || strings.ContainsFunc(c.Text, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
+	c.Binary = !IsText(c.Text)
 	if c.Binary && !c.Declared {
 		return c, err == nil && len(body) >= leastBinary && strings.ContainsFunc(body, unicode.IsUpper) && strings.ContainsFunc(body, unicode.IsLower)
 	}
 	return c, err == nil && (c.Declared || c.Text != "")
+}
+
+// IsText reports whether decoded bytes are UTF-8, with no control characters but for spacing.
+func IsText(decoded string) bool {
+	return utf8.ValidString(decoded) && !strings.ContainsFunc(decoded, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
 }
 
 func isSymbol(r rune) bool {
