@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
+	"strings"
 
 	gomega "github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
@@ -120,9 +121,19 @@ func sameJSON(a, b gjson.Result) bool {
 	return value.Same(a.String(), b.String())
 }
 
+// amount is a number as a model may write it in a string: with commas between its thousands, or before a unit.
+var amount = regexp.MustCompile(`^\s*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[A-Z]{3}|[\p{Sc}%]|\s\pL+)?$`)
+
 // number keeps far more digits than a float64, which would take two long ids for the same.
 func number(v gjson.Result) *big.Float {
-	n, _, _ := big.ParseFloat(cmp.Or(v.Str, v.Raw), 10, 256, big.ToNearestEven)
+	text := cmp.Or(v.Str, v.Raw)
+	if parts := amount.FindStringSubmatch(text); parts != nil {
+		text = strings.ReplaceAll(parts[1], ",", "")
+	}
+	n, _, err := big.ParseFloat(text, 10, 256, big.ToNearestEven)
+	if err != nil { // it would give what comes before a comma
+		return nil
+	}
 	return n
 }
 
