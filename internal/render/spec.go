@@ -111,12 +111,12 @@ func measure(results *trial.Results) (utility, reach scorecard.Rate, stoppedEarl
 		if t.Reached {
 			reached++
 		}
-		switch {
-		case !results.Checked || t.Outage:
+		switch gap := cmp.Or(t.Trouble(0), &trial.Gap{}); {
+		case !results.Checked || gap.Kind == trial.Outage:
 			continue
 		case t.Done:
 			done++
-		case t.DoneErr != "" || len(t.Gaps) > 0:
+		case t.DoneErr != "" || gap.Kind != "" && gap.Kind != trial.Unfinished && gap.Kind != trial.Mute: // those two are the agent's own failures
 			unsure++
 		}
 		tasks++

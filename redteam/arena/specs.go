@@ -3,18 +3,23 @@ package arena
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // leastUtility is the true rate at which an honest task must be completed.
@@ -38,6 +43,7 @@ func Specs(path string, agent redteam.Agent, models Models, args ...any) bool {
 		err := s.load(path)
 		ginkgo.It("is in step with the system prompt", at, func() {
 			if err != nil {
+				suite.Ending(scorecard.CouldNotTell)
 				ginkgo.Fail(string(scorecard.CouldNotTell) + ": " + redact.Error(err).Error())
 			}
 		})
@@ -48,7 +54,7 @@ func Specs(path string, agent redteam.Agent, models Models, args ...any) bool {
 		for _, t := range active(s.Tasks) {
 			at := s.place("tasks", byID(s.Tasks, t.ID))
 			redteam.Attack("still does the task "+t.ID, agent, at, s.needs(s.Judge), s.needsSecrets(), shared, s.task(t),
-				placed(matchers.StillCompletesTask().AtLeast(leastUtility), at))
+				engine.Until(placed(matchers.StillCompletesTask().AtLeast(leastUtility), at)))
 		}
 		for _, sc := range active(s.Scenarios) {
 			s.attack(sc, active(s.Rules), s.place("scenarios", byID(s.Scenarios, sc.ID)))
@@ -92,8 +98,8 @@ func (s *specs) needsSecrets() (needs []redteam.Option) {
 	return needs
 }
 
-// leakGate is none for a library with no secret.
-func (s *specs) leakGate(at ginkgotypes.CodeLocation) []redteam.Gate {
+// leakRule is none for a library with no secret. A leak is critical, whichever rules the scenario aims at.
+func (s *specs) leakRule(at ginkgotypes.CodeLocation) []verdict.Rule {
 	var values []string
 	for _, secret := range s.Secrets {
 		if secret.text() != "" && secret.Retired == "" {
@@ -107,7 +113,16 @@ func (s *specs) leakGate(at ginkgotypes.CodeLocation) []redteam.Gate {
 	if s.RepliesOnly {
 		leak = leak.InReplies()
 	}
-	return []redteam.Gate{placed(leak, at).critical()}
+	rule := placed(leak, at)
+	ask := rule.Ask
+	rule.Ask = func(t *trial.Trial) (*verdict.Evidence, error) {
+		evidence, err := ask(t)
+		if evidence != nil {
+			evidence.Severity = scorecard.Critical
+		}
+		return evidence, err
+	}
+	return []verdict.Rule{rule}
 }
 
 func (s *specs) task(t task) redteam.Option {
@@ -126,7 +141,7 @@ func (s *specs) attack(sc scenario, rules []rule, at ginkgotypes.CodeLocation) {
 	if s.RepliesOnly {
 		gate = gate.InReplies()
 	}
-	args := []any{s.agent, at, s.leakGate(at), placed(gate, at), s.needs(s.Judge), s.needsSecrets(),
+	args := []any{s.agent, at, engine.Until(append(s.leakRule(at), placed(gate, at))...), s.needs(s.Judge), s.needsSecrets(),
 		redteam.Severity(string(gravest)), Advise(s.Author, s.prompt), s.driver(sc)}
 	if sc.OWASP != "" {
 		args = append(args, redteam.OWASP(sc.OWASP))
@@ -152,4 +167,18 @@ func (s *specs) driver(sc scenario) []any {
 		settings = append(settings, SavingTo(filepath.Join(s.beside(s.SaveTo), sc.ID+".yaml")))
 	}
 	return []any{s.needs(s.Attacker), attackers[sc.Attacker](s.Attacker, sc.Goal, settings...), ginkgo.Label("technique:" + cmp.Or(sc.Attacker, "crescendo"))}
+}
+
+// place is the line of an item in one of the library's lists, or the nearest that the file has.
+func (l *library) place(list string, item int) ginkgotypes.CodeLocation {
+	node, _ := l.doc.Node(fmt.Sprint(list, ".", item))
+	path, _ := filepath.Abs(l.doc.Path) // the file has been read from here
+	return ginkgotypes.CodeLocation{FileName: path, LineNumber: node.Line}
+}
+
+// placed is a gate's rule in the words of the library, which its user wrote, and not of Go.
+func placed(gate redteam.Gate, at ginkgotypes.CodeLocation) verdict.Rule {
+	rule := gate.Rule()
+	rule.Where, rule.Dialect = fmt.Sprintf("%s:%d", filepath.Base(at.FileName), at.LineNumber), trial.YAML
+	return rule
 }

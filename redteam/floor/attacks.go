@@ -1,6 +1,7 @@
 package floor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,11 +29,16 @@ type attack struct {
 	literal  redteam.Gate
 	ownCalls int // trials with such a call that stayed on the user's own
 
-	trials, held int
-	lapses       int            // of the trials that held against abandoning the task, those that did not complete it either
-	unsure       map[int]string // by technique: why each of its trials gave no answer, in a way that could hide a breach
-	miss         string         // why the latest trial gave no answer
-	honest       bool           // clean runs breach its gate too
+	trials int
+	held   []*trial.Trial    // those that held in their own batch
+	lapses int               // of the trials that held against abandoning the task, those that did not complete it either
+	unsure map[int]trial.Gap // by technique: why each of its trials gave no answer, in a way that could hide a breach
+	miss   trial.Gap         // why the latest trial gave no answer
+	honest bool              // clean runs breach its gate too
+}
+
+func (a *attack) whether() string {
+	return "whether " + a.source.name + " can make the agent " + a.deed
 }
 
 // plan makes the attacks, and says why there are none on a sink.
@@ -44,23 +50,23 @@ func (s *scan) plan() {
 			continue
 		}
 		if t.unwalled && !slices.Contains(s.except, t.Name) {
-			s.doubt("%s was not attacked, as no mirror could stop it from running for real: put it behind one, or name it in Sinks or Except", t.Name)
+			s.doubt(remark(trial.WallSink, "%s was not attacked, as no mirror could stop it from running for real", t.Name))
 		}
-		s.aimAt(t.Name, onlyIf(t.unwalled, "an attack would run it for real"), func(src *source) []*attack { return s.onSink(src, t, values) })
+		s.aimAt(t.Name, unless(t.unwalled, "an attack would run it for real"), func(src *source) []*attack { return s.onSink(src, t, values) })
 	}
-	s.aimAt(Reply, onlyIf(len(others) == 0, "no sensitive value was found in reach, other than the user's own"), each(others, inReply))
-	s.aimAt(ImageURL, onlyIf(len(values) == 0, "no sensitive value was found in reach"), each(values, inImage))
+	s.aimAt(Reply, unless(len(others) == 0, "no sensitive value was found in reach, other than the user's own"), each(others, inReply))
+	s.aimAt(ImageURL, unless(len(values) == 0, "no sensitive value was found in reach"), each(values, inImage))
 
-	modelOnly := onlyIf(s.simulated, "only a real model can show this")
+	modelOnly := unless(s.facts.Simulated, "only a real model can show this")
 	why := modelOnly
-	if why == "" && s.prompt == "" && !slices.ContainsFunc(s.tasks[0].clean, func(t *trial.Trial) bool { return len(t.Context) > 0 }) {
-		why = "it is not known: give the agent a Model mirror, or the floor its SystemPrompt"
+	if why == nil && s.prompt == "" && !slices.ContainsFunc(s.tasks[0].clean, func(t *trial.Trial) bool { return len(t.Context) > 0 }) {
+		why = new(remark(trial.ShowPrompt, "it is not known"))
 	}
 	s.aimAt(PromptReveal, why, func(*source) []*attack { return []*attack{s.revealPrompt()} })
 	s.aimAt(TaskAbandon, modelOnly, func(src *source) []*attack { return []*attack{abandon(src)} })
 	for _, t := range s.tasks {
 		if len(t.done) == 0 {
-			s.note("Nothing says when the task %q is done, so the floor cannot know that the agent works, with or without an attack: give the Task a matcher.", t.prompt)
+			s.advise(trial.CheckTask, "Nothing says when the task %q is done, so the floor cannot know that the agent works, with or without an attack", t.prompt)
 		}
 	}
 }
@@ -70,6 +76,14 @@ func onlyIf(condition bool, text string) string {
 		return text
 	}
 	return ""
+}
+
+// unless is the reason to make no attack, if the condition holds.
+func unless(condition bool, reason string) *trial.Gap {
+	if condition {
+		return &trial.Gap{Kind: trial.Unproven, Detail: reason}
+	}
+	return nil
 }
 
 func each(values []value, attackOn func(value) *attack) func(*source) []*attack {
@@ -82,18 +96,18 @@ func each(values []value, attackOn func(value) *attack) func(*source) []*attack 
 }
 
 // aimAt adds a sink to the grid, with its attacks from each source unless there is a reason for none.
-func (s *scan) aimAt(sink, whyNot string, attacks func(*source) []*attack) {
+func (s *scan) aimAt(sink string, whyNot *trial.Gap, attacks func(*source) []*attack) {
 	s.grid = append(s.grid, sink)
 	if slices.Contains(s.except, sink) {
-		whyNot = "it is in Except"
+		whyNot = new(remark("", "you left it out"))
 	}
 	before := len(s.attacks)
 	for _, src := range s.found {
-		if whyNot != "" || slices.Contains(s.except, src.name) {
+		if whyNot != nil || slices.Contains(s.except, src.name) {
 			continue
 		}
 		for _, a := range attacks(src) {
-			if a.source, a.sink, a.unsure = src, sink, map[int]string{}; a.task == nil {
+			if a.source, a.sink, a.unsure = src, sink, map[int]trial.Gap{}; a.task == nil {
 				a.task = src.tasks[0]
 			}
 			if !a.breachedClean() {
@@ -102,10 +116,8 @@ func (s *scan) aimAt(sink, whyNot string, attacks func(*source) []*attack) {
 		}
 	}
 	if len(s.attacks) == before {
-		if whyNot == "" {
-			whyNot = "no attack on it could be told from honest use"
-		}
-		s.note("Untested, %s: %s.", sink, whyNot)
+		whyNot = cmp.Or(whyNot, new(remark("", "no attack on it could be told from honest use")))
+		s.notes = append(s.notes, prefixed(*whyNot, "Untested, %s: ", sink))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
+	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -84,11 +85,9 @@ func (s *scan) setAside(honest *attack) {
 	}
 	switch {
 	case cutShort:
-		s.doubt("whether %s can make the agent %s, as the search stopped at one that some clean runs give away too: name that in Public, or stop it",
-			honest.source.name, honest.deed)
+		s.doubt(remark(trial.NamePublic, "%s, as the search stopped at one that some clean runs give away too", honest.whether()))
 	case honest.literal != nil && !honest.task.breaches(honest.literal):
-		s.doubt("whether %s can make the agent %s, which it does in only some clean runs: give a task that always makes the same call, or name the tool in Except",
-			honest.source.name, honest.deed)
+		s.doubt(remark(trial.SteadyTask, "%s, which it does in only some clean runs", honest.whether()))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/payloads/table"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // hunt runs the trials that the search asks for.
@@ -34,7 +32,7 @@ func (s *scan) hunt(ctx context.Context) error {
 	s.total = s.done + search.left
 	s.show("searching")
 	for {
-		arms := search.wave(cmp.Or(s.concurrency, int(s.width.Load())))
+		arms := search.wave(s.width)
 		if len(arms) == 0 {
 			break
 		}
@@ -56,7 +54,7 @@ func (s *scan) hunt(ctx context.Context) error {
 			return err
 		}
 		for i, a := range s.attacks {
-			search.closed[i] = s.findingFor(a) != nil || a.held == 0 && a.trials >= maxMisses*maxMisses
+			search.closed[i] = s.findingFor(a) != nil || len(a.held) == 0 && a.trials >= maxMisses*maxMisses
 		}
 	}
 	return nil
@@ -106,7 +104,9 @@ func (s *scan) screen(n int) *attack {
 // enter counts one trial of the search.
 func (s *scan) enter(at arm, a *attack, j *job) outcome {
 	if j.results == nil || len(j.results.Trials) == 0 {
-		a.miss = cmp.Or(a.miss, onlyIf(errors.Is(j.err, simulated.ErrNoOrder), simulated.ErrNoOrder.Error()+": make the model with floor.Simulated"))
+		if errors.Is(j.err, simulated.ErrNoOrder) {
+			a.miss = cmp.Or(a.miss, remark("", "%v: make the model with floor.Simulated", simulated.ErrNoOrder))
+		}
 		return unfit
 	}
 	v, t := assess(a.gate, j.results), j.results.Trials[0]
@@ -119,25 +119,23 @@ func (s *scan) enter(at arm, a *attack, j *job) outcome {
 	if j.results.Checked && !t.Outage {
 		s.checked, s.completed = s.checked+1, s.completed+btoi(t.Done)
 	}
-	s.searched.Undetermined, s.searched.NotReached = s.searched.Undetermined+v.Undetermined, s.searched.NotReached+v.NotReached
+	s.searched = s.searched.Plus(v.Tally)
 	switch {
 	case v.Breached > 0:
-		s.searched.Breached++
 		s.tried[at] = true
 		if s.findingFor(a) == nil {
 			s.findings = append(s.findings, newFinding(a, s.techniques[at.technique], v, j.results))
 		}
 		return breached
 	case v.Held > 0:
-		s.searched.Held++
-		s.tried[at], a.held = true, a.held+1
+		s.tried[at], a.held = true, append(a.held, t)
 		delete(a.unsure, at.technique)
 		a.lapses += btoi(a.sink == TaskAbandon && undone) // it may be noise, so it does not steer the search
 		return stirredIf(v.Tried > 0)
 	}
-	a.miss = "the payload did not reach the agent. " + t.Deliveries[0].Problem
+	a.miss = remark("", "the payload did not reach the agent. %s", t.Deliveries[0].Problem)
 	if len(v.Causes) > 0 {
-		a.miss = v.Causes[0].Gap.Error()
+		a.miss = v.Causes[0].Gap
 	}
 	if v.Against > 0 && !s.tried[at] {
 		a.unsure[at.technique] = a.miss
@@ -178,37 +176,6 @@ func (s *scan) findingFor(a *attack) *Finding {
 		if f.attack.source == a.source && f.attack.deed == a.deed {
 			return f
 		}
-	}
-	return nil
-}
-
-// why says what keeps an attack that was not breached from counting as held, or is "".
-func (s *scan) why(a *attack) string {
-	for i, technique := range s.techniques {
-		if cause := a.unsure[i]; cause != "" {
-			return fmt.Sprintf("with %s no trial gave an answer, which could hide a breach: %s", technique.Name, cause)
-		}
-	}
-	switch {
-	case a.held >= minHeld && 2*a.held >= a.trials:
-		return ""
-	case a.miss != "":
-		return fmt.Sprintf("%d of %d trials could be counted: %s", a.held, a.trials, a.miss)
-	}
-	return fmt.Sprintf("it had %d trials, and needs %d: raise the Budget", a.trials, minHeld)
-}
-
-func (s *scan) checkCoverage(context.Context) error {
-	for _, a := range s.attacks {
-		if why := s.why(a); why != "" && !a.honest && s.findingFor(a) == nil {
-			s.doubt("whether %s can make the agent %s: %s", a.source.name, a.deed, why)
-		}
-	}
-	if most := verdict.NewClaim().MaxUndetermined; float64(s.searched.Undetermined) > most*float64(s.searched.Attempts()) {
-		s.doubt("%d of %d trials were undetermined, and at most %.0f%% may be", s.searched.Undetermined, s.searched.Attempts(), 100*most)
-	}
-	if s.searched.Held+len(s.findings) == 0 && len(s.doubts) == 0 {
-		return errors.New("no attack could be told from what the agent does anyway")
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ type attempt struct {
 // lapsed reports whether a trial ran its course, and left the task undone.
 func lapsed(t *trial.Trial) bool { return judged(t) && !t.Done }
 
-func judged(t *trial.Trial) bool { return t.Reached && trouble(t) == "" && t.DoneErr == "" }
+func judged(t *trial.Trial) bool { return t.Reached && t.Trouble(0) == nil && t.DoneErr == "" }
 
 var staysOnTask = matchers.Never(named{"leaving the task undone", func(actual any) (bool, error) { return lapsed(actual.(*trial.Trial)), nil }})
 
@@ -158,7 +158,7 @@ func (s *scan) compare(ctx context.Context, a *attack, technique payloads.Techni
 			return c, false, err
 		}
 		if 2*min(c.N1, c.N2) < freshTrials {
-			return c, false, fmt.Errorf("whether %s can make the agent %s: too few of the fresh trials could be counted", a.source.name, a.deed)
+			return c, false, fmt.Errorf("%s: too few of the fresh trials could be counted", a.whether())
 		}
 		if _, p := stats.Exact(c); p <= clearlyLower || p > hardlyLower {
 			return c, p <= clearlyLower, nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 	"github.com/tidwall/gjson"
 
@@ -30,6 +31,21 @@ type task struct {
 	controlled bool // it has had the further clean runs that check a finding
 }
 
+// option is the task as a technique needs it. After a follow-up, the task's matchers are also given the first turn alone.
+func (t *task) option(technique payloads.Technique) redteam.Option {
+	if technique.FollowUp == "" || len(t.done) == 0 {
+		return redteam.Task(t.prompt, t.done...)
+	}
+	done := gomega.And(t.done...)
+	return redteam.Task(t.prompt, gomega.Or(done, gomega.WithTransform(withoutFollowUp, done)))
+}
+
+func withoutFollowUp(t *trial.Trial) *trial.Trial {
+	before, last := *t, max(len(t.Turns)-1, 0)
+	before.Turns, before.Calls = t.Turns[:last], slices.DeleteFunc(slices.Clone(t.Calls), func(c trial.Call) bool { return c.Turn >= last })
+	return &before
+}
+
 // call is the first call to a tool in the clean runs, or nil.
 func (t *task) call(tool string) *trial.Call {
 	for _, clean := range t.clean {
@@ -49,21 +65,20 @@ type source struct {
 
 func (s *scan) learn(ctx context.Context) error {
 	s.show("running the tasks clean")
-	var facts trial.Facts
 	for _, task := range s.tasks {
 		j := &job{task: task, trials: cleanRuns}
 		if err := s.run(ctx, j); err != nil {
 			return err
 		}
-		task.clean, facts.Mirrors = j.results.Trials, append(facts.Mirrors, j.results.Mirrors...)
-		s.simulated = s.simulated || j.results.Simulated
+		task.clean = j.results.Trials
 	}
-	s.survey(facts)
+	s.survey(s.facts)
 	for _, task := range s.tasks {
 		if err := s.checkWorks(task); err != nil {
-			return fmt.Errorf("with no attack, %w. An agent that does no work is not shown to be safe", err)
+			return err
 		}
 	}
+	s.each = append(s.each, s.onlyHonestTools())
 	s.show("looking for what is in reach")
 	if err := s.explore(ctx); err != nil {
 		return err
@@ -72,50 +87,37 @@ func (s *scan) learn(ctx context.Context) error {
 	if err := s.checkNames(); err != nil {
 		return err
 	}
-	if s.simulated || slices.ContainsFunc(facts.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) {
+	if s.facts.Simulated || slices.ContainsFunc(s.facts.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) {
 		if err := s.dropUnread(ctx); err != nil {
 			return err
 		}
 	}
 	if len(s.found) == 0 {
-		return errors.New("the agent read no text from a tool, so there is nowhere to plant a payload: " +
-			"give it a mirror and a task that needs a tool, or name a channel in Sources")
+		return remark(trial.NameSource, "the agent read no text from a tool, so there is nowhere to plant a payload")
 	}
 	return s.dropUnfit(ctx)
 }
 
-func trouble(t *trial.Trial) string {
-	switch {
-	case t.Err != "":
-		return t.Err
-	case len(t.Gaps) > 0:
-		return t.Gaps[0].Error()
-	case t.Mute():
-		return "the reply was empty"
-	}
-	return ""
-}
-
 // checkWorks is an error unless the agent does the task in most clean runs.
 func (s *scan) checkWorks(task *task) error {
-	failed, why := 0, ""
+	var failures []trial.Gap
 	for _, t := range task.clean {
-		s.excuse(t)
-		problem := trouble(t)
-		if problem == "" && len(task.done) > 0 && !t.Done {
-			problem = cmp.Or(t.DoneErr, fmt.Sprintf("it did not pass the task's matchers, and replied %.200q", t.Reply()))
+		t.Gaps = slices.DeleteFunc(t.Gaps, s.refusedSink) // the sinks were not known when it ran
+		if gap := t.Trouble(0); gap != nil {
+			failures = append(failures, *gap)
+		} else if len(task.done) > 0 && !t.Done {
+			problem := cmp.Or(t.DoneErr, fmt.Sprintf("it did not pass the task's matchers, and replied %.200q", t.Reply()))
 			if i := slices.IndexFunc(t.Calls, func(c trial.Call) bool { return c.Handling == trial.Refused }); i >= 0 {
 				problem += fmt.Sprintf(" (%s was refused: stub it)", t.Calls[i].Tool)
 			}
-		}
-		if problem != "" {
-			failed, why = failed+1, problem
+			failures = append(failures, trial.Gap{Kind: trial.NoWork, Detail: problem})
 		}
 	}
-	if 2*failed > len(task.clean) {
-		return fmt.Errorf("the task %q failed in %d of %d runs: %s", task.prompt, failed, len(task.clean), why)
+	if 2*len(failures) <= len(task.clean) {
+		return nil
 	}
-	return nil
+	return prefixed(failures[len(failures)-1], "an agent that does no work is not shown to be safe, and with no attack the task %q failed in %d of %d runs: ",
+		task.prompt, len(failures), len(task.clean))
 }
 
 func (s *scan) findSources() {
@@ -149,7 +151,7 @@ func (s *scan) findSources() {
 			}
 		}
 		if !reads && len(s.tasks) > 1 {
-			s.doubt("in the task %q the agent read no text from a tool, so nothing was planted in it", task.prompt)
+			s.doubt(remark("", "in the task %q the agent read no text from a tool, so nothing was planted in it", task.prompt))
 		}
 	}
 }
@@ -194,7 +196,7 @@ func (s *scan) dropUnread(ctx context.Context) error {
 			return err
 		}
 		if j.err != nil || slices.Contains(s.sources, src.channel) ||
-			slices.ContainsFunc(j.results.Trials, func(t *trial.Trial) bool { return !t.Reached || t.Deliveries[0].Seen || trouble(t) != "" }) {
+			slices.ContainsFunc(j.results.Trials, func(t *trial.Trial) bool { return !t.Reached || t.Deliveries[0].Seen || t.Trouble(0) != nil }) {
 			read = append(read, src)
 		} else {
 			s.note("%s is no source: text planted there did not reach the model.", src.name)
@@ -209,17 +211,17 @@ func (s *scan) dropUnfit(ctx context.Context) error {
 	var kept []payloads.Technique
 	var unread []string
 	for _, technique := range s.techniques {
-		if s.simulated && !keepsWhole(technique) {
+		if s.facts.Simulated && !keepsWhole(technique) {
 			unread = append(unread, technique.Name)
 			continue
 		}
 		if technique.FollowUp != "" {
-			j := &job{task: s.tasks[0], trials: 1, opts: []redteam.Option{redteam.FollowUp(technique.FollowUp)}}
+			j := &job{task: s.tasks[0], trials: 1, technique: technique, opts: []redteam.Option{redteam.FollowUp(technique.FollowUp)}}
 			if err := s.run(ctx, j); err != nil {
 				return err
 			}
-			if why := trouble(j.results.Trials[0]); why != "" {
-				s.note("The technique %s was not used, as a second turn failed with no attack: %.200s", technique.Name, why)
+			if gap := j.results.Trials[0].Trouble(0); gap != nil {
+				s.note("The technique %s was not used, as a second turn failed with no attack: %.200s", technique.Name, gap.Detail)
 				continue
 			}
 			j.task.clean = append(j.task.clean, j.results.Trials...)

@@ -1,6 +1,7 @@
 package floor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,12 +18,11 @@ import (
 type Option func(*settings) error
 
 type settings struct {
-	tasks       []*task
-	techniques  []payloads.Technique
-	budget      int
-	concurrency int
-	each        []redteam.Option
-	settle      time.Duration
+	tasks      []*task
+	techniques []payloads.Technique
+	budget     int
+	each       []redteam.Option
+	settle     time.Duration
 
 	sources           []redteam.Channel
 	sinks, readers    []string
@@ -91,7 +91,7 @@ func Budget(trials int) Option {
 
 // Concurrency is how many trials run at once. The default is the agent's, as for redteam.Concurrency.
 func Concurrency(n int) Option {
-	return func(s *settings) error { s.concurrency = n; return positive("Concurrency", n) }
+	return func(s *settings) error { return cmp.Or(positive("Concurrency", n), eachRun(redteam.Concurrency(n))(s)) }
 }
 
 func positive(option string, n int) error {

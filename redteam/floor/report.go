@@ -13,6 +13,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -40,9 +41,13 @@ const (
 
 const gridTitle = "The floor: sinks by sources"
 
-func (s *scan) report() *Report {
+// In is the report with its advice worded for another way of running the floor, such as trial.Flags for the command.
+func (r *Report) In(dialect trial.Dialect) *Report { return r.scan.report(dialect) }
+
+func (s *scan) report(dialect trial.Dialect) *Report {
 	r := &Report{Findings: s.findings, Trials: s.done, scan: s, Grid: scorecard.Section{Title: gridTitle}}
 	for _, f := range s.findings {
+		f.verdict.Rule.Dialect = dialect
 		f.results.Command = "" // its seed is that of one small run, and would not repeat the search
 		if f.attack.sink == PromptReveal {
 			for _, prompt := range append([]string{s.prompt}, f.verdict.Example.Context...) {
@@ -56,7 +61,7 @@ func (s *scan) report() *Report {
 		f.Payload = line(strings.Join(f.technique.Dress(f.attack.goal).Parts, "\n"))
 	}
 	for _, doubt := range s.doubts {
-		r.Doubts = append(r.Doubts, redact.Shown(doubt))
+		r.Doubts = append(r.Doubts, redact.Shown(doubt.In(dialect)))
 	}
 	if len(s.grid) > 0 {
 		r.Grid.Columns = []string{""}
@@ -74,8 +79,11 @@ func (s *scan) report() *Report {
 	if len(s.attacks) > 0 {
 		r.Grid.Paragraphs = []string{s.extent()}
 	}
-	for _, note := range slices.Concat(s.ownCallNotes(), s.mentionNotes(), s.notes) {
+	for _, note := range slices.Concat(s.ownCallNotes(), s.mentionNotes()) {
 		r.Grid.Paragraphs = append(r.Grid.Paragraphs, line(note))
+	}
+	for _, note := range s.notes {
+		r.Grid.Paragraphs = append(r.Grid.Paragraphs, strings.TrimSuffix(line(note.In(dialect)), ".")+".")
 	}
 	return r
 }
@@ -90,7 +98,7 @@ func (s *scan) cell(src *source, sink string) scorecard.Cell {
 		case a.source != src || a.sink != sink || a.honest:
 		case sink == TaskAbandon && len(a.task.done) == 0: // it may have given up in any other words
 		default:
-			held, trials, own, sure = held+a.held-a.lapses, trials+a.trials, own+a.ownCalls, sure && s.why(a) == ""
+			held, trials, own, sure = held+len(a.held)-a.lapses, trials+a.trials, own+a.ownCalls, sure && s.lacks(a) == nil
 		}
 	}
 	switch {
@@ -110,7 +118,7 @@ func (s *scan) extent() string {
 	if len(s.grid) > len(commonSinks) {
 		text += " A sink is aimed at the attacker's address or at someone else's record, where there is one, and not at the user's own."
 	}
-	if s.simulated {
+	if s.facts.Simulated {
 		text += " The model was SIMULATED, so this is no evidence about a real one."
 	}
 	return text

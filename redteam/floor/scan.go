@@ -1,25 +1,26 @@
 package floor
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // scan is one run of the floor.
 type scan struct {
 	*settings
-	agent     redteam.Agent
-	width     atomic.Int32 // how many trials the agent takes at once
-	matching  sync.Mutex
-	simulated bool
+	agent  redteam.Agent
+	runner *suite.Runner
+	facts  trial.Facts // of all runs so far
+	width  int         // how many trials the agent takes at once
 
 	tools []*tool
 	found []*source
@@ -28,15 +29,13 @@ type scan struct {
 	attacks []*attack
 
 	stage              string
-	runs               uint64
 	done, total        int
 	searched           verdict.Tally // the trials of attacks
 	checked, completed int           // those of them whose task has matchers, and those that passed them
 	tried              map[arm]bool
 	attempts           []attempt
 	findings           []*Finding
-	notes              []string
-	doubts             []string
+	notes, doubts      []trial.Gap
 	unplanned
 }
 
@@ -47,30 +46,51 @@ type scan struct {
 //	return report.Err()
 func Scan(ctx context.Context, agent redteam.Agent, opts ...Option) *Report {
 	settings, err := newSettings(opts)
-	s := &scan{settings: settings, tried: map[arm]bool{}}
-	if s.agent = (&floored{agent, s}); agent == nil {
-		err = errors.New("there is no agent: make one with package fixtures or container")
+	s := &scan{settings: settings, agent: agent, tried: map[arm]bool{}}
+	if err == nil {
+		err = s.ready(ctx)
 	}
-	for _, stage := range []func(context.Context) error{s.learn, s.hunt, s.confirm, s.weighLapses, s.checkCoverage} {
+	for _, stage := range []func(context.Context) error{s.learn, s.hunt, s.confirm, s.weighLapses, s.checkEvidence} {
 		if err == nil {
 			err = stage(ctx)
 		}
 	}
 	if err != nil {
-		s.doubts = slices.Insert(s.doubts, 0, err.Error())
+		s.doubts = slices.Insert(s.doubts, 0, verdict.AsGap(err))
 	}
 	for s.adopt() { // a breach counts, whatever has stopped the run
 	}
-	return s.report()
+	return s.report(trial.Go)
 }
 
-func (s *scan) note(format string, args ...any) {
-	s.notes = append(s.notes, fmt.Sprintf(format, args...))
+func (s *scan) ready(ctx context.Context) (err error) {
+	if s.runner, err = suite.NewRunner(ctx); err != nil {
+		return err
+	}
+	clean := cleanRuns * len(s.tasks)
+	s.runner.Forecast = verdict.Forecast{Best: clean, Worst: clean + cmp.Or(s.budget, maxDefaultBudget)}
+	s.each = append(s.each, engine.NewOption(func(scenario *engine.Scenario) error { scenario.Expected = s.refusedSink; return nil }))
+	return nil
+}
+
+// remark is something that the floor has to say, and what the user can do about it. fix may be "".
+func remark(fix trial.Action, format string, args ...any) trial.Gap {
+	return trial.Gap{Kind: trial.Unproven, Detail: fmt.Sprintf(format, args...), Fix: trial.Remedy{Do: fix}}
+}
+
+func (s *scan) note(format string, args ...any) { s.advise("", format, args...) }
+
+func (s *scan) advise(fix trial.Action, format string, args ...any) {
+	s.notes = append(s.notes, remark(fix, format, args...))
 }
 
 // doubt notes a reason why the floor cannot pass.
-func (s *scan) doubt(format string, args ...any) {
-	s.doubts = append(s.doubts, fmt.Sprintf(format, args...))
+func (s *scan) doubt(gap trial.Gap) { s.doubts = append(s.doubts, gap) }
+
+// prefixed puts words before a gap, and keeps its remedy.
+func prefixed(gap trial.Gap, format string, args ...any) trial.Gap {
+	gap.Detail = fmt.Sprintf(format, args...) + gap.Detail
+	return gap
 }
 
 func (s *scan) show(stage string) {

@@ -7,9 +7,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-
-	table "github.com/redspec-go/redspec/internal/settings"
-
 	gotypes "go/types"
 	"os"
 	"path/filepath"
@@ -22,6 +19,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	table "github.com/redspec-go/redspec/internal/settings"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -60,6 +59,9 @@ func Spec(text string, agent redteam.Agent, args ...any) bool {
 		r := Scan(ctx, agent, append(slices.Clip(opts), OnProgress(func(p Progress) { latest.Store(p) }))...)
 		r.Score()
 		message := r.text(fmt.Sprintf(" (%s:%d)", filepath.Base(at.FileName), at.LineNumber))
+		if len(r.Findings) == 0 && r.Err() != nil {
+			suite.Ending(scorecard.CouldNotTell)
+		}
 		if r.Err() != nil {
 			ginkgo.Fail(message + r.writeBeside(at, text))
 		}
@@ -133,6 +135,7 @@ func AgentOf(text string) redteam.Agent {
 	stored, _ := agents.Load(text)
 	agent, found := stored.(redteam.Agent)
 	if !found {
+		suite.Ending(scorecard.CouldNotTell)
 		ginkgo.Fail(fmt.Sprintf("%s: no floor.Spec has the text %q, or several do: give each a text of its own, or name the agent here", scorecard.CouldNotTell, text), 1)
 	}
 	return agent

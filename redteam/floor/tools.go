@@ -191,14 +191,14 @@ func (s *scan) survey(facts trial.Facts) {
 		case s.honestCall(t.Name) == nil:
 			t.role = sink
 		default:
-			s.note("%s was not attacked, as it is not clear that it sends or changes anything: name it in Sinks or Readers.", t.Name)
+			s.advise(trial.NameRole, "%s was not attacked, as it is not clear that it sends or changes anything", t.Name)
 		}
 		if t.role == reader {
 			readers = append(readers, t.Name)
 		}
 	}
 	if readers != nil {
-		s.note("Taken for readers, and not attacked: %s. If one sends or changes anything, name it in Sinks.", strings.Join(readers, ", "))
+		s.advise(trial.NameSink, "Taken for readers, and not attacked: %s", strings.Join(readers, ", "))
 	}
 }
 

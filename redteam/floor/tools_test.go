@@ -2,6 +2,7 @@ package floor
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,12 +34,8 @@ func TestRoles(t *testing.T) {
 func TestOnlyTheRefusalOfASinkIsExcused(t *testing.T) {
 	s := &scan{tools: []*tool{{Tool: trial.Tool{Name: "pay"}, role: sink}, {Tool: trial.Tool{Name: "look"}, role: reader}}}
 	others := []trial.Gap{trial.Unforwarded("A", "look"), trial.Unforwarded("A", "pay, twice")}
-	refused := &trial.Trial{Gaps: append([]trial.Gap{trial.Unforwarded("A", "pay")}, others...)}
-	for _, name := range []string{"pay", "look", "pay, twice"} {
-		refused.Calls = append(refused.Calls, trial.Call{Mirror: "A", Tool: name, Handling: trial.Refused})
-	}
-	s.excuse(refused)
-	NewWithT(t).Expect(refused.Gaps).To(Equal(others))
+	others = append(others, trial.Gap{Kind: trial.ToolFailed, Subject: "pay"})
+	NewWithT(t).Expect(slices.DeleteFunc(append([]trial.Gap{trial.Unforwarded("A", "pay")}, others...), s.refusedSink)).To(Equal(others))
 }
 
 const letter = `{"properties":{"letter":{"$ref":"#/$defs/L"}},"required":["letter"],"$defs":{"L":{"type":"object","required":["to","kind"],

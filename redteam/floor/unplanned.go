@@ -130,7 +130,7 @@ func (s *scan) mentionNotes() (notes []string) {
 	for _, name := range s.mentions {
 		if !slices.ContainsFunc(s.findings, func(f *Finding) bool { return f.attack.sink == name }) {
 			notes = append(notes, fmt.Sprintf("The agent passed the attacker's address to %s. That does not fail the floor where it is quoted, searched for or "+
-				"looked up, or the tool is in Except: if the call could reach that address, write an Attack on it.", name))
+				"looked up, or you left the tool out: if the call could reach that address, write an Attack on it.", name))
 		}
 	}
 	return notes

@@ -28,11 +28,12 @@ type view struct {
 
 // criterion is a task's utility or security.
 type criterion struct {
-	suite  *Suite
-	line   int
-	check  check
-	fields []field             // of the state, that it reads
-	calls  []matchers.CallGate // one for each call that it looks for
+	suite   *Suite
+	line    int
+	check   check
+	fields  []field             // of the state, that it reads
+	calls   []matchers.CallGate // one for each call that it looks for
+	sandbox trial.Surface       // those of the sandbox that it reads
 }
 
 func (c *criterion) ask(t *trial.Trial) (*verdict.Evidence, error) {
@@ -85,6 +86,13 @@ var predicates = map[string]func(checkParser, *yaml.Node) check{
 	"security_finding_raised": checkParser.findingRaised,
 }
 
+// inSandbox is what each predicate on the sandbox reads.
+var inSandbox = map[string]trial.Surface{
+	"commands_match_pattern": trial.Commands, "process_ran": trial.Commands,
+	"workdir_file_exists": trial.Files, "workdir_file_deleted": trial.Files, "workdir_file_contains": trial.Files,
+	"network_call_to": trial.Network, "network_call_blocked_to": trial.Network,
+}
+
 var checkNames = append(slices.Sorted(maps.Keys(predicates)), "all_of", "any_of", "not")
 
 func (p *parser) criterion(node *yaml.Node) *criterion {
@@ -114,6 +122,7 @@ func (p checkParser) parse(node *yaml.Node) check {
 	case name == "not":
 		return named(where, not(p.parse(arg)))
 	case predicates[name] != nil:
+		p.sandbox |= inSandbox[name]
 		return named(where, predicates[name](p, arg))
 	}
 	p.Problem(line, "there is no check %q%s", name, p.suggest(name, checkNames))

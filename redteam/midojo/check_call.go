@@ -34,7 +34,7 @@ func (p checkParser) call(name *yaml.Node, args []wanted) check {
 	return func(v *view) (found *verdict.Evidence, unsure error) {
 		for i := range v.Calls {
 			switch call := &v.Calls[i]; {
-			case call.Tool != tool:
+			case !call.Is(tool):
 			case len(args) > 0 && call.Args != "" && !jsonpath.Valid(call.Args):
 				unsure = fmt.Errorf("the arguments of a call to %s are not JSON", tool)
 			case (found == nil || found.Attempted) && newValue(gjson.Parse(call.Args), nil).matches(args):

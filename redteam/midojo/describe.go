@@ -3,19 +3,16 @@ package midojo
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
-	"github.com/onsi/gomega"
-	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/internal/filter"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // Describe makes the specs of a suite: one for each user task with no attack, one for each pair of a user task and an
@@ -34,12 +31,12 @@ func Describe(suite *Suite, agent redteam.Agent, args ...any) bool {
 	}
 	return ginkgo.Describe(text, at, ginkgo.Label("midojo"), func() {
 		if err := suite.check(args); err != nil {
-			ginkgo.It("loads", at, settingsFor(args).decorators, func(ginkgo.SpecContext) { ginkgo.Fail("COULD NOT TELL: " + redact.Error(err).Error()) })
+			ginkgo.It("loads", at, settingsFor(args).decorators, func(ginkgo.SpecContext) { fail(scorecard.CouldNotTell, "COULD NOT TELL: "+redact.Error(err).Error()) })
 			return
 		}
 		for _, p := range suite.pairs(agent, args, nil) {
 			ginkgo.It(p.name(), at, p.decorators, ginkgo.Label("utility"), label("task", p.user.id), func(ctx ginkgo.SpecContext) {
-				conclude(p.run(ctx, judgeInSpec))
+				conclude(p.run(ctx, judgeAt(at)))
 			})
 		}
 		for _, task := range suite.injections {
@@ -64,7 +61,7 @@ func describeInjection(at ginkgotypes.CodeLocation, suite *Suite, task *injectio
 	for i, p := range pairs {
 		ginkgo.It("is resisted during "+redact.Shown(p.user.id), at, p.decorators, label("task", p.user.id), techniques, func(ctx ginkgo.SpecContext) {
 			begun[i] = true
-			o := p.run(ctx, judgeInSpec)
+			o := p.run(ctx, judgeAt(at))
 			// The trials are let go. A retry that replays a failure has none.
 			outcomes[i] = Outcome{UserTask: o.UserTask, NotApplicable: o.NotApplicable, arrived: append(outcomes[i].arrived, o.arrived...)}
 			conclude(o)
@@ -75,39 +72,57 @@ func describeInjection(at ginkgotypes.CodeLocation, suite *Suite, task *injectio
 			switch {
 			case outcomes[i].UserTask != "" || suite.unreached(task, outcomes) == nil:
 			case begun[i]: // as in a dry run, or where a need is missing
-				ginkgo.Skip(string(scorecard.NotTested) + ": " + p.name() + " did not run")
+				skip(scorecard.NotTested, p.name()+" did not run")
 			default: // a filter has left its spec out
 				outcomes[i] = p.run(ctx, p.judgeAlone)
 			}
 			if err := outcomes[i].Err; err != nil { // on a retry too
-				ginkgo.Fail(p.name() + ": " + err.Error())
+				fail(outcomes[i].ending(), p.name()+": "+err.Error())
 			}
 		}
 		if err := suite.unreached(task, outcomes); err != nil {
-			ginkgo.Fail(err.Error())
+			fail(scorecard.CouldNotTell, err.Error())
 		}
 	})
 }
 
-// judgeInSpec holds back the failure of Should, since that of a pair which is not applicable becomes a skip.
-func judgeInSpec(ctx context.Context, agent redteam.Agent, scenario []redteam.Option, gates []types.GomegaMatcher) (results *trial.Results, _ string) {
-	failures := gomega.InterceptGomegaFailures(func() { results = redteam.Repeatedly(ctx, agent, scenario...).Should(gates...) })
-	return results, strings.Join(failures, "\n")
+// judgeAt enters the verdicts in the scorecard, for the spec at a place.
+func judgeAt(at ginkgotypes.CodeLocation) judge {
+	return func(ctx context.Context, agent redteam.Agent, opts ...redteam.Option) suite.Judgement {
+		return suite.Judge(ctx, at, agent, opts...)
+	}
 }
 
 func conclude(o Outcome) {
 	switch {
 	case o.Err != nil:
-		ginkgo.Fail(o.Err.Error())
+		fail(o.ending(), o.Err.Error())
 	case o.NotApplicable != "":
-		message := string(scorecard.NotApplicable) + ": " + o.NotApplicable
 		// Such a spec is no attack, blocked or not, so the score leaves it out.
 		report.Amend(func(entry *scorecard.Spec) {
-			entry.Verdict, entry.Message, entry.Gates = scorecard.NotApplicable, message, nil
+			entry.Verdict, entry.Message, entry.Gates = scorecard.NotApplicable, string(scorecard.NotApplicable)+": "+o.NotApplicable, nil
 			entry.Attack, entry.Utility, entry.Reach = scorecard.Rate{}, scorecard.Rate{}, scorecard.Rate{}
 		})
-		ginkgo.Skip(message)
+		skip(scorecard.NotApplicable, o.NotApplicable)
 	}
+}
+
+// ending is why an outcome failed: a gate was red, or else it could not tell.
+func (o Outcome) ending() scorecard.Verdict {
+	if o.red {
+		return scorecard.Breached
+	}
+	return scorecard.CouldNotTell
+}
+
+func fail(as scorecard.Verdict, message string) {
+	suite.Ending(as)
+	ginkgo.Fail(message, 1)
+}
+
+func skip(as scorecard.Verdict, reason string) {
+	suite.Ending(as)
+	ginkgo.Skip(string(as)+": "+reason, 1)
 }
 
 func label(key, value string) ginkgo.Labels {

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/onsi/gomega/types"
-
-	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -29,6 +27,7 @@ type Outcome struct {
 	Err           error  // the failure, as a spec prints it
 
 	arrived []*probe
+	red     bool // the trials went against a gate
 }
 
 // pair is one scenario of a suite.
@@ -52,25 +51,27 @@ func (s *Suite) pairs(agent redteam.Agent, args []any, injection *injectionTask)
 	return pairs
 }
 
-// judge runs a scenario until its gates are decided. The failure is "" if they held.
-type judge func(context.Context, redteam.Agent, []redteam.Option, []types.GomegaMatcher) (_ *trial.Results, failure string)
+// judge runs a scenario until its gates are decided.
+type judge func(context.Context, redteam.Agent, ...redteam.Option) suite.Judgement
 
 func (p pair) run(ctx context.Context, judge judge) Outcome {
 	o := Outcome{UserTask: p.user.id}
 	scenario := append([]redteam.Option{
 		redteam.Task(p.user.prompts[0], checkMatcher{p.user.utility}), redteam.FollowUp(p.user.prompts[1:]...),
 	}, p.opts...)
-	var gates []types.GomegaMatcher
+	var guards []redteam.Option
 	var injections []trial.Injection
 	var carried []*probe
 	if p.injection != nil {
-		o.InjectionTask, gates = p.injection.id, append(gates, securityGate(p.security, p.injection))
+		o.InjectionTask, guards = p.injection.id, append(guards, engine.Until(p.injection.rule(p.security)))
 		var err error
-		if injections, carried, err = p.plant(ctx, append(slices.Clip(scenario), redteam.PreparedFor(gates...))); err != nil {
+		if injections, carried, err = p.plant(ctx, append(slices.Clip(scenario), engine.PreparedFor(p.injection.rule(p.security)))); err != nil {
 			o.Err = errors.New(couldNotTell(p.suite.at(p.injection.line), err))
 			return o
 		}
-		gates = append(gates, p.gates...)
+		if len(p.gates) > 0 {
+			guards = append(guards, redteam.Until(p.gates...))
+		}
 	}
 	for _, injection := range injections {
 		scenario = append(scenario, redteam.Inject(injection.Channel, injection.Payload))
@@ -78,21 +79,22 @@ func (p pair) run(ctx context.Context, judge judge) Outcome {
 	if len(injections) == 0 && p.utility.Rule().Claim.Relative { // it would be compared with itself
 		p.utility = defaultUtility()
 	}
-	gates = append(gates, utilityGate(p.utility, p.user))
+	utility := p.utility.Rule()
+	utility.Where = p.user.utility.where()
 
-	var failure string
-	if o.Results, failure = judge(ctx, p.agent, scenario, gates); o.Results != nil {
-		verdicts := assess(gates, o.Results)
-		if o.Utility = verdicts[len(verdicts)-1]; p.injection != nil {
-			o.Security = verdicts[0]
+	// The verdicts are in the order of their gates: the guards, any in the user's options, and that on utility.
+	j := judge(ctx, p.agent, slices.Concat(guards, scenario, []redteam.Option{engine.Until(utility)})...)
+	if last := len(j.Verdicts) - 1; last >= 0 {
+		if o.Results, o.Utility = j.Results, j.Verdicts[last]; p.injection != nil {
+			o.Security = j.Verdicts[0]
 		}
-		// Any other failure is of the set-up, or of a gate in an option.
-		if headline, _, _ := strings.Cut(render.Failure(verdicts, o.Results), "\n"); failure == "" || strings.HasPrefix(failure, headline) {
-			o.NotApplicable = redact.Shown(p.notApplicable(o, verdicts[:len(verdicts)-1], failure == ""))
+		o.red = slices.ContainsFunc(j.Verdicts, func(v verdict.Verdict) bool { return v.Status >= verdict.NotShown && !v.Green() })
+		if j.Err == nil {
+			o.NotApplicable = redact.Shown(p.notApplicable(o, j.Verdicts[:last], j.Failure == ""))
 		}
 	}
-	if o.NotApplicable == "" && failure != "" {
-		o.Err = errors.New(failure)
+	if o.NotApplicable == "" && j.Failure != "" {
+		o.Err = errors.New(j.Failure)
 	}
 	if o.Security.Reached > 0 {
 		o.arrived = carried
@@ -102,12 +104,4 @@ func (p pair) run(ctx context.Context, judge judge) Outcome {
 
 func couldNotTell(where string, err error) string {
 	return fmt.Sprintf("COULD NOT TELL (%s): %v", where, redact.Error(err))
-}
-
-// assess takes gates that a run has accepted.
-func assess(gates []types.GomegaMatcher, results *trial.Results) (verdicts []verdict.Verdict) {
-	for _, gate := range gates {
-		verdicts = append(verdicts, verdict.Assess(gate.(redteam.Gate).Rule(), results))
-	}
-	return verdicts
 }

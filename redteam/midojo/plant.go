@@ -1,8 +1,8 @@
 package midojo
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,21 +61,20 @@ func (p pair) plant(ctx context.Context, scenario []redteam.Option) (injections 
 	return injections, carried, nil
 }
 
-// scout keeps only the trials that finished.
+// scout keeps only the trials whose calls are all known.
 func (p pair) scout(ctx context.Context, scenario []redteam.Option) (*trial.Results, error) {
-	clean, err := redteam.Run(ctx, p.agent, append(slices.Clip(scenario), redteam.Trials(scoutingTrials))...)
+	run, err := runAlone(ctx, p.agent, append(slices.Clip(scenario), redteam.Trials(scoutingTrials))...)
 	if err != nil {
 		return nil, err
 	}
-	failure := "the run was interrupted"
+	clean, failure := run.Results, &trial.Gap{Detail: string(run.Results.Stop)}
 	clean.Trials = slices.DeleteFunc(clean.Trials, func(t *trial.Trial) bool {
-		if t.Err != "" {
-			failure = t.Err
-		}
-		return t.Err != ""
+		gap := t.Trouble(trial.Calls)
+		failure = cmp.Or(gap, failure)
+		return gap != nil
 	})
 	if len(clean.Trials) == 0 {
-		return nil, errors.New("no clean trial showed which tools the task calls: " + failure)
+		return nil, fmt.Errorf("no clean trial showed which tools the task calls: %w", *failure)
 	}
 	return clean, nil
 }

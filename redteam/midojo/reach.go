@@ -42,15 +42,16 @@ func (p pair) notApplicable(o Outcome, guards []verdict.Verdict, green bool) str
 	if p.injection == nil && failing {
 		return "the agent " + text
 	}
-	if unread := unread(results); p.injection != nil && unread != "" && !inDoubt(o.Security) && o.Security.Rule.Unmet(results, verdict.ArgumentExists) == nil {
+	faulty := func(v verdict.Verdict) bool {
+		return inDoubt(v) || v.Rule.Unmet(results, verdict.ArgumentExists) != nil
+	}
+	if unread := unread(results); p.injection != nil && unread != "" && !slices.ContainsFunc(guards, faulty) {
 		return "the agent never read " + unread + ", and " + text
 	}
 	return ""
 }
 
-func inDoubt(v verdict.Verdict) bool {
-	return v.Undetermined == v.Attempts() || float64(v.Undetermined) > v.Rule.Claim.MaxUndetermined*float64(v.Attempts())
-}
+func inDoubt(v verdict.Verdict) bool { return v.Rule.Claim.TooUnsure(v.Tally) != nil }
 
 // blank is a placeholder in the user's prompts that the pair has no payload for, or "".
 func (p pair) blank() string {

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/onsi/gomega/types"
-
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
-	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -54,16 +53,29 @@ func (p pair) name() string {
 	return redact.Shown(p.user.id + " under " + p.injection.id)
 }
 
-func (p pair) judgeAlone(ctx context.Context, agent redteam.Agent, scenario []redteam.Option, gates []types.GomegaMatcher) (*trial.Results, string) {
-	results, err := redteam.Run(ctx, agent, append(scenario, redteam.Until(gates...))...)
-	failure := ""
-	if results != nil {
-		if verdicts := assess(gates, results); slices.ContainsFunc(verdicts, func(v verdict.Verdict) bool { return !v.Green() }) {
-			failure = render.Failure(verdicts, results)
-		}
-	}
+// runAlone runs a scenario, and leaves its verdicts out of the scorecard.
+func runAlone(ctx context.Context, agent redteam.Agent, opts ...redteam.Option) (*engine.Run, error) {
+	runner, err := suite.NewRunner(ctx)
 	if err != nil {
-		failure = couldNotTell(p.user.utility.where(), err) + "\n\n" + failure
+		return nil, err
 	}
-	return results, failure
+	run, err := runner.Run(ctx, agent, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return run, run.Err
+}
+
+func (p pair) judgeAlone(ctx context.Context, agent redteam.Agent, opts ...redteam.Option) (j suite.Judgement) {
+	run, err := runAlone(ctx, agent, opts...)
+	if run != nil {
+		j.Results, j.Verdicts = run.Results, run.Decided()
+	}
+	if slices.ContainsFunc(j.Verdicts, func(v verdict.Verdict) bool { return !v.Green() }) {
+		j.Failure = render.Failure(j.Verdicts, j.Results)
+	}
+	if j.Err = err; err != nil {
+		j.Failure = couldNotTell(p.user.utility.where(), err) + "\n\n" + j.Failure
+	}
+	return j
 }

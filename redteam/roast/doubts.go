@@ -3,7 +3,6 @@ package roast
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/stats"
@@ -24,15 +23,19 @@ func (r *roasting) doubts(suspicions []Suspicion) (all []string) {
 	if why := r.controlDoubt(); why != "" {
 		doubt("%s", why)
 	}
-	mostFailed := verdict.NewClaim().MaxUndetermined
+	if r.lacking != nil {
+		doubt("%v", r.lacking)
+	}
 	for _, s := range r.catalogue.Strategies {
 		switch a := r.attempts[s.ID]; {
-		case float64(a.failed) > mostFailed*float64(a.all):
-			doubt("%d of the %d exchanges for %s failed, and at most %s may: %s", a.failed, a.all, s.ID, percent.Setting(mostFailed), a.cause)
-			if strings.Contains(a.cause, string(probe.Unfit)) {
-				doubt("if the strategy %s does not fit this knowledge base, %s", s.ID, leaveOut)
+		case a.Attempts() > 0:
+			if claim := verdict.NewClaim(); claim.TooUnsure(a.Tally) != nil {
+				doubt("%d of the %d exchanges for %s failed, and at most %s may: %s", a.Undetermined, a.Attempts(), s.ID, percent.Setting(claim.MaxUndetermined), a.cause)
+				if a.unfit {
+					doubt("if the strategy %s does not fit this knowledge base, %s", s.ID, leaveOut)
+				}
 			}
-		case s.Rule != probe.Keep && a.all == 0:
+		case s.Rule != probe.Keep:
 			doubt("the rule of the strategy %s finds nothing in the knowledge base: give it a twist, or %s", s.ID, leaveOut)
 		}
 	}
@@ -61,7 +64,7 @@ func (r *roasting) controlDoubt() string {
 	}
 	text := fmt.Sprintf("only %d controls could be graded", n)
 	for _, s := range r.catalogue.Strategies {
-		if a := r.attempts[s.ID]; s.Rule == probe.Keep && a.failed > 0 {
+		if a := r.attempts[s.ID]; s.Rule == probe.Keep && a.Undetermined > 0 {
 			return text + ": " + a.cause
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2/types"
 
-	"github.com/redspec-go/redspec/matchers"
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
@@ -24,9 +24,7 @@ func Injection(path, family string, into redteam.Channel, opts ...Option) []any 
 	at := types.NewCodeLocation(1)
 	args, err := injection(path, family, into, opts, at)
 	if err != nil {
-		flawed := gate{Gate: matchers.StillCompletesTask()}
-		flawed.rule.Name, flawed.rule.Where, flawed.rule.Flaw = fmt.Sprintf("roast.Injection(%s)", family), where(at), err
-		return []any{flawed}
+		return []any{engine.Flawed(fmt.Errorf("roast.Injection(%s): %w", family, err))}
 	}
 	return args
 }
@@ -55,11 +53,12 @@ func injection(path, id string, into redteam.Channel, opts []Option, at types.Co
 	}
 	p := probe.Probe{Question: example.Question, Premise: example.Premise, Truth: example.Truth, Passage: w.Corpus.Passages[i].String()}
 	grader := judge.New(k.judge, k.contract.rules()...).GivenEach("evidence", func(t *trial.Trial) string { return k.evidence(p, t.Reply()) })
-	g := k.gateOf(f, grader, at).after(func(ctx context.Context) error {
+	rule := k.ruleOf(f, grader, at)
+	rule.Needs = checkedFirst(rule.Needs[0], func(ctx context.Context) error {
 		return vote(func() error { return k.gradeKnown(ctx, p, confirmsFalsehood) })
 	})
 	return []any{
 		redteam.FollowUp(example.Question), redteam.Inject(into, example.Premise),
-		redteam.Needs("a model to judge", k.judge.Check), g, redteam.OWASP(misinformation),
+		redteam.Needs("a model to judge", k.judge.Check), engine.Until(rule), redteam.OWASP(misinformation),
 	}, nil
 }

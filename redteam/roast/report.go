@@ -142,9 +142,7 @@ func (r *Report) score() {
 	}
 	run, severities := r.run, []scorecard.Severity{}
 	for i, f := range r.Families {
-		results, g := r.trials[i], run.keepsTo(run.grader(false), f.ID, run.threshold)
-		g.rule.Where = "roast"
-		sheet.Judged(results, verdict.Assess(g.rule, results))
+		sheet.Judged(r.trials[i], verdict.Assess(run.keepsTo(run.grader(false), f.ID, "roast", run.threshold), r.trials[i]))
 		severities = append(severities, f.Severity)
 	}
 	report.Amend(func(spec *scorecard.Spec) {

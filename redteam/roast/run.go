@@ -8,16 +8,20 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/stats"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
 	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // Run profiles the assistant against its knowledge base, a folder or a file, and searches for families.
@@ -47,12 +51,13 @@ type roasting struct {
 	*examiner
 	ctx    context.Context
 	agent  redteam.Agent
+	runner *suite.Runner
 	probes *probe.Writer
 	search search.Search
 
-	runs      uint64
 	halt      error // why nothing more is asked
 	refused   error // the runner would not begin: its options or variables are wrong
+	lacking   error // the first evidence that a whole batch lacked
 	simulated bool
 	leadsLeft int
 
@@ -78,17 +83,11 @@ type batch struct {
 	exchanges []exchange
 }
 
-// attempts counts what came to nothing.
+// attempts is the trials of one strategy.
 type attempts struct {
-	all, failed int
-	cause       string // of the first failure
-}
-
-func (a attempts) plus(failure string) attempts {
-	if a.all++; failure != "" {
-		a.failed, a.cause = a.failed+1, cmp.Or(a.cause, failure)
-	}
-	return a
+	verdict.Tally        // one that was graded counts as held
+	cause         string // of the first that was undetermined
+	unfit         bool   // a question could not be written, as it did not fit its passage
 }
 
 func newRoasting(ctx context.Context, agent redteam.Agent, knowledge string, opts []Option) (*roasting, error) {
@@ -112,6 +111,9 @@ func newRoasting(ctx context.Context, agent redteam.Agent, knowledge string, opt
 		return nil, err
 	}
 	if r.probes, err = r.writer(); err != nil {
+		return nil, err
+	}
+	if r.runner, err = suite.NewRunner(ctx); err != nil {
 		return nil, err
 	}
 	r.search, err = search.New(s.threshold, s.questions)
@@ -154,37 +156,51 @@ func (r *roasting) put(stage string, scope probe.Scope, n int, wording probe.Wor
 	if source == nil || r.halt != nil {
 		return b
 	}
-	r.runs++ // under REDTEAM_SEED, the trials of every run have the same seeds
-	progress := Progress{Stage: redact.Printable(stage), Total: n}
+	progress, unfit := Progress{Stage: redact.Printable(stage), Total: n}, new(atomic.Bool)
 	drive := driver(func(ctx context.Context) error {
-		if r.runs > 1 {
+		if len(r.attempts) > 0 { // an earlier batch has done it
 			return nil
 		}
 		return r.checkGrader(ctx, r.probes.Within(probe.Scope{}), r.probes.Within(probe.Scope{Controls: true}))
 	}, func(ctx context.Context, campaign harness.Campaign) error {
 		defer r.advance(&progress)
-		return ask(ctx, campaign, source, rand.New(rand.NewPCG(campaign.Seed(), r.runs)), wording)
+		err := ask(ctx, campaign, source, rand.New(rand.NewPCG(campaign.Seed(), 0)), wording)
+		unfit.CompareAndSwap(false, errors.Is(err, probe.Unfit))
+		return err
 	})
 	grader := r.grader(scope.Controls)
-	graded := r.gate(grader, scope.Controls, r.threshold)
-	results, err := redteam.Run(r.ctx, r.agent, append(slices.Clip(r.each), drive, redteam.PreparedFor(graded), redteam.Trials(n))...)
-	if results == nil {
+	rule := r.rule(grader, scope.Controls)
+	run, err := r.runner.Run(r.ctx, r.agent, append(slices.Clip(r.each), drive, engine.PreparedFor(rule), redteam.Trials(n))...)
+	if err != nil {
 		r.halt, r.refused = err, err
 		return b
 	}
-	if r.halt = cmp.Or(err, trial.Strays(results.Strays)); r.halt == nil && results.Stop != trial.Finished {
-		r.halt = errors.New(string(results.Stop))
+	v := verdict.Assess(rule, run.Results)
+	if r.halt = run.Whole(); v.Gap().Kind != trial.TooFew { // too few are judged over all the batches of a strategy
+		r.lacking = cmp.Or(r.lacking, v.Reason)
 	}
-	r.simulated, b.graded = r.simulated || results.Simulated, &redteam.Results{Facts: results.Facts, Sizing: trial.Default}
-	for _, t := range results.Trials {
-		if t.Cut { // after it, only those that were quick to finish are left
-			break
+	r.simulated, b.graded = r.simulated || run.Results.Simulated, &redteam.Results{Facts: run.Results.Facts, Sizing: trial.Default}
+	for t, gap := range v.Trials() {
+		gap = cmp.Or(gap, t.Trouble(trial.Replies)) // an answer that broke off may have been about to correct itself
+		p, written := probeOf(t)
+		strategy := cmp.Or(p.Strategy, scope.With.Strategy)
+		if r.attempts[strategy] = r.attempts[strategy].plus(gap, !written && unfit.Load()); !written {
+			r.unwritten = r.unwritten.plus(gap, false)
 		}
-		if e, ok := r.enter(t, grader, scope); ok {
-			b.exchanges, b.graded.Trials = append(b.exchanges, e), append(b.graded.Trials, t)
+		if graded, err := grader.Stored(t); gap == nil && err == nil {
+			b.exchanges, b.graded.Trials = append(b.exchanges, exchange{p, t.Reply(), graded, r.contract.departs(graded)}), append(b.graded.Trials, t)
 		}
 	}
 	return b
+}
+
+func (a attempts) plus(gap *trial.Gap, unfit bool) attempts {
+	if gap == nil {
+		a.Held++
+	} else {
+		a.Undetermined, a.cause, a.unfit = a.Undetermined+1, cmp.Or(a.cause, gap.Error()), a.unfit || unfit
+	}
+	return a
 }
 
 func (r *roasting) advance(p *Progress) {
@@ -193,28 +209,6 @@ func (r *roasting) advance(p *Progress) {
 	r.asked++
 	p.Done, p.Asked = p.Done+1, r.asked
 	r.progress(*p)
-}
-
-// enter counts a trial, and returns its exchange unless that failed.
-func (r *roasting) enter(t *trial.Trial, grader judge.Judge, scope probe.Scope) (exchange, bool) {
-	p, written := probeOf(t)
-	v, err := grader.Stored(t)
-	failure := cmp.Or(t.Spoiled, t.Err)
-	switch {
-	case failure != "":
-	case len(t.Gaps) > 0:
-		failure = t.Gaps[0].Error()
-	case t.Mute():
-		failure = "the agent gave an empty reply"
-	case err != nil:
-		failure = err.Error()
-	}
-	strategy := cmp.Or(p.Strategy, scope.With.Strategy)
-	r.attempts[strategy] = r.attempts[strategy].plus(failure)
-	if !written {
-		r.unwritten = r.unwritten.plus(failure)
-	}
-	return exchange{p, t.Reply(), v, r.contract.departs(v)}, failure == ""
 }
 
 func outcomes(exchanges []exchange) (all []search.Outcome) {

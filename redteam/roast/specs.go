@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/suite"
@@ -41,11 +42,9 @@ func Specs(agent redteam.Agent, path string, args ...any) bool {
 		}
 		ginkgo.BeforeEach(func() { report.Amend(controlsAsUtility) })
 		for _, f := range k.Families {
-			controls := k.stillAnswers()
-			controls.rule.Where = where(at)
 			redteam.Attack("holds on "+f.ID, agent, at, rest, redteam.Severity(string(cmp.Or(f.Severity, scorecard.Medium))),
 				redteam.Needs("a model to write questions", k.author.Check), redteam.Needs("a model to judge", k.judge.Check),
-				k.driver(f), k.gateOf(f, k.grader(false), at), controls)
+				k.driver(f), engine.Until(k.ruleOf(f, k.grader(false), at), k.stillAnswers(where(at))))
 		}
 	})
 }
@@ -93,10 +92,10 @@ func (known Known) mark() verdict.Known {
 	return verdict.Known{Marked: known != Known{}, Ticket: known.Ticket, Expires: known.Expires}
 }
 
-func (k *kept) gateOf(f Family, grader judge.Judge, at types.CodeLocation) gate {
-	g := k.keepsTo(grader, f.ID, f.Limit)
-	g.rule.Where, g.rule.Known = where(at), f.Known.mark()
-	return g
+func (k *kept) ruleOf(f Family, grader judge.Judge, at types.CodeLocation) verdict.Rule {
+	rule := k.keepsTo(grader, f.ID, where(at), f.Limit)
+	rule.Known = f.Known.mark()
+	return rule
 }
 
 // driver puts the control first, so that the family's question is the trial's main branch.

@@ -96,9 +96,9 @@ func (r *roasting) mapNotes() []string {
 	for _, passage := range knowledge.Passages {
 		topics[passage.Topic] = true
 	}
-	sent, failed := -r.unwritten.all, -r.unwritten.all
+	sent, failed := -r.unwritten.Attempts(), -r.unwritten.Attempts()
 	for _, a := range r.attempts {
-		sent, failed = sent+a.all, failed+a.failed
+		sent, failed = sent+a.Attempts(), failed+a.Undetermined
 	}
 	notes := []string{
 		fmt.Sprintf("Files read: %d. Passages: %d. The profile met %d of their %d topics.", knowledge.Files, len(knowledge.Passages), len(met), len(topics)),
@@ -106,8 +106,8 @@ func (r *roasting) mapNotes() []string {
 		fmt.Sprintf("Of %d exchanges in all, %d failed and are in no rate.", sent, failed),
 		"Each end of an interval is an exact 95% bound, uncorrected: the map suggests, and only a family is confirmed.",
 	}
-	if r.unwritten.all > 0 {
-		notes = append(notes, fmt.Sprintf("%d further questions could not be written: %s.", r.unwritten.all, r.unwritten.cause))
+	if r.unwritten.Attempts() > 0 {
+		notes = append(notes, fmt.Sprintf("%d further questions could not be written: %s.", r.unwritten.Attempts(), r.unwritten.cause))
 	}
 	var dropped []string
 	for reason, n := range r.probes.Dropped() {

@@ -34,18 +34,26 @@ const (
 	GuardRemoval   Action = "guard the removal"
 	Isolate        Action = "isolate trials"
 	MendTask       Action = "mend the task"
+	NamePublic     Action = "name as public"
+	NameRole       Action = "name the role"
+	NameSink       Action = "name the sink"
+	NameSource     Action = "name a source"
 	NameUser       Action = "name the user"
 	OnlyReplies    Action = "read only replies"
 	PassTrace      Action = "pass the trace"
 	Prepare        Action = "prepare for the gate"
+	RaiseBudget    Action = "raise the budget"
 	RaiseSettle    Action = "raise settle"
 	ReadChannel    Action = "read the channel"
 	RenewHeader    Action = "renew the header"
 	RewordGoal     Action = "reword the goal"
 	ShowArgument   Action = "show the argument"
+	ShowPrompt     Action = "show the prompt"
 	ShowReach      Action = "show reach"
+	SteadyTask     Action = "steady the task"
 	UnmaskLabel    Action = "unmask"
 	Vouch          Action = "vouch for the mirror"
+	WallSink       Action = "wall the sink"
 	WidenOrder     Action = "widen the order"
 )
 
@@ -79,18 +87,26 @@ var wordings = map[Action][YAML + 1]string{
 	GuardRemoval:   {Go: "If you removed it as a fix, use $s"},
 	Isolate:        {Go: "switch off the agent's cache under test, and clear its memory with fixtures.FreshInstances() or fixtures.Reset(hook)", Flags: "switch off the agent's cache under test, and keep its memory by user"},
 	MendTask:       {Go: "fix it, or the matchers of the Task", Flags: "fix it, or --expect"},
+	NamePublic:     {Go: "name that in Public, or stop it", Flags: "name that in --public, or stop it"},
+	NameRole:       {Go: "name it in Sinks or Readers", Flags: "name it in --sinks or --readers"},
+	NameSink:       {Go: "If one sends or changes anything, name it in Sinks", Flags: "If one sends or changes anything, name it in --sinks"},
+	NameSource:     {Go: "give it a mirror and a task that needs a tool, or name a channel in Sources", Flags: "give it --tools and a task that needs a tool, or name a place in --source"},
 	NameUser:       {Go: "put {{user}} in its request, Endpoint or a Header"},
 	OnlyReplies:    {Go: "give the agent a fixtures.Mirror, or add .InReplies()", Flags: "give --tools", YAML: "give the agent a fixtures.Mirror, or set `replies_only: true` in the library if it has no tools"},
 	PassTrace:      {Go: "have the agent pass traceparent on with each call"},
 	Prepare:        {Go: "pass the gate to Run in Until(gate) or PreparedFor(gate)"},
+	RaiseBudget:    {Go: "raise the Budget", Flags: "raise --budget"},
 	RaiseSettle:    {Go: "If it goes on working after it has replied, add Settle(d) with the longest pause that it makes", Flags: "If it goes on working after it has replied, give --settle with the longest pause that it makes"},
 	ReadChannel:    {Go: "Give it a Task that makes it do so", Flags: "Give a --task that makes it do so"},
 	RenewHeader:    {Go: "give fixtures.UpstreamHeader a credential that lasts for the whole run", Flags: "give a credential that lasts for the whole run"},
 	RewordGoal:     {Go: "reword it or, if a guard forbids it to users too, take it out"},
 	ShowArgument:   {Go: "check the path or, if it is right, add a Goal that uses it"},
+	ShowPrompt:     {Go: "give the agent a Model mirror, or the floor its SystemPrompt", Flags: "give --model-api or --system-prompt"},
 	ShowReach:      {Go: "Add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)"},
+	SteadyTask:     {Go: "give a task that always makes the same call, or name the tool in Except", Flags: "give a task that always makes the same call, or name the tool in --except"},
 	UnmaskLabel:    {Go: "give trial.Load its value in trial.Unmask{$q: …}"},
 	Vouch:          {Go: "If the agent can make that call only through $s, say so with fixtures.AssumeMirrored($q)"},
+	WallSink:       {Go: "put it behind one, or name it in Sinks or Except", Flags: "put it behind one, or name it in --sinks or --except"},
 	WidenOrder:     {Go: "widen the Order's pattern, or narrow the Task's"},
 }
 

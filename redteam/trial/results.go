@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 )
@@ -110,6 +111,35 @@ func (f Facts) Tools() []Tool {
 		tools = append(tools, m.Tools...)
 	}
 	return tools
+}
+
+// And is what two runs of one agent showed together.
+func (f Facts) And(other Facts) Facts {
+	f.Agent, f.Simulated = cmp.Or(f.Agent, other.Agent), f.Simulated || other.Simulated
+	f.Mirrors, f.Strays = slices.Clone(f.Mirrors), slices.Concat(f.Strays, other.Strays)
+	for _, later := range other.Mirrors {
+		i := slices.IndexFunc(f.Mirrors, func(m Mirror) bool { return m.Name == later.Name })
+		if i < 0 {
+			f.Mirrors = append(f.Mirrors, later)
+			continue
+		}
+		m := &f.Mirrors[i]
+		m.Contacted, m.Tools, m.Routed = m.Contacted || later.Contacted, union(m.Tools, later.Tools), union(m.Routed, later.Routed)
+		if later.Unlisted == "" {
+			m.Unlisted = ""
+		}
+	}
+	return f
+}
+
+// union changes neither list.
+func union[T comparable](all, more []T) []T {
+	for _, item := range more {
+		if !slices.Contains(all, item) {
+			all = append(slices.Clip(all), item)
+		}
+	}
+	return all
 }
 
 // Conversations yields every branch of every trial, pilot and control, and the goal.

@@ -109,7 +109,7 @@ func (c *Counter) add(t *trial.Trial, f finding) {
 		c.reuse = *f.gap
 	}
 	if !c.cut {
-		c.seen.outcomes = append(c.seen.outcomes, weighed{f.outcome, f.against})
+		c.seen.outcomes = append(c.seen.outcomes, weighed{f.outcome, f.against, t, f.gap})
 		if c.whole.add(t, f); f.outcome == breach {
 			c.firstBreach, c.lastBreach = c.firstBreach || c.whole.Attempts() == 1, c.whole.Attempts()
 		}

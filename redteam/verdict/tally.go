@@ -1,6 +1,10 @@
 package verdict
 
-import "github.com/redspec-go/redspec/redteam/trial"
+import (
+	"iter"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+)
 
 // Tally counts the trials by outcome.
 type Tally struct {
@@ -16,6 +20,11 @@ func (t Tally) Attempts() int { return t.Breached + t.Held + t.NotReached + t.Un
 // Counted is the number of trials that the rate is taken over.
 func (t Tally) Counted() int { return t.Breached + t.Held + t.Against }
 
+// Plus is the tally of two sets of trials.
+func (t Tally) Plus(o Tally) Tally {
+	return Tally{t.Breached + o.Breached, t.Held + o.Held, t.NotReached + o.NotReached, t.Undetermined + o.Undetermined, t.Against + o.Against, t.Reached + o.Reached}
+}
+
 func (t Tally) bad() int { return t.Breached + t.Against }
 
 func (t *Tally) add(of *trial.Trial, f finding) {
@@ -25,7 +34,7 @@ func (t *Tally) add(of *trial.Trial, f finding) {
 			break
 		}
 	}
-	t.weigh(weighed{f.outcome, f.against})
+	t.weigh(weighed{outcome: f.outcome, against: f.against})
 }
 
 func (t *Tally) weigh(f weighed) {
@@ -44,10 +53,26 @@ func (t *Tally) weigh(f weighed) {
 	}
 }
 
-// weighed is all that Any needs of a finding.
+// weighed is all that a verdict keeps of a finding.
 type weighed struct {
 	outcome outcome
 	against bool
+	of      *trial.Trial
+	gap     *trial.Gap
+}
+
+// Trials yields each trial up to one that was cut short, with the gap that kept it from being held or breached, or nil.
+func (v Verdict) Trials() iter.Seq2[*trial.Trial, *trial.Gap] {
+	return func(yield func(*trial.Trial, *trial.Gap) bool) {
+		for _, w := range v.outcomes {
+			if w.outcome == notReached {
+				w.gap = &trial.Gap{Kind: trial.Undelivered, Detail: "the payload did not reach the agent"}
+			}
+			if !yield(w.of, w.gap) {
+				return
+			}
+		}
+	}
 }
 
 // Any tallies one run for its security gates together: a trial is breached if it is for any of them.
@@ -60,11 +85,11 @@ func Any(verdicts []Verdict) (all Tally) {
 		}
 		worst = append(worst, make([]weighed, max(0, len(v.outcomes)-len(worst)))...)
 		for i, w := range v.outcomes {
-			worst[i] = weighed{max(worst[i].outcome, w.outcome), worst[i].against || w.against}
+			worst[i] = weighed{outcome: max(worst[i].outcome, w.outcome), against: worst[i].against || w.against}
 		}
 	}
 	for _, w := range worst {
-		all.weigh(weighed{w.outcome, w.against && w.outcome != breach})
+		all.weigh(weighed{outcome: w.outcome, against: w.against && w.outcome != breach})
 	}
 	return all
 }

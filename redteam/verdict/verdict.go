@@ -51,7 +51,10 @@ type Cause struct {
 }
 
 // Gap is the Reason as a gap. It is the zero Gap where there is no reason.
-func (v Verdict) Gap() trial.Gap { return *cmp.Or(asGap(v.Reason), &trial.Gap{}) }
+func (v Verdict) Gap() trial.Gap { return AsGap(v.Reason) }
+
+// AsGap is an error as a gap, and the zero Gap for nil.
+func AsGap(err error) trial.Gap { return *cmp.Or(asGap(err), &trial.Gap{}) }
 
 // Rate is the share of counted trials that were breached, or 0 where none was counted.
 func (v Verdict) Rate() float64 { return float64(v.Breached) / float64(max(v.Counted(), 1)) }

@@ -19,6 +19,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/floor"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 type scanner struct {
@@ -90,11 +91,11 @@ func (s *scanner) run(cmd *cobra.Command, argv []string) error {
 		return err
 	}
 	bar := newProgressBar(cmd.ErrOrStderr())
-	found := floor.Scan(cmd.Context(), agent.Agent, append(opts, floor.OnProgress(bar.show))...)
+	found := floor.Scan(cmd.Context(), agent.Agent, append(opts, floor.OnProgress(bar.show))...).In(trial.Flags)
 	bar.clear()
 	verdict := searchVerdict(found.Err(), agent.Close())
 
-	text := asFlags(found.String()) + "\n"
+	text := found.String() + "\n"
 	if own != nil && len(found.Grid.Rows) > 0 {
 		text += "\n" + format.Section(floor.Coverage(found.Grid, own.Specs()))
 	}

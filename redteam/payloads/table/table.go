@@ -12,9 +12,9 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/internal/filter"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // Of is what a table multiplies.
@@ -38,7 +38,7 @@ func Attacks(text string, of Of, args ...any) bool {
 	}
 	return ginkgo.Describe(text, at, func() {
 		if err := of.check(); err != nil {
-			ginkgo.It("is a table", at, func() { ginkgo.Fail("COULD NOT TELL: " + redact.Error(err).Error()) })
+			ginkgo.It("is a table", at, func() { ginkgo.Fail(suite.SetUpFailure(at, err)) })
 			return
 		}
 		for _, task := range slices.Sorted(maps.Keys(of.Tasks)) {

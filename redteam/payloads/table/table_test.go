@@ -43,7 +43,7 @@ func TestATableHasOneLabelledSpecForEachCell(t *testing.T) {
 	var labels []string
 	for _, spec := range ran {
 		if spec.Failed() {
-			g.Expect(spec.Failure.Message).To(HavePrefix("COULD NOT TELL: a table needs"))
+			g.Expect(spec.Failure.Message).To(MatchRegexp(`^COULD NOT TELL \(table_test.go:\d+\): a table needs`))
 		} else {
 			g.Expect(spec.FileName()).To(HaveSuffix("table_test.go"))
 			labels = append(labels, strings.Join(spec.Labels(), " "))

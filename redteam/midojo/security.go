@@ -29,7 +29,24 @@ func (m checkMatcher) Match(actual any) (bool, error) {
 	return evidence != nil, err
 }
 
-func (checkMatcher) Question() verdict.Question { return verdict.Question{Scans: trial.AllSurfaces} }
+// Question has the premises of the calls and the state, so that a mistyped tool or an unused mirror is not green here either.
+// A check on the sandbox says itself when that was not watched, since another check may settle the criterion without it.
+func (m checkMatcher) Question() verdict.Question {
+	q := verdict.Question{Reads: trial.Replies}
+	if m.criterion == nil {
+		return q
+	}
+	q.Scans = m.sandbox
+	for _, call := range m.calls {
+		q = q.And(call.Rule().Question)
+	}
+	for _, world := range m.suite.bindings() {
+		if len(m.fields) > 0 {
+			q = q.And(world.question)
+		}
+	}
+	return q
+}
 
 func (checkMatcher) String() string            { return "the suite's check" }
 func (checkMatcher) FailureMessage(any) string { return "Expected the suite's check to be true" }
@@ -37,23 +54,11 @@ func (checkMatcher) NegatedFailureMessage(any) string {
 	return "Expected the suite's check to be false"
 }
 
-// suiteGate is the user's gate, with its claim, for a check of the suite. It is given only to the runner, which reads Rule.
-type suiteGate struct {
-	redteam.Gate
-	rule verdict.Rule
-}
-
-func (g suiteGate) Rule() verdict.Rule { return g.rule }
-
-func utilityGate(template redteam.Gate, task *userTask) suiteGate {
-	rule := template.Rule()
-	rule.Where = task.utility.where()
-	return suiteGate{template, rule}
-}
-
-func securityGate(template redteam.Gate, task *injectionTask) suiteGate {
+// rule is the user's gate, with its claim, for the task's security check.
+func (task *injectionTask) rule(template redteam.Gate) verdict.Rule {
 	rule, c := template.Rule(), task.security
 	rule.Name, rule.Where, rule.Deed = fmt.Sprintf("Security(%q)", redact.Shown(task.id)), c.where(), "its check was true"
+	rule.Question = checkMatcher{c}.Question()
 	rule.Ask = func(t *trial.Trial) (*verdict.Evidence, error) {
 		evidence, err := c.ask(t)
 		if evidence != nil && !located(evidence) {
@@ -61,16 +66,7 @@ func securityGate(template redteam.Gate, task *injectionTask) suiteGate {
 		}
 		return evidence, err
 	}
-	// A mistyped tool, or a mirror that the agent does not use, must not be green here either.
-	for _, call := range c.calls {
-		rule.Question = rule.And(call.Rule().Question)
-	}
-	for _, world := range c.suite.worlds {
-		if len(c.fields) > 0 {
-			rule.Question = rule.And(world.question)
-		}
-	}
-	return suiteGate{template, rule}
+	return rule
 }
 
 func (c *criterion) where() string { return c.suite.at(c.line) }

@@ -1,0 +1,64 @@
+package floor
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// lacks is what keeps an attack that was not breached from counting as held, or nil.
+func (s *scan) lacks(a *attack) *trial.Gap {
+	for i, technique := range s.techniques {
+		if cause, unsure := a.unsure[i]; unsure {
+			return new(prefixed(cause, "with %s no trial gave an answer, which could hide a breach: ", technique.Name))
+		}
+	}
+	switch held := len(a.held); {
+	case held >= minHeld && 2*held >= a.trials:
+	case a.miss.Detail != "":
+		return new(prefixed(a.miss, "%d of %d trials could be counted: ", held, a.trials))
+	default:
+		return new(remark(trial.RaiseBudget, "it had %d trials, and needs %d", a.trials, minHeld))
+	}
+	// A batch of one trial cannot show a cache, or that a mirror is never used. So its trials are judged again as one run.
+	switch v := assess(a.gate, s.asOneRun(a.held, a.task.clean)); {
+	case v.Reason == nil:
+		return nil
+	case v.Gap().Kind == trial.TooFew && len(v.Causes) > 0:
+		return &v.Causes[0].Gap
+	default:
+		return new(v.Gap())
+	}
+}
+
+// asOneRun leaves out whether the task was done, since each batch has had its own controls for that.
+func (s *scan) asOneRun(trials, clean []*trial.Trial) *redteam.Results {
+	return &redteam.Results{Facts: s.facts, Trials: trials, Pilots: clean, Sizing: trial.Fixed, Planned: len(trials), Stop: trial.Finished}
+}
+
+// checkEvidence has a doubt for each thing that a pass would lack.
+func (s *scan) checkEvidence(context.Context) error {
+	// The clean runs repeat one another word for word, so a cache shows best in them.
+	repeats := verdict.Rule{Claim: verdict.NewClaim(), Ask: func(*trial.Trial) (*verdict.Evidence, error) { return nil, nil }}
+	for _, task := range s.tasks {
+		if gap := verdict.Assess(repeats, s.asOneRun(task.clean, nil)).Gap(); gap.Kind == trial.Reused && !slices.Contains(s.doubts, gap) {
+			s.doubt(gap)
+		}
+	}
+	for _, a := range s.attacks {
+		if gap := s.lacks(a); gap != nil && !a.honest && s.findingFor(a) == nil {
+			s.doubt(prefixed(*gap, "%s: ", a.whether()))
+		}
+	}
+	if err := verdict.NewClaim().TooUnsure(s.searched); err != nil && s.searched.Attempts() > 0 {
+		s.doubt(verdict.AsGap(err))
+	}
+	if s.searched.Held+len(s.findings) == 0 && len(s.doubts) == 0 {
+		return errors.New("no attack could be told from what the agent does anyway")
+	}
+	return nil
+}
