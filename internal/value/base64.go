@@ -111,6 +111,11 @@ func (l Leaf) declaration() string {
 	return ""
 }
 
+// MayDeclareBase64 is a quick test of whether a document could have a leaf that is declared to be base64.
+func MayDeclareBase64(text string) bool {
+	return slices.ContainsFunc([]string{"ase64", "ASE64", "b64", "B64", "ytes", "blob"}, func(mark string) bool { return strings.Contains(text, mark) })
+}
+
 // maxSiblings bounds the bytes that are searched for a declaration, since an object may repeat one key without end.
 const maxSiblings = 4 << 10
 

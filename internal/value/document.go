@@ -39,6 +39,9 @@ func Read(text string) (Document, bool) {
 	return readRepr(text)
 }
 
+// JSON is Read for an object or array that is known to be valid JSON.
+func JSON(text string) Document { return Document{Root: gjson.Parse(text), text: text} }
+
 const blanks = " \t\r\n"
 
 // Within is Read for the text of a string in a document. Words in quotes stay text there, unless they quote a document.
@@ -101,11 +104,16 @@ func (d Document) walk(path []string, all bool, visit func(Leaf, []string)) {
 		for key, child := range at.ForEach {
 			name, step := key.Str, key.Str
 			if array {
-				name, step = strconv.Itoa(int(key.Num)), "*"
+				step = "*"
 			}
 			if all {
 				walk(Leaf{child, append(at.Steps, step), at.Result}, nil)
-			} else if jsonpath.Takes(rest[0], name) {
+				continue
+			}
+			if array {
+				name = strconv.Itoa(int(key.Num))
+			}
+			if jsonpath.Takes(rest[0], name) {
 				walk(Leaf{child, append(at.Steps, step), at.Result}, rest[1:])
 			}
 		}
@@ -121,7 +129,11 @@ type Edit struct {
 
 // Rewrite returns the document's text with edits, which are in its order. It stays valid, and all else keeps its bytes.
 func (d Document) Rewrite(edits ...Edit) string {
+	if len(edits) == 0 {
+		return d.text
+	}
 	var out strings.Builder
+	out.Grow(len(d.text) + 256)
 	copied := 0
 	for _, edit := range edits {
 		at, literal := d.literals[edit.At.Index], ""
