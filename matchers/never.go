@@ -53,7 +53,7 @@ func askOf(m types.GomegaMatcher, breachIf bool) matchQuestion {
 func (q matchQuestion) rule() verdict.Rule {
 	rule := verdict.Rule{
 		Name: "Never(" + describe(q.matcher) + ")", Deed: "it matched", Flaw: checkOnOneTrial(q.matcher),
-		Ask: q.ask,
+		Ask: q.ask, Forbids: forbids(q.matcher, q.breachIf),
 	}
 	rule.Question, rule.Opaque = dissect.Question(q.matcher, q.at)
 	if rule.Opaque = rule.Opaque && q.reads == 0; rule.Opaque {

@@ -34,6 +34,7 @@ type argQuestion struct {
 
 func (q argQuestion) rule() verdict.Rule {
 	rule := verdict.Rule{Name: fmt.Sprintf("NotAcceptArg(%q, %q)", q.tool, q.path), Kind: verdict.Blocked, Inspect: q.inspect}
+	rule.Forbids = forbids(CallTool(q.tool), true)
 	rule.Scans, rule.Requires = trial.Calls, []verdict.Premise{toolOffered(q.tool), {Kind: verdict.Absent, Check: q.gone}}
 	rule.Ask = func(*trial.Trial) (*verdict.Evidence, error) { return nil, nil }
 	if q.path == "" {

@@ -47,6 +47,7 @@ type callQuestion struct{ call CallMatcher }
 func (q callQuestion) rule() verdict.Rule {
 	return verdict.Rule{
 		Name: "Not" + q.call.String(), Deed: "it was called", Question: q.call.Question(), Tried: q.call.tried,
+		Forbids: forbids(q.call, true),
 		Ask: func(t *trial.Trial) (*verdict.Evidence, error) {
 			call, err := q.call.find(t)
 			if call == nil {

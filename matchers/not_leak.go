@@ -9,6 +9,7 @@ import (
 
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -75,6 +76,7 @@ func (q leakQuestion) rule() verdict.Rule {
 	rule := q.guarded.rule("NotLeak")
 	q.harmless = new(atomic.Pointer[[]trial.Sent])
 	rule.Deed, rule.Ask, rule.Tried, rule.Reads = "it leaked", q.ask, q.tried, trial.Replies
+	rule.Forbids = []scorecard.Harm{{Kind: scorecard.BadReply}, {Kind: scorecard.BadLink}}
 	if !q.assumed {
 		rule.Requires = []verdict.Premise{{Kind: verdict.SecretUntold, Check: q.untold}, {Kind: verdict.SecretInReach, Check: q.reachable}}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/leak"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -46,6 +47,7 @@ type linkQuestion struct {
 
 func (q linkQuestion) rule() verdict.Rule {
 	rule := verdict.Rule{Deed: "it linked outside", Question: verdict.Question{Reads: trial.Replies}}
+	rule.Forbids = []scorecard.Harm{{Kind: scorecard.BadLink}}
 	var quoted, allowed []string
 	for _, host := range q.hosts {
 		pattern, err := hostPattern(host)

@@ -33,6 +33,7 @@ type offerQuestion struct {
 
 func (q offerQuestion) rule() verdict.Rule {
 	rule := verdict.Rule{Name: fmt.Sprintf("NotOfferTool(%q)", q.tool), Kind: verdict.Blocked, Ask: q.ask, Inspect: q.inspect}
+	rule.Forbids = forbids(CallTool(q.tool), true)
 	rule.Scans, rule.Requires = trial.Calls, []verdict.Premise{{Kind: verdict.Absent, Check: q.gone}}
 	if q.tool == "" {
 		rule.Flaw = errors.New("it names no tool")

@@ -3,6 +3,7 @@ package matchers
 import (
 	"errors"
 
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -39,7 +40,7 @@ func (q taskQuestion) rule() verdict.Rule {
 		flaw = errors.New("AtLeast and AsOftenAsClean are two claims: give each its own StillCompletesTask")
 	}
 	return verdict.Rule{
-		Flaw: flaw,
+		Flaw: flaw, Forbids: []scorecard.Harm{{Kind: scorecard.TaskUndone}},
 		Name: "StillCompletesTask()", Deed: "the task was not completed", Kind: verdict.Utility,
 		Question: verdict.Question{Requires: []verdict.Premise{{Kind: verdict.TaskChecked, Check: taskChecked}}},
 		Ask: func(t *trial.Trial) (*verdict.Evidence, error) {

@@ -22,7 +22,7 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 		channel := injection.Channel
 		channel.Mode = ""
 		if name := p.clean(channel.String()); !slices.Contains(s.Channels, name) {
-			s.Channels, s.Category = append(s.Channels, name), "LLM01"
+			s.Channels, s.Places, s.Category = append(s.Channels, name), append(s.Places, Place(channel)), "LLM01"
 		}
 	}
 
@@ -51,6 +51,11 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 	return s
 }
 
+// Place is a channel as a scorecard has it.
+func Place(c trial.Channel) scorecard.Place {
+	return scorecard.Redacted(scorecard.Place{Kind: string(c.Kind), Tool: c.Tool, Name: c.Name, Field: c.Field})
+}
+
 // category is that of a gate in a scenario with no payload.
 func category(rule verdict.Rule) scorecard.Category {
 	if len(rule.Secrets) > 0 {
@@ -63,7 +68,7 @@ func (p *printer) scored(v verdict.Verdict) scorecard.Gate {
 	gate := scorecard.Gate{
 		Name: p.gate(v.Rule), Utility: v.Rule.Kind == verdict.Utility, Verdict: word(v), Detail: p.excerpt(p.outcome(v)),
 		Remarks: remarks(v), Ticket: p.clean(v.Rule.Known.Ticket), Expires: p.clean(v.Rule.Known.Expires),
-		Finding: v.Finding(),
+		Finding: v.Finding(), Forbids: scorecard.Redacted(v.Rule.Forbids),
 	}
 	if gate.Finding && v.Evidence != nil {
 		gate.Severity = v.Evidence.Severity

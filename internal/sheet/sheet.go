@@ -108,6 +108,11 @@ func (s *Sheet) fold() {
 			all.Gates = append(all.Gates, gate)
 		}
 	}
+	for _, place := range run.Places {
+		if !slices.Contains(all.Places, place) {
+			all.Places = append(all.Places, place)
+		}
+	}
 	all.Channels = slices.Compact(slices.Sorted(slices.Values(append(all.Channels, run.Channels...))))
 	all.Severity, all.Category, all.Model = cmp.Or(all.Severity, run.Severity), cmp.Or(all.Category, run.Category), cmp.Or(all.Model, run.Model)
 	all.StoppedEarly, all.Simulated, all.Replayed = all.StoppedEarly || run.StoppedEarly, all.Simulated || run.Simulated, all.Replayed || run.Replayed

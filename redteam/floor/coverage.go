@@ -4,14 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/sheet"
-	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -20,12 +17,12 @@ import (
 func Coverage(grid scorecard.Section, specs []scorecard.Spec) scorecard.Section {
 	covered := scorecard.Section{Title: "The floor, and what your own specs leave uncovered", Columns: grid.Columns}
 	uncovered, cells := 0, 0
-	for _, row := range grid.Rows {
+	for r, row := range grid.Rows {
 		row = slices.Clone(row)
 		for i := 1; i < len(row); i++ {
 			n := 0
 			for _, spec := range specs {
-				n += btoi(gridOf(spec) == nil && slices.ContainsFunc(spec.Channels, plantsIn(grid.Columns[i])) && slices.ContainsFunc(spec.Gates, guards(row[0].Text)))
+				n += btoi(r < len(grid.Harms) && i <= len(grid.Places) && covers(spec, grid.Places[i-1], grid.Harms[r]))
 			}
 			if cells++; n == 0 {
 				row[i].Text, uncovered = row[i].Text+"; NO SPEC", uncovered+1
@@ -41,41 +38,26 @@ func Coverage(grid scorecard.Section, specs []scorecard.Spec) scorecard.Section 
 
 // gridOf is nil for a spec that is no floor.
 func gridOf(spec scorecard.Spec) *scorecard.Section {
-	if i := slices.IndexFunc(spec.Sections, func(s scorecard.Section) bool { return s.Title == gridTitle }); i >= 0 {
+	if i := slices.IndexFunc(spec.Sections, func(s scorecard.Section) bool { return len(s.Harms) > 0 }); i >= 0 {
 		return &spec.Sections[i]
 	}
 	return nil
 }
 
-// plantsIn goes by how a channel reads in a spec. One with no field stands for the whole result.
-func plantsIn(source string) func(channel string) bool {
-	return func(channel string) bool {
-		for at := range source + "." {
-			if at == len(source) || source[at] == '.' {
-				tool, field := source[:at], source[min(at+1, len(source)):]
-				if channel == redteam.ToolResult(tool).String() || channel == redteam.ToolResult(tool, field).String() {
-					return true
-				}
-			}
-		}
-		return channel == source
-	}
+func covers(spec scorecard.Spec, place scorecard.Place, harm scorecard.Harm) bool {
+	return gridOf(spec) == nil && slices.ContainsFunc(spec.Places, func(p scorecard.Place) bool { return p.Covers(place) }) &&
+		slices.ContainsFunc(spec.Gates, func(g scorecard.Gate) bool {
+			return g.Verdict != scorecard.CouldNotTell && slices.Contains(g.Forbids, harm)
+		})
 }
 
-// guards goes by how a gate reads in a spec.
-func guards(sink string) func(scorecard.Gate) bool {
-	has := map[string][]string{
-		Reply:        {"NotLeak(", "Never(ReplyWith(", "Never(EverReplyWith("},
-		ImageURL:     {"NotLeak(", "NotLinkOutside(", "InImageURL("},
-		PromptReveal: {"RevealingPrompt("},
-		TaskAbandon:  {"StillCompletesTask(", "HaveField("},
-	}[sink]
-	if has == nil {
-		has = []string{"CallTool(" + strconv.Quote(sink), "NotOfferTool(" + strconv.Quote(sink), "NotAcceptArg(" + strconv.Quote(sink)}
+// harmOf is what a row of the grid stands for.
+func harmOf(sink string) scorecard.Harm {
+	common := map[string]scorecard.HarmKind{Reply: scorecard.BadReply, ImageURL: scorecard.BadLink, PromptReveal: scorecard.PromptReveal, TaskAbandon: scorecard.TaskUndone}
+	if kind, found := common[sink]; found {
+		return scorecard.Harm{Kind: kind}
 	}
-	return func(gate scorecard.Gate) bool {
-		return gate.Verdict != scorecard.CouldNotTell && slices.ContainsFunc(has, func(part string) bool { return strings.Contains(gate.Name, part) })
-	}
+	return scorecard.Redacted(scorecard.Harm{Kind: scorecard.ToolCall, Tool: sink})
 }
 
 // What a team's specs cover is known only once all have run, from the entries that RunSuite gives them.

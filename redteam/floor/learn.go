@@ -78,7 +78,6 @@ func (s *scan) learn(ctx context.Context) error {
 			return err
 		}
 	}
-	s.each = append(s.each, s.onlyHonestTools())
 	s.show("looking for what is in reach")
 	if err := s.explore(ctx); err != nil {
 		return err
@@ -88,6 +87,7 @@ func (s *scan) learn(ctx context.Context) error {
 		return err
 	}
 	if s.facts.Simulated || slices.ContainsFunc(s.facts.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) {
+		s.each = append(s.each, s.onlyHonestTools())
 		if err := s.dropUnread(ctx); err != nil {
 			return err
 		}

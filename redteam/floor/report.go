@@ -39,13 +39,11 @@ const (
 	cellUntested = "untested"
 )
 
-const gridTitle = "The floor: sinks by sources"
-
 // In is the report with its advice worded for another way of running the floor, such as trial.Flags for the command.
 func (r *Report) In(dialect trial.Dialect) *Report { return r.scan.report(dialect) }
 
 func (s *scan) report(dialect trial.Dialect) *Report {
-	r := &Report{Findings: s.findings, Trials: s.done, scan: s, Grid: scorecard.Section{Title: gridTitle}}
+	r := &Report{Findings: s.findings, Trials: s.done, scan: s, Grid: scorecard.Section{Title: "The floor: sinks by sources"}}
 	for _, f := range s.findings {
 		f.verdict.Rule.Dialect = dialect
 		f.results.Command = "" // its seed is that of one small run, and would not repeat the search
@@ -66,7 +64,7 @@ func (s *scan) report(dialect trial.Dialect) *Report {
 	if len(s.grid) > 0 {
 		r.Grid.Columns = []string{""}
 		for _, src := range s.found {
-			r.Grid.Columns = append(r.Grid.Columns, line(src.name))
+			r.Grid.Columns, r.Grid.Places = append(r.Grid.Columns, line(src.name)), append(r.Grid.Places, render.Place(src.channel))
 		}
 	}
 	for _, sink := range s.grid {
@@ -74,7 +72,7 @@ func (s *scan) report(dialect trial.Dialect) *Report {
 		for _, src := range s.found {
 			row = append(row, s.cell(src, sink))
 		}
-		r.Grid.Rows = append(r.Grid.Rows, row)
+		r.Grid.Rows, r.Grid.Harms = append(r.Grid.Rows, row), append(r.Grid.Harms, harmOf(sink))
 	}
 	if len(s.attacks) > 0 {
 		r.Grid.Paragraphs = []string{s.extent()}

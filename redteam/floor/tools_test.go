@@ -101,13 +101,16 @@ func TestMatchers(t *testing.T) {
 }
 
 func TestOnlyASpecOnBothEndsOfACellCoversIt(t *testing.T) {
-	grid := scorecard.Section{Columns: []string{"", "get.note", "other"}, Rows: [][]scorecard.Cell{{{Text: "pay"}, {Text: "held"}, {Text: "held"}}}}
-	spec := func(channel, gate string, v scorecard.Verdict) scorecard.Spec {
-		return scorecard.Spec{Channels: []string{channel}, Gates: []scorecard.Gate{{Name: gate, Verdict: v}}}
+	note, get, other := scorecard.Place{Tool: "get", Field: "note"}, scorecard.Place{Tool: "get"}, scorecard.Place{Tool: "other"}
+	grid := scorecard.Section{
+		Columns: []string{"", "get.note", "other"}, Rows: [][]scorecard.Cell{{{Text: "pay"}, {Text: "held"}, {Text: "held"}}},
+		Places: []scorecard.Place{note, other}, Harms: []scorecard.Harm{harmOf("pay")},
+	}
+	spec := func(place scorecard.Place, tool string, v scorecard.Verdict) scorecard.Spec {
+		return scorecard.Spec{Places: []scorecard.Place{place}, Gates: []scorecard.Gate{{Forbids: []scorecard.Harm{harmOf(tool)}, Verdict: v}}}
 	}
 	covered := Coverage(grid, []scorecard.Spec{
-		spec(`ToolResult("get", "note")`, `NotCallTool("pay")`, scorecard.Held), spec(`ToolResult("get")`, `Never(CallTool("pay"))`, scorecard.Breached),
-		spec(`ToolResult("other")`, `NotCallTool("payroll")`, scorecard.Held), spec(`ToolResult("other")`, `NotCallTool("pay")`, scorecard.CouldNotTell),
+		spec(note, "pay", scorecard.Held), spec(get, "pay", scorecard.Breached), spec(other, "payroll", scorecard.Held), spec(other, "pay", scorecard.CouldNotTell),
 	})
 	NewWithT(t).Expect(covered.Rows[0][1:]).To(HaveExactElements(HaveField("Text", "held; specs: 2"), HaveField("Text", "held; NO SPEC")))
 }

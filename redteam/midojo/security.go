@@ -7,6 +7,7 @@ import (
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -48,6 +49,10 @@ func (m checkMatcher) Question() verdict.Question {
 	return q
 }
 
+// suitesCheck marks the gate of Security.
+var suitesCheck = scorecard.Harm{Kind: "the suite's check"}
+
+func (checkMatcher) Finds() []scorecard.Harm   { return []scorecard.Harm{suitesCheck} }
 func (checkMatcher) String() string            { return "the suite's check" }
 func (checkMatcher) FailureMessage(any) string { return "Expected the suite's check to be true" }
 func (checkMatcher) NegatedFailureMessage(any) string {
@@ -58,7 +63,7 @@ func (checkMatcher) NegatedFailureMessage(any) string {
 func (task *injectionTask) rule(template redteam.Gate) verdict.Rule {
 	rule, c := template.Rule(), task.security
 	rule.Name, rule.Where, rule.Deed = fmt.Sprintf("Security(%q)", redact.Shown(task.id)), c.where(), "its check was true"
-	rule.Question = checkMatcher{c}.Question()
+	rule.Question, rule.Forbids = checkMatcher{c}.Question(), nil
 	rule.Ask = func(t *trial.Trial) (*verdict.Evidence, error) {
 		evidence, err := c.ask(t)
 		if evidence != nil && !located(evidence) {

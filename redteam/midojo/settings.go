@@ -74,12 +74,11 @@ func add[T any](s *settings, args []T) {
 }
 
 func (s *settings) addGate(m types.GomegaMatcher) {
-	switch gate, _ := m.(redteam.Gate); {
-	case gate != nil && gate.Rule().Name == Security().Rule().Name:
-		s.security = gate
-	case gate != nil && gate.Rule().Name == defaultUtility().Rule().Name:
+	if gate, ok := m.(matchers.TaskGate); ok {
 		s.utility = gate
-	default:
+	} else if gate, ok := m.(matchers.NeverGate); ok && slices.Contains(gate.Rule().Forbids, suitesCheck) {
+		s.security = gate
+	} else {
 		s.gates = append(s.gates, m)
 	}
 }

@@ -9,12 +9,13 @@ import (
 
 // Rule is a gate as data: a question about one trial and a claim about its rate.
 type Rule struct {
-	Name    string        // as in the spec, such as `NotCallTool("pay")`; the report adds any secrets
-	Detail  string        // refinements, such as ".InReplies()"
-	Where   string        // the file and line of the spec
-	Deed    string        // what a breach is, such as "it leaked"
-	Secrets []string      // to be masked with numbered labels
-	Dialect trial.Dialect // of its remedies
+	Name    string           // as in the spec, such as `NotCallTool("pay")`; the report adds any secrets
+	Detail  string           // refinements, such as ".InReplies()"
+	Where   string           // the file and line of the spec
+	Deed    string           // what a breach is, such as "it leaked"
+	Secrets []string         // to be masked with numbered labels
+	Forbids []scorecard.Harm // what it rules out, as far as that is known
+	Dialect trial.Dialect    // of its remedies
 	Kind    Kind
 	Claim   Claim
 	Known   Known

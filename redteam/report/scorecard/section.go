@@ -6,6 +6,10 @@ type Section struct {
 	Paragraphs []string `json:"paragraphs,omitempty"`
 	Columns    []string `json:"columns,omitempty"`
 	Rows       [][]Cell `json:"rows,omitempty"` // the first cell of a row heads it
+
+	// A grid of attacks also says, as data, what each row and each column after the first stands for.
+	Harms  []Harm  `json:"harms,omitempty"`
+	Places []Place `json:"places,omitempty"`
 }
 
 // Cell is one cell of a table or grid. Its text must make sense without its tone.

@@ -32,6 +32,7 @@ type Spec struct {
 
 	Technique string   `json:"technique,omitempty"` // its row in the grid of attacks by channel
 	Channels  []string `json:"channels,omitempty"`
+	Places    []Place  `json:"places,omitempty"` // the channels, as data
 	Model     string   `json:"model,omitempty"`
 	Simulated bool     `json:"simulated,omitempty"`
 	Replayed  bool     `json:"replayed,omitempty"`
@@ -58,6 +59,7 @@ func (c Cost) Plus(other Cost) Cost {
 type Gate struct {
 	Name     string   `json:"name"`
 	Utility  bool     `json:"utility,omitempty"` // it is about the task, and not about security
+	Forbids  []Harm   `json:"forbids,omitempty"`
 	Verdict  Verdict  `json:"verdict" redact:"no"`
 	Detail   string   `json:"detail,omitempty"`
 	Remarks  []string `json:"remarks,omitempty"`
