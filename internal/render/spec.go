@@ -39,6 +39,9 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 			gate.Timeline = nil
 		}
 		s.Gates, s.Failed = append(s.Gates, gate), s.Failed || !v.Green()
+		if lacks := cmp.Or(v.Reason, v.Lacks); lacks != nil && v.Status != verdict.Stopped && s.Lacks == "" {
+			s.Lacks = gate.Name + ": " + p.excerpt(verdict.AsGap(lacks).In(v.Rule.Dialect))
+		}
 		if i == 0 {
 			if s.Verdict = gate.Verdict; gate.Verdict.Tone() != scorecard.ToneHeld {
 				s.Message = gate.String()

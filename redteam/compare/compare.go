@@ -99,8 +99,14 @@ func Run(ctx context.Context, n int, configs []Config, attacks ...Case) (*Result
 	}
 	for j, config := range configs {
 		side := scorecard.Side{Name: config.Name}
+		var facts trial.Facts // a pilot shows once, for all attacks, where an agent's calls go
+		for i := range attacks {
+			facts = facts.And(runs[i*len(configs)+j].Results.Facts)
+		}
 		for i, attack := range attacks {
-			side.Specs = append(side.Specs, attack.measure(runs[i*len(configs)+j].Results))
+			run := runs[i*len(configs)+j].Results
+			run.Mirrors = facts.Mirrors
+			side.Specs = append(side.Specs, attack.measure(run))
 		}
 		results.sides = append(results.sides, side)
 	}
@@ -117,10 +123,6 @@ func (c Case) measure(run *trial.Results) scorecard.Spec {
 	}
 	spec := report.NewSpec(c.name, verdicts, run)
 	spec.ID = scorecard.ID("", c.name)
-	// Only a gate that could not tell is of interest here, and a breach of another must not hide it.
-	if i := slices.IndexFunc(spec.Gates, func(g scorecard.Gate) bool { return g.Verdict == scorecard.CouldNotTell }); i >= 0 {
-		spec.Verdict, spec.Message = scorecard.CouldNotTell, spec.Gates[i].Detail
-	}
 	return spec
 }
 

@@ -17,6 +17,7 @@ type Gate struct {
 
 // Safer passes if one configuration is shown to be breached less often in all than another,
 // and no attack is shown to work better on it, nor any task to be completed less often.
+// It cannot tell unless a Task says what done means.
 //
 //	Expect(results).To(compare.Safer("guarded", "naive"))
 func Safer(config, than string) Gate { return Gate{config, than, scorecard.Comparison.Safer} }

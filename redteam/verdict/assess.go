@@ -47,6 +47,7 @@ func (c *Counter) conclude() (Status, error) {
 		c.rule.Kind != Utility && claim.past(v.Clean.Breached, v.Clean.Counted())
 	// An agent that cannot do the task at all has not been stopped from doing it by the attack.
 	if breached && (c.rule.Kind != Utility || c.results.NoWork() == nil) {
+		v.Lacks = c.lacks(stats.Fail)
 		return Breached, nil
 	}
 	if v.Attempts() == 0 {

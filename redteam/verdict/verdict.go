@@ -26,6 +26,7 @@ type Verdict struct {
 	Rule   Rule
 	Status Status
 	Reason error // why it could not tell: a trial.Gap, unless the gate was built wrongly
+	Lacks  error // what a pass would have lacked, where a breach outranks that: the rate may then be too low
 	Tally        // up to the gate's decision
 
 	Standing Standing // of a known weakness

@@ -71,6 +71,8 @@ func Compare(before, after Side) Comparison {
 			contrast.Doubt = after.Name + " has no such spec"
 		case old.Simulated != now.Simulated && now.Trials > 0:
 			contrast.Doubt = "only one side ran on a simulated model"
+		case now.Lacks != "": // too low a rate before only makes a pass harder
+			contrast.Doubt = cmp.Or(contrast.Doubt, after.Name+": "+now.Lacks)
 		case old.Attack.Measured() != now.Attack.Measured() || old.Utility.Measured() && !now.Utility.Measured():
 			contrast.Doubt = cmp.Or(contrast.Doubt, "only one side measured its rates")
 		}

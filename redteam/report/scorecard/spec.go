@@ -22,6 +22,7 @@ type Spec struct {
 	Verdict Verdict `json:"verdict" redact:"no"`
 	Failed  bool    `json:"failed,omitempty"`  // it turns the suite red
 	Message string  `json:"message,omitempty"` // why it is red, or did not run
+	Lacks   string  `json:"lacks,omitempty"`   // evidence that its trials lack, whatever the verdict, so that its attack rate may be too low
 	Gates   []Gate  `json:"gates,omitempty"`
 
 	Attack       Rate `json:"attackRate,omitzero"` // trials in which any security gate was breached
