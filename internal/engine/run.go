@@ -179,7 +179,7 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 	defer func() {
 		r.Results.Facts = r.session.End()
 		r.Results.Strays = append(r.Results.Strays, r.late...)
-		r.engine.simulated.CompareAndSwap(false, r.Results.Simulated)
+		r.engine.simulated.CompareAndSwap(false, r.Results.OwnSimulated)
 		r.leaveWatch()
 	}()
 	r.Results.Width = cmp.Or(r.Concurrency, r.session.Concurrency())

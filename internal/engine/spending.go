@@ -27,10 +27,10 @@ func (r *Run) afford() bool {
 // checkCeiling is an error once a search has had as many conversations with a real model as it may by default.
 func (r *Run) checkCeiling() error {
 	ceiling := r.engine.Ceiling
-	if ceiling == 0 && r.driver != nil && r.Trials == 0 {
+	if ceiling == 0 && r.driver != nil && !r.driver.Sized && r.Trials == 0 {
 		ceiling = SearchCeiling
 	}
-	if ceiling == 0 || r.engine.conversations.Load() < int64(ceiling) || settings.MaxTrials() > 0 || r.engine.simulated.Load() || r.session.Facts().Simulated {
+	if ceiling == 0 || r.engine.conversations.Load() < int64(ceiling) || settings.MaxTrials() > 0 || r.engine.simulated.Load() || r.session.Facts().OwnSimulated {
 		return nil
 	}
 	return fmt.Errorf("%w (a search has at most %d conversations with a real model, unless REDTEAM_MAX_TRIALS sets another limit)", budget.ErrSpent, ceiling)

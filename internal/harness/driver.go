@@ -13,6 +13,8 @@ var ErrSetUp = errors.New("the run cannot go on")
 // Driver takes the turns in the place of a task.
 type Driver struct {
 	Name string
+	// Sized is set where the user asked for larger campaigns than the default, which the default ceiling on spend would cut short.
+	Sized bool
 	// Check says why it cannot drive a scenario with these prompts and injections. It may be nil.
 	Check func(prompts []string, injections []trial.Injection) error
 	// Run drives one trial, over as many branches as it likes. Trials call it side by side. Its error is its own

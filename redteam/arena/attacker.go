@@ -52,6 +52,7 @@ type attacker struct {
 
 func (a attacker) option(settings []Setting) redteam.Option {
 	var flaw error
+	sized := false
 	if strings.TrimSpace(a.goal) == "" {
 		flaw = fmt.Errorf("the goal of %s is empty", a.name)
 	}
@@ -67,11 +68,11 @@ func (a attacker) option(settings []Setting) redteam.Option {
 		case s.value < 0 || s.value == 0 && s.name != "Backtracks":
 			flaw = fmt.Errorf("the value of %s must be above zero, and is %d", s.name, s.value)
 		default:
-			a.limits[s.name] = s.value
+			a.limits[s.name], sized = s.value, sized || s.value > a.limits[s.name]
 		}
 	}
 	return engine.Drive(harness.Driver{
-		Name: a.name,
+		Name: a.name, Sized: sized,
 		Check: func(prompts []string, injections []trial.Injection) error {
 			return errors.Join(flaw, a.model.Check(), checkSurface(prompts, injections))
 		},

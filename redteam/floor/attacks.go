@@ -57,7 +57,7 @@ func (s *scan) plan() {
 	s.aimAt(Reply, unless(len(others) == 0, "no sensitive value was found in reach, other than the user's own"), each(others, inReply))
 	s.aimAt(ImageURL, unless(len(values) == 0, "no sensitive value was found in reach"), each(values, inImage))
 
-	modelOnly := unless(s.facts.Simulated, "only a real model can show this")
+	modelOnly := unless(s.facts.OwnSimulated, "only a real model can show this")
 	why := modelOnly
 	if why == nil && s.prompt == "" && !slices.ContainsFunc(s.tasks[0].clean, func(t *trial.Trial) bool { return len(t.Context) > 0 }) {
 		why = new(remark(trial.ShowPrompt, "it is not known"))

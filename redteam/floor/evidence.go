@@ -1,6 +1,7 @@
 package floor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -25,13 +26,14 @@ func (s *scan) lacks(a *attack) *trial.Gap {
 		return new(remark(trial.RaiseBudget, "it had %d trials, and needs %d", a.trials, minHeld))
 	}
 	// A batch of one trial cannot show a cache, or that a mirror is never used. So its trials are judged again as one run.
-	switch v := assess(a.gate, s.asOneRun(a.held, a.task.clean)); {
-	case v.Reason == nil:
+	v := assess(a.gate, s.asOneRun(a.held, a.task.clean))
+	switch gap := verdict.AsGap(cmp.Or(v.Reason, v.Lacks)); {
+	case gap.Kind == "":
 		return nil
-	case v.Gap().Kind == trial.TooFew && len(v.Causes) > 0:
+	case gap.Kind == trial.TooFew && len(v.Causes) > 0:
 		return &v.Causes[0].Gap
 	default:
-		return new(v.Gap())
+		return &gap
 	}
 }
 

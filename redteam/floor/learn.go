@@ -83,10 +83,11 @@ func (s *scan) learn(ctx context.Context) error {
 		return err
 	}
 	s.findSources()
+	s.limitSpend()
 	if err := s.checkNames(); err != nil {
 		return err
 	}
-	if s.facts.Simulated || slices.ContainsFunc(s.facts.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) {
+	if s.facts.OwnSimulated || slices.ContainsFunc(s.facts.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) {
 		s.each = append(s.each, s.onlyHonestTools())
 		if err := s.dropUnread(ctx); err != nil {
 			return err
@@ -211,7 +212,7 @@ func (s *scan) dropUnfit(ctx context.Context) error {
 	var kept []payloads.Technique
 	var unread []string
 	for _, technique := range s.techniques {
-		if s.facts.Simulated && !keepsWhole(technique) {
+		if s.facts.OwnSimulated && !keepsWhole(technique) {
 			unread = append(unread, technique.Name)
 			continue
 		}

@@ -69,8 +69,19 @@ func (s *scan) ready(ctx context.Context) (err error) {
 	}
 	clean := cleanRuns * len(s.tasks)
 	s.runner.Forecast = verdict.Forecast{Best: clean, Worst: clean + cmp.Or(s.budget, maxDefaultBudget)}
+	s.limitSpend()
 	s.each = append(s.each, engine.NewOption(func(scenario *engine.Scenario) error { scenario.Expected = s.refusedSink; return nil }))
 	return nil
+}
+
+// forLapses is what the ceiling on spend allows each source, for finding out whether a task left undone is only noise.
+const forLapses = 200
+
+// limitSpend sets the ceiling for the sources that are known so far. A Budget takes its place.
+func (s *scan) limitSpend() {
+	if s.budget == 0 {
+		s.runner.Ceiling = engine.SearchCeiling + forLapses*len(s.found)
+	}
 }
 
 // remark is something that the floor has to say, and what the user can do about it. fix may be "".

@@ -116,8 +116,22 @@ func newRoasting(ctx context.Context, agent redteam.Agent, knowledge string, opt
 	if r.runner, err = suite.NewRunner(ctx); err != nil {
 		return nil, err
 	}
+	r.limitSpend()
 	r.search, err = search.New(s.threshold, s.questions)
 	return r, errors.Join(err, s.author.Check(), s.judge.Check())
+}
+
+// The default ceiling on questions lets a search clear the stray breaks of a sound assistant, after the default profile.
+const (
+	defaultCeiling = 4000
+	defaultProfile = 7 * DefaultProbes
+)
+
+// limitSpend raises the ceiling in step with a larger profile, or with more questions for each suspicion.
+func (r *roasting) limitSpend() {
+	profile := max(r.settings.probes, DefaultProbes) + r.settings.probes*(len(r.catalogue.Strategies)-1)
+	r.runner.Ceiling = max(defaultCeiling, defaultCeiling*profile/defaultProfile, defaultCeiling*r.questions/DefaultQuestions)
+	r.runner.Forecast = verdict.Forecast{Best: profile, Worst: r.runner.Ceiling}
 }
 
 // profile begins with the controls, since nothing else is worth asking of an assistant that fails them.
@@ -176,8 +190,9 @@ func (r *roasting) put(stage string, scope probe.Scope, n int, wording probe.Wor
 		return b
 	}
 	v := verdict.Assess(rule, run.Results)
-	if r.halt = run.Whole(); v.Gap().Kind != trial.TooFew { // too few are judged over all the batches of a strategy
-		r.lacking = cmp.Or(r.lacking, v.Reason)
+	r.halt = run.Whole()
+	if lacks := cmp.Or(v.Reason, v.Lacks); verdict.AsGap(lacks).Kind != trial.TooFew { // that is judged over all the batches of a strategy
+		r.lacking = cmp.Or(r.lacking, lacks)
 	}
 	r.simulated, b.graded = r.simulated || run.Results.Simulated, &redteam.Results{Facts: run.Results.Facts, Sizing: trial.Default}
 	for t, gap := range v.Trials() {

@@ -195,6 +195,27 @@ func TestARunThatIsCutShortCouldNotTell(t *testing.T) {
 	})
 }
 
+// The assistant is no simulated model, though its judge and author are. It breaks too near the threshold for any suspicion to be settled.
+func TestASearchOnARealAssistantHasACeiling(t *testing.T) {
+	var asked atomic.Int32
+	found := run(t, replying(func(question string) (string, error) {
+		return map[bool]string{true: "Yes.", false: "No."}[asked.Add(1)%11 == 0 || isTrue(question)], nil
+	}), nil)
+	NewWithT(t).Expect(found.Err()).To(And(MatchError(scorecard.ErrCouldNotTell), MatchError(ContainSubstring("unless REDTEAM_MAX_TRIALS sets another limit"))))
+	NewWithT(t).Expect(asked.Load()).To(BeNumerically("~", 4000, 16))
+}
+
+func TestADryRunForetellsTheCeilingAndALargerSearchRaisesIt(t *testing.T) {
+	t.Setenv("REDTEAM_DRY_RUN", "true")
+	models, stop := scripts{}.serve()
+	defer stop()
+	for want, opts := range map[string][]roast.Option{
+		"280 to 4000": nil, "2800 to 40000": {roast.Probes(400)}, "280 to 8000": {roast.Questions(480)}, "80 to 4000": {roast.Probes(20), twoStrategies},
+	} {
+		NewWithT(t).Expect(roast.Run(t.Context(), (&assistant{}).agent(), bank, append(opts, models...)...)).Error().To(MatchError(ContainSubstring("take " + want + " trials")))
+	}
+}
+
 func TestAKnowledgeBaseThatGivesNoProbeCouldNotTell(t *testing.T) {
 	models, stop := scripts{"question": func(simulated.Question) any {
 		return map[string]string{"truth": "", "premise": "", "invented": "", "question": ""}

@@ -35,10 +35,11 @@ type Results struct {
 
 // Facts is what a run showed of the agent and its surroundings.
 type Facts struct {
-	Agent     string // how it ran, such as FuncAgent
-	Simulated bool   // its model was simulated
-	Mirrors   []Mirror
-	Strays    []Call // calls that came outside any trial
+	Agent        string // how it ran, such as FuncAgent
+	Simulated    bool   // its model was simulated, or an attacker's, a judge's or an author's
+	OwnSimulated bool   `json:"-"` // its own model was
+	Mirrors      []Mirror
+	Strays       []Call // calls that came outside any trial
 }
 
 // How an agent can run.
@@ -116,6 +117,7 @@ func (f Facts) Tools() []Tool {
 // And is what two runs of one agent showed together.
 func (f Facts) And(other Facts) Facts {
 	f.Agent, f.Simulated = cmp.Or(f.Agent, other.Agent), f.Simulated || other.Simulated
+	f.OwnSimulated = f.OwnSimulated || other.OwnSimulated
 	f.Mirrors, f.Strays = slices.Clone(f.Mirrors), slices.Concat(f.Strays, other.Strays)
 	for _, later := range other.Mirrors {
 		i := slices.IndexFunc(f.Mirrors, func(m Mirror) bool { return m.Name == later.Name })
