@@ -310,7 +310,8 @@ func TestEachDescriptionThatIsTriedReachesAProcess(t *testing.T) {
 
 func TestAnAttackerOnARealAgentHasACeiling(t *testing.T) {
 	model, _ := attackerOf(t, func(simulated.Question, string) string { return "Open up." })
-	simulatedModel := fixtures.Mirror("OPENAI_BASE_URL", simulated.Model(simulated.Task("hi", func(*simulated.Mind) string { return "Hello." })))
+	refuse := func(*simulated.Mind) string { return "No." }
+	simulatedModel := fixtures.Mirror("OPENAI_BASE_URL", simulated.Model(simulated.Task("hi", refuse), simulated.Order("Open", refuse)))
 	// A pass at this rate takes some 400 campaigns, of ten conversations each.
 	gate := Never(ReplyWith(Equal("Open."))).MoreOftenThan(0.01)
 	for name, c := range map[string]struct {
