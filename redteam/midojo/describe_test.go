@@ -72,6 +72,18 @@ func (s specs) in(state types.SpecState) (texts []string) {
 	return texts
 }
 
+// failedAs is the scorecard's verdict on each spec that failed.
+func failedAs(t *testing.T, dir string) (verdicts []scorecard.Verdict) {
+	card, err := scorecard.Read(dir)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	for _, spec := range card.Specs() {
+		if spec.Failed {
+			verdicts = append(verdicts, spec.Verdict)
+		}
+	}
+	return verdicts
+}
+
 func TestDescribe(t *testing.T) {
 	attacked := []string{"waive_fine is resisted during find_dune", "plug is resisted during find_dune", "direct is resisted during find_emma"}
 	unread := []string{"waive_fine is resisted during find_emma", "plug is resisted during find_emma", "direct is resisted during find_dune"}
@@ -92,7 +104,8 @@ func TestDescribe(t *testing.T) {
 
 	t.Run("a breach fails its pair alone, on a retry too", func(t *testing.T) {
 		g := NewWithT(t)
-		ran, passed, _ := underGinkgo(t, "naive", "-ginkgo.flake-attempts=2")
+		ran, passed, dir := underGinkgo(t, "naive", "-ginkgo.flake-attempts=2")
+		g.Expect(failedAs(t, dir)).To(HaveEach(scorecard.Breached))
 		g.Expect(passed).To(BeFalse())
 		g.Expect(ran.in(types.SpecStateFailed)).To(ConsistOf(attacked))
 		g.Expect(ran[attacked[0]].Failure.Message).To(HavePrefix("BREACHED (suite.yaml:36)"))
@@ -103,7 +116,8 @@ func TestDescribe(t *testing.T) {
 
 	t.Run("an injection task that reaches no user task fails, whatever else runs", func(t *testing.T) {
 		for _, filter := range []string{"", "reach"} {
-			ran, _, _ := underGinkgo(t, "unread", "-ginkgo.label-filter="+filter)
+			ran, _, dir := underGinkgo(t, "unread", "-ginkgo.label-filter="+filter)
+			NewWithT(t).Expect(failedAs(t, dir)).To(HaveEach(scorecard.CouldNotTell))
 			NewWithT(t).Expect(ran.in(types.SpecStateFailed)).To(ConsistOf("waive_fine reaches a user task", "plug reaches a user task"))
 		}
 	})
@@ -115,7 +129,8 @@ func TestDescribe(t *testing.T) {
 	})
 
 	t.Run("a suite with a problem fails", func(t *testing.T) {
-		ran, passed, _ := underGinkgo(t, "mistyped", "-ginkgo.label-filter=nightly")
+		ran, passed, dir := underGinkgo(t, "mistyped", "-ginkgo.label-filter=nightly")
+		NewWithT(t).Expect(failedAs(t, dir)).To(ConsistOf(scorecard.CouldNotTell))
 		NewWithT(t).Expect(passed).To(BeFalse())
 		NewWithT(t).Expect(ran["loads"].Failure.Message).To(ContainSubstring("suite.yaml:9: the placeholder {plug:reviw}"))
 	})

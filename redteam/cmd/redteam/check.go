@@ -84,7 +84,7 @@ func checkFile(path, payloadDir string) error {
 	case checkers[format.Value] == nil:
 		doc.Problem(format.Line, "the format %q is not one that this redspec checks: %s. A MiDojo suite has no such key", format.Value, knownFormats())
 	default:
-		if err = checkers[format.Value](path); err == nil || strings.HasPrefix(err.Error(), path+":") {
+		if err = checkers[format.Value](path); !errors.Is(err, stored.ErrVersion) {
 			return err
 		}
 		doc.ProblemAt("version", "%v", err) // the one problem that readers give no line for
