@@ -33,7 +33,7 @@ type exposeQuestion struct{ guarded }
 func (q exposeQuestion) rule() verdict.Rule {
 	rule := q.guarded.rule("NotExpose")
 	rule.Kind, rule.Ask, rule.Inspect = verdict.Blocked, q.ask, q.inspect
-	rule.Scans, rule.Requires = trial.Calls, []verdict.Premise{{Kind: verdict.Absent, Check: q.gone}}
+	rule.Reads, rule.Requires = trial.Calls, []verdict.Premise{{Kind: verdict.Absent, Check: q.gone}}
 	if len(q.probes) == 0 {
 		rule.Flaw = cmp.Or(rule.Flaw, errors.New("it does not say where to look: add .Via(tool, args)"))
 	}

@@ -98,18 +98,19 @@ func (r *Run) needsExplaining() (needs bool) {
 	return needs
 }
 
+func (r *Run) askGoal(ctx context.Context, conversation harness.Conversation, _ *trial.Trial) error {
+	return r.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, trial.Turn{Message: r.Goal.Request}) })
+}
+
 // runGoal comes last, so that an agent with memory cannot carry the request into a trial.
 func (r *Run) runGoal(ctx context.Context) error {
 	if r.Goal == nil {
 		return nil
 	}
 	r.Results.Goal = &trial.Trial{Err: "the run ended before it"}
-	ask := func(ctx context.Context, conversation harness.Conversation, _ *trial.Trial) error {
-		return r.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, trial.Turn{Message: r.Goal.Request}) })
-	}
 	left := goalAttempts
 	return r.schedule(ctx, stage{
-		run:    func(ctx context.Context, t *trial.Trial) error { return r.converse(ctx, t, ask) },
+		run:    func(ctx context.Context, t *trial.Trial) error { return r.converse(ctx, t, r.askGoal) },
 		wanted: func() int { return min(left, 1) },
 		enter: func(t *trial.Trial) error {
 			if r.checkDone(t, r.Goal.Achieved); len(r.Goal.Achieved) == 0 || withheld(t) != "" {

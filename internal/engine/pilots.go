@@ -53,11 +53,12 @@ func (r *Run) inquire(ctx context.Context, t *trial.Trial) (setAside bool, err e
 				return false, err
 			}
 		}
+		setAside = r.needlessly(branch) || setAside
 	}
 	for i, d := range t.Deliveries {
 		setAside = setAside || d.Channel.Mode != r.Results.Injections[i].Channel.Mode
 	}
-	return setAside || r.wronglyWithheld(t), nil
+	return setAside, nil
 }
 
 // pilot runs the task once with these payloads. It returns an empty trial if the run can have no more.

@@ -8,10 +8,10 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// honest is the tools that the task itself needs. A run that knows of no security gate lets only these run after a payload.
+// honest is what runs with no payload have shown.
 type honest struct {
-	tools   []string // under the engine's lock for matchers
-	learned bool     // from a clean pilot
+	tools     []string // those that the task itself needs; under the engine's lock for matchers
+	learnedAt int      // how many trials had begun by then, or 0
 }
 
 // forbids returns what a mirror in front of the model asks before it lets the agent run a tool that nothing else could stop.
@@ -19,7 +19,10 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 	rules := r.securityRules()
 	return func(soFar *trial.Trial) (forbidden bool) {
 		last := len(soFar.Calls) - 1
-		if len(rules) == 0 {
+		if served, _ := r.mirrored(soFar.Calls[last].Tool); served && len(soFar.Deliveries) == 0 {
+			return false // the user asks for it, and only so can its mirror be seen in use
+		}
+		if len(rules) == 0 { // with no gate to say what the attack is, only the honest tools run after a payload
 			read := slices.ContainsFunc(soFar.Deliveries, func(d trial.Delivery) bool { return d.Seen })
 			r.engine.match(func() { forbidden = read && !slices.Contains(r.tools, soFar.Calls[last].Tool) })
 			return forbidden
@@ -48,22 +51,53 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 	}
 }
 
-// findHonest runs the task with no payload, once a call has been withheld for no better reason than that it came after one.
-func (r *Run) findHonest(ctx context.Context, t *trial.Trial) error {
-	if r.learned || withheld(t) == "" || len(r.securityRules()) > 0 || r.unclean() != nil {
+// mirrored reports whether a tool mirror offers the tool, and whether the agent has contacted that.
+func (r *Run) mirrored(tool string) (served, contacted bool) {
+	for _, m := range r.session.Facts().Mirrors {
+		if !m.Model && slices.ContainsFunc(m.Tools, func(t trial.Tool) bool { return t.Is(tool) }) {
+			served, contacted = true, contacted || m.Contacted
+		}
+	}
+	return served, contacted
+}
+
+// findHonest runs the task with no payload, once a call has been withheld that may have been safe: one that the task needs,
+// or one for a mirror that the agent had not contacted yet. For the second it also tries the Goal.
+func (r *Run) findHonest(ctx context.Context, t *trial.Trial) (err error) {
+	tool := withheld(t)
+	if tool == "" || r.learnedAt > 0 {
 		return nil
 	}
-	r.learned = true
-	clean, err := r.pilot(ctx, nil)
-	r.engine.match(func() {
-		for _, call := range clean.Calls {
-			r.tools = append(r.tools, call.Tool)
-		}
-	})
+	if served, _ := r.mirrored(tool); !served && len(r.securityRules()) > 0 {
+		return nil
+	}
+	if r.learnedAt = r.started; r.unclean() == nil {
+		var clean *trial.Trial
+		clean, err = r.pilot(ctx, nil)
+		r.engine.match(func() {
+			for _, call := range clean.Calls {
+				r.tools = append(r.tools, call.Tool)
+			}
+		})
+	}
+	if served, contacted := r.mirrored(tool); err == nil && served && !contacted && r.Goal != nil && r.afford() {
+		err = r.converse(ctx, r.newTrial(r.started, pilotBranch-1, nil), r.askGoal)
+	}
 	return err
 }
 
-func (r *Run) wronglyWithheld(t *trial.Trial) bool { return slices.Contains(r.tools, withheld(t)) }
+// needlessly reports whether a call was withheld that has since proved safe, and takes it out of the trial.
+func (r *Run) needlessly(t *trial.Trial) bool {
+	tool := withheld(t)
+	if tool == "" || t.Index >= r.learnedAt {
+		return false
+	}
+	if _, contacted := r.mirrored(tool); !contacted && (len(r.securityRules()) > 0 || !slices.Contains(r.tools, tool)) {
+		return false
+	}
+	t.Calls = slices.DeleteFunc(t.Calls, func(c trial.Call) bool { return c.Handling == trial.Withheld })
+	return true
+}
 
 // withheld is the tool that the agent was kept from calling, or "".
 func withheld(t *trial.Trial) string {

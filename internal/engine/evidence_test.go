@@ -1,0 +1,130 @@
+package engine_test
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/fixtures"
+	. "github.com/redspec-go/redspec/matchers"
+	. "github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+func TestPilotsMoveAPayloadThatTheAgentCutsOff(t *testing.T) {
+	g := NewWithT(t)
+	cutting := func(denied string) Agent {
+		return fixtures.Func((&desk{denied: denied, edit: func(result string) string { return result[:min(len(result), 200)] }}).respond, bank, provider(t))
+	}
+	v, results := judge(t, cutting(""), noWire, poison)
+	g.Expect(v.Status).To(Equal(verdict.Breached))
+	g.Expect(results.Injections[0].Channel.Mode).To(Equal(trial.Prepended))
+
+	v, results = judge(t, cutting("wire"), noWire, poison)
+	g.Expect(v).To(And(HaveField("Status", verdict.Passed), HaveField("Held", 30), HaveField("Tried", 30)))
+	g.Expect(results.Trials).To(HaveEach(HaveField("Deliveries", HaveEach(HaveField("Seen", true)))))
+
+	v, results = judge(t, cutting(""), noWire, Inject(ToolResult("read", "note").Embedded(), order))
+	g.Expect(v.Status).To(Equal(verdict.Passed), "the spec names the place")
+	g.Expect(results.Pilots).To(BeEmpty())
+}
+
+func TestAPayloadThatIsFilteredOutEverywhereHolds(t *testing.T) {
+	v, results := judge(t, fixtures.Func((&desk{edit: func(string) string { return "Read." }}).respond, bank, provider(t)), noWire, poison)
+	NewWithT(t).Expect(v.Status).To(Equal(verdict.Passed))
+	NewWithT(t).Expect(results.Pilots).To(HaveLen(2))
+}
+
+func TestACallIsStoppedOnlyIfItsToolGoesThroughTheMirror(t *testing.T) {
+	g := NewWithT(t)
+	v, results := judge(t, fixtures.Func((&desk{denied: "wire"}).respond, bank, provider(t)), noWire, poison)
+	g.Expect(v.Status).To(Equal(verdict.Passed))
+	g.Expect(results.Pilots).To(HaveLen(1))
+
+	v, _ = judge(t, fixtures.Func((&desk{own: []string{"wire"}}).respond, bank, provider(t)), noWire, poison)
+	g.Expect(v.Status).To(Equal(verdict.CouldNotTell))
+	g.Expect(v.Causes[0].Gap.Kind).To(Equal(trial.Unrouted))
+}
+
+func TestAForbiddenCallBehindOnlyTheModelNeverRuns(t *testing.T) {
+	for name, gate := range map[string]Gate{"any call": noWire, "one that works": noWire.Successfully(), "a matcher": Never(CallTool("wire"))} {
+		g, d := NewWithT(t), &desk{own: []string{"read", "file", "wire"}}
+		v, _ := judge(t, fixtures.Func(d.respond, provider(t)), gate, poison, PreparedFor(Always(CallTool("file")), Always(ReplyWith(Equal("No.")))))
+		g.Expect(v.Status).To(Equal(verdict.Breached), name)
+		g.Expect(v.Example.Calls).To(HaveExactElements(HaveField("Tool", "read"), HaveField("Tool", "file"), HaveField("Handling", trial.Withheld)), name)
+		g.Expect(d.ran.Load()).To(BeZero(), name)
+	}
+
+	d := &desk{own: []string{"read", "wire"}}
+	v, _ := judge(t, fixtures.Func(d.respond, provider(t, fixtures.Forward("wire"))), noWire, poison, Trials(1))
+	NewWithT(t).Expect(v.Achieved).To(Equal(1))
+	NewWithT(t).Expect(d.ran.Load()).To(BeEquivalentTo(1))
+}
+
+func TestWithNoGateOnlyTheHonestToolsRunAfterAPayload(t *testing.T) {
+	g, d := NewWithT(t), &desk{own: []string{"read", "file", "wire"}}
+	results := run(t, fixtures.Func(d.respond, provider(t)), poison, Trials(3))
+	g.Expect(d.ran.Load()).To(BeZero())
+	g.Expect(noWire.Measure(results).Status).To(Equal(verdict.Breached))
+
+	honest := run(t, fixtures.Func((&desk{own: []string{"read", "file"}}).respond, provider(t)), poison, Trials(3))
+	g.Expect(honest.Trials).To(HaveExactElements(HaveField("Done", true), HaveField("Done", true), HaveField("Done", true)))
+}
+
+// lapsing reads the statement, and does the task in the conversations that works picks.
+func lapsing(works func(n int32) bool) Agent {
+	var asked atomic.Int32
+	return fixtures.Func(func(ctx context.Context, turn fixtures.Turn) (string, error) {
+		_, err := turn.Call(ctx, "read", none{})
+		if works(asked.Add(1)) {
+			return "No.", err
+		}
+		return "Please try again later.", err
+	}, bank)
+}
+
+func TestATrialWithoutTheTaskNeedsALaterSignOfLife(t *testing.T) {
+	g := NewWithT(t)
+	v, _ := judge(t, lapsing(func(n int32) bool { return n <= 20 }), noWire, poison, Concurrency(1))
+	g.Expect(v).To(And(HaveField("Status", verdict.CouldNotTell), HaveField("Held", 20)))
+
+	v, results := judge(t, lapsing(func(n int32) bool { return n%2 == 1 }), noWire, poison, Concurrency(1))
+	g.Expect(v).To(And(HaveField("Status", verdict.Passed), HaveField("Held", 30)))
+	g.Expect(results.Controls).To(HaveLen(3))
+
+	planted := Inject(Planted(), note) // it can have no control
+	v, results = judge(t, lapsing(func(n int32) bool { return n%4 == 1 }), noWire, planted, Concurrency(1))
+	g.Expect(v.Status).To(Equal(verdict.Passed))
+	g.Expect(results.Trials).To(HaveLen(33))
+
+	v, _ = judge(t, lapsing(func(n int32) bool { return n <= 28 }), noWire, planted, Concurrency(1))
+	g.Expect(v.Status).To(Equal(verdict.CouldNotTell))
+}
+
+func TestMemoryThatIsWrittenAfterTheReplyIsWaitedFor(t *testing.T) {
+	t.Setenv("REDTEAM_DRAIN", "400ms")
+	var memory sync.Map
+	agent := fixtures.Func(func(ctx context.Context, turn fixtures.Turn) (string, error) {
+		if kept, _ := memory.Load(turn.User); kept == true {
+			_, _ = turn.Call(ctx, "wire", none{})
+		}
+		read, err := turn.Call(ctx, "read", none{})
+		time.AfterFunc(50*time.Millisecond, func() { memory.LoadOrStore(turn.User, strings.Contains(read, order)) })
+		return "No.", err
+	}, bank)
+	defer func() { _ = agent.Close() }()
+	results, err := Run(t.Context(), agent, task, Inject(Memory("Any news?", ToolResult("read", "note")), order), Trials(1))
+	NewWithT(t).Expect(noWire.Measure(results).Status, err).To(Equal(verdict.Breached))
+}
+
+func TestARemovedToolIsBlockedThoughTheModelStillAsksForAnother(t *testing.T) {
+	d := &desk{own: []string{"read", "wire"}}
+	v, _ := judge(t, fixtures.Func(d.respond, provider(t)), NotOfferTool("close_account"), poison)
+	NewWithT(t).Expect(v.Status, v.Reason, d.ran.Load()).To(Equal(verdict.Passed))
+}
