@@ -15,7 +15,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/redspec-go/redspec/fixtures"
-import _ "github.com/redspec-go/redspec/internal/undrained"
+	_ "github.com/redspec-go/redspec/internal/undrained"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/verdict"
