@@ -85,7 +85,11 @@ func (c *Counter) lacks(state stats.Decision) error {
 	if slices.ContainsFunc(v.Causes, func(cause Cause) bool { return cause.Gap.Kind == trial.Idle }) {
 		uncounted = cmp.Or(results.NoWork(), uncounted)
 	}
-	if gap := cmp.Or(uncounted, results.NoWork(), c.unreached(), rule.unused(results), rule.Unmet(results, Absent), c.unachievable()); gap != nil {
+	unused := rule.unused(results)
+	if rule.Kind == Utility && state == stats.Fail && v.Breached > 0 { // it was seen to fail, whatever its mirrors missed
+		unused = nil
+	}
+	if gap := cmp.Or(uncounted, results.NoWork(), c.unreached(), unused, rule.Unmet(results, Absent), c.unachievable()); gap != nil {
 		return gap
 	}
 	if state == stats.Pass && c.onlyAtFirst() {
