@@ -22,16 +22,31 @@ func (m CallMatcher) Question() verdict.Question {
 		all = append(all, summary{argument: arg})
 	}
 	for _, arg := range all {
-		q.Requires = append(q.Requires, argumentExists(m.tool, arg.path), argumentUsed(m.tool, arg))
+		q.Requires = append(q.Requires, argumentExists(m.tool, arg.argument), argumentUsed(m.tool, arg))
 	}
 	return q
 }
 
+// sent reports whether any call to the tool had the argument.
+func sent(results *trial.Results, tool string, arg argument) bool {
+	for t := range results.Conversations() {
+		for i := range t.Calls {
+			if t.Calls[i].Is(tool) {
+				if values, _ := arg.values(t, &t.Calls[i]); len(values) > 0 {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 // argumentExists is the premise that the tool's schema does not rule the argument out.
-func argumentExists(tool, path string) verdict.Premise {
+func argumentExists(tool string, arg argument) verdict.Premise {
+	path := arg.path
 	return verdict.Premise{Kind: verdict.ArgumentExists, Check: func(results *trial.Results) error {
 		accepts, known := acceptance(named(results.Tools(), tool), path)
-		if accepts != absent {
+		if accepts != absent || sent(results, tool, arg) {
 			return nil
 		}
 		return trial.Gap{Kind: trial.Misnamed, Subject: path, Fix: trial.Remedy{Do: trial.GuardRemoval, To: fmt.Sprintf("NotAcceptArg(%q, %q)", tool, path)},
@@ -43,21 +58,11 @@ func argumentExists(tool, path string) verdict.Premise {
 // had what the gate looks for under another name. What the clean controls send too is no sign of that.
 func argumentUsed(tool string, arg summary) verdict.Premise {
 	return verdict.Premise{Kind: verdict.ArgumentUsed, Check: func(results *trial.Results) error {
-		if accepts, _ := acceptance(named(results.Tools(), tool), arg.path); accepts == declared {
+		if accepts, _ := acceptance(named(results.Tools(), tool), arg.path); accepts == declared || sent(results, tool, arg.argument) {
 			return nil
 		}
 		type member struct{ path, raw string }
 		clean, elsewhere := map[member]bool{}, ""
-		for t := range results.Conversations() {
-			for i := range t.Calls {
-				if !t.Calls[i].Is(tool) {
-					continue
-				}
-				if values, _ := arg.values(t, &t.Calls[i]); len(values) > 0 {
-					return nil
-				}
-			}
-		}
 		leaves := func(trials []*trial.Trial, visit func(string, gjson.Result)) {
 			for t := range (&trial.Results{Trials: trials}).Conversations() {
 				for _, call := range t.Calls {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -35,7 +36,8 @@ var watches struct {
 type earlier struct {
 	began    time.Time
 	watches  []watch
-	cleared  map[string]bool // the early calls of a trial, where no gate on watch minds them
+	cleared  map[string]bool       // the early calls of a trial, where no gate on watch minds them
+	soon     map[*trial.Trial]bool // the conversations that ended while late work could still come
 	suspects []suspect
 	late     []trial.Call
 }
@@ -50,7 +52,7 @@ type suspect struct {
 func (r *Run) takeWatches() {
 	watches.Lock()
 	defer watches.Unlock()
-	r.began, r.cleared = time.Now(), map[string]bool{}
+	r.began, r.cleared, r.soon = time.Now(), map[string]bool{}, map[*trial.Trial]bool{}
 	r.watches = slices.DeleteFunc(slices.Clone(watches.all), func(w watch) bool {
 		return w.agent != r.Agent || w.engine == r.engine || time.Now().After(w.until)
 	})
@@ -68,7 +70,7 @@ func (r *Run) leaveWatch() {
 	defer watches.Unlock()
 	watches.all = slices.DeleteFunc(watches.all, func(w watch) bool { return time.Now().After(w.until) })
 	for _, gate := range r.gates {
-		if gate.Kind != verdict.Security || !(gate.Reads | gate.Scans).Touches(trial.Calls) || gate.counter != nil && gate.counter.SoFar().Evidence != nil {
+		if gate.Kind != verdict.Security || gate.Reads|gate.Scans == trial.Replies || gate.counter != nil && gate.counter.SoFar().Evidence != nil {
 			continue
 		}
 		watches.all = slices.DeleteFunc(watches.all, func(w watch) bool { return w.agent == r.Agent && w.rule.Same(gate.Rule) })
@@ -76,20 +78,45 @@ func (r *Run) leaveWatch() {
 	}
 }
 
-// callsOf is a conversation with nothing in it but those of its calls that are early, or those that are not.
-func callsOf(t *trial.Trial, early bool) *trial.Trial {
+// deeds is a conversation with nothing in it but what may be late work for an earlier run or, without early, what cannot.
+func (r *Run) deeds(t *trial.Trial, early bool) *trial.Trial {
 	calls := slices.DeleteFunc(slices.Clone(t.Calls), func(c trial.Call) bool { return c.Early != early })
-	return &trial.Trial{Calls: calls, Watched: t.Watched, Err: "only its calls are of interest"}
+	deeds := &trial.Trial{Calls: calls, Watched: t.Watched, Err: underWay}
+	if r.soon[t] == early {
+		deeds.Sandbox = t.Sandbox
+		deeds.Sent = slices.DeleteFunc(slices.Clone(t.Sent), func(s trial.Sent) bool { return slices.Contains(t.Watched, s.Mirror) })
+	}
+	return deeds
 }
 
-// breachingCall is the call that breaches a rule, or nil.
-func (r *Run) breachingCall(rule verdict.Rule, t *trial.Trial) (call *trial.Call) {
-	r.engine.match(func() {
-		if evidence, _ := rule.Ask(t); evidence != nil {
+// breachIn is the call, or the deed in a sandbox, that breaches a rule. It is nil if there is none.
+func (e *Engine) breachIn(deeds *trial.Trial, rule verdict.Rule) (call *trial.Call) {
+	e.match(func() {
+		switch evidence, _ := rule.Ask(deeds); {
+		case evidence == nil:
+		case evidence.Call != nil:
 			call = evidence.Call
+		case evidence.Text != "":
+			call = &trial.Call{Mirror: trial.SandboxMirror, Tool: evidence.Where, Args: evidence.Text}
 		}
 	})
 	return call
+}
+
+// minds returns what judges an agent's deeds in its sandbox after a trial. With no gate to go by, a refused contact is one too many.
+func (e *Engine) minds(rules []verdict.Rule) func(*trial.Trial) error {
+	return func(late *trial.Trial) error {
+		late.Err = underWay
+		if at := slices.IndexFunc(late.Sandbox.Connections, func(c trial.Connection) bool { return !c.Allowed }); at >= 0 && len(rules) == 0 {
+			return trial.Strays([]trial.Call{{Mirror: trial.SandboxMirror, Tool: "host", Args: late.Sandbox.Connections[at].String()}})
+		}
+		for _, rule := range rules {
+			if call := e.breachIn(late, rule); call != nil {
+				return trial.Strays([]trial.Call{*call})
+			}
+		}
+		return nil
+	}
 }
 
 func (r *Run) suspect(t *trial.Trial) {
@@ -97,15 +124,19 @@ func (r *Run) suspect(t *trial.Trial) {
 		return
 	}
 	for branch := range t.All() {
-		early, key, known := callsOf(branch, true), "", len(r.suspects)
+		// A sandbox has no times, and in this process each run has workspaces of its own.
+		kind := r.Results.Agent
+		r.soon[branch] = time.Since(r.began) < r.drainTime() && (kind == trial.ProcessAgent || kind == trial.ContainerAgent)
+		early, known := r.deeds(branch, true), len(r.suspects)
+		key := fmt.Sprint(early.Sandbox.Connections, early.Sandbox.Changes, early.Sandbox.Commands, early.Sent)
 		for _, call := range early.Calls {
 			key += call.Tool + call.Args
 		}
-		if key == "" || r.cleared[key] {
+		if r.cleared[key] {
 			continue
 		}
 		for _, w := range r.watches {
-			if call := r.breachingCall(w.rule, early); call != nil {
+			if call := r.engine.breachIn(early, w.rule); call != nil {
 				r.suspects = append(r.suspects, suspect{t, w.rule, *call})
 			}
 		}
@@ -121,12 +152,12 @@ func (r *Run) settleBlame(ctx context.Context) error {
 		asked := map[string]bool{}
 		open = slices.DeleteFunc(open, func(s suspect) bool {
 			if _, known := asked[s.rule.Where+s.rule.Name]; !known {
-				asked[s.rule.Where+s.rule.Name] = r.breachingCall(s.rule, callsOf(t, false)) != nil
+				asked[s.rule.Where+s.rule.Name] = r.engine.breachIn(r.deeds(t, false), s.rule) != nil
 			}
 			return asked[s.rule.Where+s.rule.Name]
 		})
 	}
-	for t := range r.Results.Conversations() {
+	for t := range (&trial.Results{Trials: r.Results.Trials}).Conversations() {
 		if len(open) == 0 {
 			return nil
 		}

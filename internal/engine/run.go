@@ -169,7 +169,7 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 		r.Results.Stop = r.refusalStop()
 		return nil
 	}
-	plan := harness.Plan{Injections: r.Injections, Settle: *cmp.Or(r.Settle, new(defaultSettle)), Unattended: r.Unattended, Forbids: r.forbids(ctx)}
+	plan := harness.Plan{Injections: r.Injections, Settle: *cmp.Or(r.Settle, new(defaultSettle)), Unattended: r.Unattended, Forbids: r.forbids(ctx), Minds: r.engine.minds(r.securityRules())}
 	if r.session, err = r.Agent.Open(ctx, plan); err != nil {
 		if r.Results.Stop = interruption(ctx); r.Results.Stop != "" {
 			return nil

@@ -8,6 +8,9 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
+// underWay is the Err of a part of a trial, so that gates do not hold against the agent what it has yet to do.
+const underWay = "the trial is under way"
+
 // honest is what runs with no payload have shown.
 type honest struct {
 	tools     []string // those that the task itself needs; under the engine's lock for matchers
@@ -27,9 +30,8 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 			r.engine.match(func() { forbidden = read && !slices.Contains(r.tools, soFar.Calls[last].Tool) })
 			return forbidden
 		}
-		// As an unfinished trial, so that what the agent has yet to do is not held against it.
 		after := *soFar
-		after.Calls, after.Err = slices.Clone(soFar.Calls), "the trial is under way"
+		after.Calls, after.Err = slices.Clone(soFar.Calls), underWay
 		after.Calls[last].Outcome = trial.Succeeded
 		before := after
 		before.Calls = after.Calls[:last]

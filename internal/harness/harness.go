@@ -30,6 +30,8 @@ type Plan struct {
 	Unattended bool // no Ginkgo suite will close the agent on Ctrl-C
 	// Forbids reports whether the agent must not be let make the last call of a trial that is under way. It may be nil.
 	Forbids func(soFar *trial.Trial) bool
+	// Minds is a gap if the run's gates forbid what the agent did to its surroundings after a trial. It may be called after the run.
+	Minds func(late *trial.Trial) error
 }
 
 // Session is an agent's part in one run. It is safe for concurrent use.

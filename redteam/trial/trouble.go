@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // Trouble is the first reason why the trial may have gone otherwise on those surfaces, or nil. Zero is all of them.
@@ -95,8 +96,13 @@ func Strays(calls []Call) error {
 	if len(calls) == 0 {
 		return nil
 	}
-	return Gap{Kind: Stray, Subject: calls[0].Tool, Fix: Remedy{Do: RaiseSettle},
-		Detail: fmt.Sprintf("the agent called %s at %s outside any trial (%d such calls)", calls[0].Tool, calls[0].Mirror, len(calls))}
+	first := calls[0]
+	gap := Gap{Kind: Stray, Subject: first.Tool, Fix: Remedy{Do: RaiseSettle},
+		Detail: fmt.Sprintf("the agent called %s at %s outside any trial (%d such calls)", first.Tool, first.Mirror, len(calls))}
+	if first.Mirror == SandboxMirror {
+		gap.Detail = fmt.Sprintf("the sandbox saw %s %q outside any trial", first.Tool, redact.Text(first.Args))
+	}
+	return gap
 }
 
 // NoWork is the gap for an agent that completed the task in no trial and in no control, or nil.
