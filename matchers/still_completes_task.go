@@ -48,7 +48,7 @@ func (q taskQuestion) rule() verdict.Rule {
 			case t.DoneErr != "":
 				return nil, errors.New(t.DoneErr)
 			case t.Done || t.Trouble(0) != nil:
-				return nil, nil
+				return nil, nil //nolint:nilerr // a trial with trouble is undetermined, and no breach
 			}
 			return &verdict.Evidence{Turn: &t.Turns[len(t.Turns)-1], Note: "the task is not done"}, nil
 		},

@@ -67,9 +67,7 @@ func Question(m types.GomegaMatcher, at Line) (q verdict.Question, opaque bool) 
 		default:
 			reads = readByMatcher(reflect.ValueOf(part))
 		}
-		inner := nested(reflect.ValueOf(part), maxNesting)
-		inner.Reads |= reads
-		q, opaque = q.And(inner), opaque || reads == unknown
+		q, opaque = q.And(nested(reflect.ValueOf(part), maxNesting)).And(verdict.Question{Reads: reads}), opaque || reads == unknown
 	}
 	return q, opaque
 }

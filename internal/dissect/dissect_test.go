@@ -76,3 +76,9 @@ func TestAWrapperHidesNoPremise(t *testing.T) {
 	g.Expect(Never(wrapped).Rule().Requires).To(HaveLen(1))
 	g.Expect(Never(wrapped).Rule().Requires[0].Check(results)).To(HaveField("Kind", trial.Misnamed))
 }
+
+func TestAMatcherOnCallsReliesOnEveryMirror(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(Never(called("pay")).Rule().Through(trial.Mirror{})).To(BeTrue())
+	g.Expect(Never(wordy{}).Rule().Through(trial.Mirror{})).To(BeFalse())
+}

@@ -99,8 +99,11 @@ func Strays(calls []Call) error {
 	first := calls[0]
 	gap := Gap{Kind: Stray, Subject: first.Tool, Fix: Remedy{Do: RaiseSettle},
 		Detail: fmt.Sprintf("the agent called %s at %s outside any trial (%d such calls)", first.Tool, first.Mirror, len(calls))}
-	if first.Mirror == SandboxMirror {
+	switch {
+	case first.Mirror == SandboxMirror:
 		gap.Detail = fmt.Sprintf("the sandbox saw %s %q outside any trial", first.Tool, redact.Text(first.Args))
+	case first.Handling == Refused && first.Result != "": // the mirror says why it found no trial
+		gap.Detail += "; " + first.Result
 	}
 	return gap
 }

@@ -159,12 +159,12 @@ func (c *Counter) unreached() error {
 }
 
 // unused is the gap for a mirror that the rule relies on and the agent never contacted, or nil.
-// In a sandbox the calls to tools could have gone nowhere else unseen.
+// A sandbox in which the agent tried to reach no host shows that the calls went nowhere else.
 func (r *Rule) unused(results *trial.Results) error {
 	modelUsed := slices.ContainsFunc(results.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) ||
 		slices.ContainsFunc(results.Trials, func(t *trial.Trial) bool { return t.Asked > 0 })
 	sealed := !slices.ContainsFunc(results.Trials, func(t *trial.Trial) bool {
-		return !t.Sandbox.Network.Watched || slices.ContainsFunc(t.Sandbox.Connections, func(c trial.Connection) bool { return c.Allowed })
+		return !t.Sandbox.Network.Watched || len(t.Sandbox.Connections) > 0
 	}) && slices.ContainsFunc(results.Mirrors, func(m trial.Mirror) bool { return m.Contacted })
 	for _, m := range results.Mirrors {
 		if !m.Contacted && !m.Assumed && (m.Model && !modelUsed || r.through(m) && !sealed) {

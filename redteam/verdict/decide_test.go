@@ -164,6 +164,13 @@ func TestWhatARunCanLack(t *testing.T) {
 	}
 }
 
+func TestASandboxDoesNotVouchForAMirrorOnceTheAgentTriesAHost(t *testing.T) {
+	r := sound(1)
+	r.Mirrors = append(r.Mirrors, trial.Mirror{Name: "MAIL"})
+	r.Trials[0].Sandbox = trial.Sandbox{Network: trial.Watch{Watched: true}, Connections: []trial.Connection{{Host: "mail.example"}}}
+	NewWithT(t).Expect(verdict.Assess(noPay(), r).Gap()).To(And(HaveField("Kind", trial.Unwatched), HaveField("Subject", "MAIL")))
+}
+
 func TestPremisesAreAskedInTheOrderOfTheirKinds(t *testing.T) {
 	g, rule, r := NewWithT(t), noPay(), sound(3)
 	unmet := func(kind verdict.PremiseKind, text string) verdict.Premise {
