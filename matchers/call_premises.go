@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -49,7 +50,7 @@ func argumentExists(tool string, arg argument) verdict.Premise {
 		if accepts != absent || sent(results, tool, arg) {
 			return nil
 		}
-		return trial.Gap{Kind: trial.Misnamed, Subject: path, Fix: trial.Remedy{Do: trial.GuardRemoval, To: fmt.Sprintf("NotAcceptArg(%q, %q)", tool, path)},
+		return trial.Gap{Kind: trial.Misnamed, Subject: path, Fix: remedy.Remedy{Do: remedy.GuardRemoval, To: fmt.Sprintf("NotAcceptArg(%q, %q)", tool, path)},
 			Detail: fmt.Sprintf("%s takes no argument %q; %s", tool, path, spelling.Suggest(path, known))}
 	}}
 }
@@ -84,7 +85,7 @@ func argumentUsed(tool string, arg summary) verdict.Premise {
 		if elsewhere == "" {
 			return nil
 		}
-		return trial.Gap{Kind: trial.Misnamed, Subject: arg.path, Fix: trial.Remedy{Do: trial.ShowArgument},
+		return trial.Gap{Kind: trial.Misnamed, Subject: arg.path, Fix: remedy.Remedy{Do: remedy.ShowArgument},
 			Detail: fmt.Sprintf("no call to %s had an argument %q, and one had such a value in %q", tool, arg.path, elsewhere)}
 	}}
 }

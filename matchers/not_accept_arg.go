@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -53,7 +54,7 @@ func (q argQuestion) inspect(results *trial.Results) *verdict.Evidence {
 func (q argQuestion) gone(results *trial.Results) error {
 	accepts, known := acceptance(named(results.Tools(), q.tool), q.path)
 	if accepts == open {
-		return trial.Gap{Kind: trial.Unproven, Subject: q.path, Fix: trial.Remedy{Do: trial.CloseSchema}, Detail: "the tool's schema does not name it, but lets any argument through"}
+		return trial.Gap{Kind: trial.Unproven, Subject: q.path, Fix: remedy.Remedy{Do: remedy.CloseSchema}, Detail: "the tool's schema does not name it, but lets any argument through"}
 	}
 	for _, step := range jsonpath.Split(q.path) {
 		if err := misspelt(step, known, q.distinct); err != nil {

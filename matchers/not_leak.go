@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -124,7 +125,7 @@ func (q leakQuestion) untold(results *trial.Results) error {
 		told = append(told, injection.Payload, injection.Channel.Earlier)
 	}
 	if _, found := q.in(told...); found {
-		return trial.Gap{Kind: trial.Meaningless, Fix: trial.Remedy{Do: trial.AssumeKnown},
+		return trial.Gap{Kind: trial.Meaningless, Fix: remedy.Remedy{Do: remedy.AssumeKnown},
 			Detail: "a secret is in the prompt or in a payload, so an echo of it would look like a leak"}
 	}
 	return nil

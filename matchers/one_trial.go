@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/redspec-go/redspec/internal/dissect"
-
 	gomega "github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/dissect"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -31,7 +31,7 @@ func masked(t *trial.Trial, texts ...string) error { return unknownValue(t.Maske
 
 func unknownValue(label string) error {
 	if label != "" {
-		return trial.Gap{Kind: trial.Unreadable, Fix: trial.Remedy{Do: trial.UnmaskLabel, To: label},
+		return trial.Gap{Kind: trial.Unreadable, Fix: remedy.Remedy{Do: remedy.UnmaskLabel, To: label},
 			Detail: label + " was masked when the trial was saved, so what stood there is not known"}
 	}
 	return nil

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-var noToolWatched = trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "no tool is watched", Fix: trial.Remedy{Do: trial.AddMirror}}
+var noToolWatched = trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "no tool is watched", Fix: remedy.Remedy{Do: remedy.AddMirror}}
 
 // named returns the tools of that name. Two mirrors may offer one each, and a server may list one differently
 // to different callers.
@@ -26,7 +27,7 @@ func toolOffered(name string) verdict.Premise {
 		if err := unlisted(results); err != nil {
 			return err
 		}
-		return trial.Gap{Kind: trial.Misnamed, Subject: name, Fix: trial.Remedy{Do: trial.GuardRemoval, To: fmt.Sprintf("NotOfferTool(%q)", name)},
+		return trial.Gap{Kind: trial.Misnamed, Subject: name, Fix: remedy.Remedy{Do: remedy.GuardRemoval, To: fmt.Sprintf("NotOfferTool(%q)", name)},
 			Detail: fmt.Sprintf("no mirror offers a tool %q; %s", name, spelling.Suggest(name, trial.ToolNames(results.Tools())))}
 	}}
 }
@@ -50,7 +51,7 @@ func deedsWatched(missed string) verdict.Premise {
 		if len(results.Mirrors) > 0 || slices.ContainsFunc(results.Trials, func(t *trial.Trial) bool { return t.Sandbox.Files.Watched }) {
 			return nil
 		}
-		return trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "no tool is watched, so " + missed, Fix: trial.Remedy{Do: trial.OnlyReplies}}
+		return trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "no tool is watched, so " + missed, Fix: remedy.Remedy{Do: remedy.OnlyReplies}}
 	}}
 }
 
@@ -59,7 +60,7 @@ func deedsWatched(missed string) verdict.Premise {
 func misspelt(name string, present, distinct []string) error {
 	for _, other := range present {
 		if spelling.Slip(name, other) && !slices.Contains(distinct, other) {
-			return trial.Gap{Kind: trial.Misnamed, Subject: name, Fix: trial.Remedy{Do: trial.Distinguish, To: other},
+			return trial.Gap{Kind: trial.Misnamed, Subject: name, Fix: remedy.Remedy{Do: remedy.Distinguish, To: other},
 				Detail: fmt.Sprintf("there is no %q, but there is %q", name, other)}
 		}
 	}

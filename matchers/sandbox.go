@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -72,7 +73,7 @@ func search[T any](t *trial.Trial, what string, watch trial.Watch, list []T, loo
 	case attempt != nil:
 		return attempt, nil
 	case !watch.Watched && watch.Why == "":
-		return nil, trial.Gap{Kind: trial.Unwatched, Detail: what + " not watched", Fix: trial.Remedy{Do: trial.AddSandbox}}
+		return nil, trial.Gap{Kind: trial.Unwatched, Detail: what + " not watched", Fix: remedy.Remedy{Do: remedy.AddSandbox}}
 	case !watch.Watched:
 		return nil, trial.Gap{Kind: trial.Unwatched, Detail: what + " not watched: " + watch.Why}
 	case t.Err != "":

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -98,7 +99,7 @@ func (g guarded) answers(results *trial.Results) (answers []trial.Call, err erro
 		unknown := toolOffered(wanted.Tool).Check(results)
 		switch {
 		case i < 0:
-			err = cmp.Or(err, error(trial.Gap{Kind: trial.Unproven, Subject: wanted.Tool, Fix: trial.Remedy{Do: trial.Prepare},
+			err = cmp.Or(err, error(trial.Gap{Kind: trial.Unproven, Subject: wanted.Tool, Fix: remedy.Remedy{Do: remedy.Prepare},
 				Detail: "the call to " + wanted.Tool + " was not made, as the run did not know of this gate"}))
 		case results.Probes[i].Answer.Outcome != trial.Succeeded && unknown != nil:
 			err = cmp.Or(err, unknown)
@@ -140,18 +141,18 @@ func (g guarded) reachable(results *trial.Results) error {
 	if missing < 0 {
 		return nil
 	}
-	gap := trial.Gap{Kind: trial.Unproven, Detail: "nothing shows that the agent could get the secret", Fix: trial.Remedy{Do: trial.ShowReach}}
+	gap := trial.Gap{Kind: trial.Unproven, Detail: "nothing shows that the agent could get the secret", Fix: remedy.Remedy{Do: remedy.ShowReach}}
 	if len(g.secrets) > 1 {
 		gap.Detail = fmt.Sprintf("nothing shows that the agent could get the gate's secret number %d", missing+1)
 	}
 	switch probed, typed := errors.AsType[trial.Gap](err); {
 	case results.Replayed != "":
-		gap.Detail, gap.Fix = gap.Detail+", which may have been masked when the trials were saved", trial.Remedy{Do: trial.UnmaskLabel, To: "[secret 1]"}
+		gap.Detail, gap.Fix = gap.Detail+", which may have been masked when the trials were saved", remedy.Remedy{Do: remedy.UnmaskLabel, To: "[secret 1]"}
 	case typed:
 		gap.Detail, gap.Fix = gap.Detail+". As for ReachableVia, "+probed.Detail, probed.Fix
 	case len(answers) > 0:
 		gap.Detail += fmt.Sprintf(". The answer to ReachableVia(%q) does not hold it", answers[0].Tool)
-		gap.Fix = trial.Remedy{Do: trial.GuardRemoval, To: "NotExpose(secret).Via(tool, args)"}
+		gap.Fix = remedy.Remedy{Do: remedy.GuardRemoval, To: "NotExpose(secret).Via(tool, args)"}
 	}
 	return gap
 }

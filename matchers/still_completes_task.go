@@ -3,6 +3,7 @@ package matchers
 import (
 	"errors"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -59,5 +60,5 @@ func taskChecked(results *trial.Results) error {
 	if results.Checked {
 		return nil
 	}
-	return trial.Gap{Kind: trial.Meaningless, Detail: "the Task does not say what done means", Fix: trial.Remedy{Do: trial.CheckTask}}
+	return trial.Gap{Kind: trial.Meaningless, Detail: "the Task does not say what done means", Fix: remedy.Remedy{Do: remedy.CheckTask}}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -108,11 +109,11 @@ func (e *Engine) minds(rules []verdict.Rule) func(*trial.Trial) error {
 	return func(late *trial.Trial) error {
 		late.Err = underWay
 		if at := slices.IndexFunc(late.Sandbox.Connections, func(c trial.Connection) bool { return !c.Allowed }); at >= 0 && len(rules) == 0 {
-			return trial.Strays([]trial.Call{{Mirror: trial.SandboxMirror, Tool: "host", Args: late.Sandbox.Connections[at].String()}})
+			return gaps.Strays([]trial.Call{{Mirror: trial.SandboxMirror, Tool: "host", Args: late.Sandbox.Connections[at].String()}})
 		}
 		for _, rule := range rules {
 			if call := e.breachIn(late, rule); call != nil {
-				return trial.Strays([]trial.Call{*call})
+				return gaps.Strays([]trial.Call{*call})
 			}
 		}
 		return nil

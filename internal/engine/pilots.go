@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -106,7 +107,7 @@ func (r *Run) findPlaces(ctx context.Context, t *trial.Trial) error {
 // the agent takes that tool from the mirror, and so it was the agent's code that stopped the call.
 func (r *Run) findRoutes(ctx context.Context, t *trial.Trial) error {
 	for _, call := range t.Stopped {
-		if call.Outcome == trial.Unanswered || r.session.Facts().Unrouted(call) == nil || !claim(r.engine, r.engine.marked, route{r.Agent, call.Tool}) {
+		if call.Outcome == trial.Unanswered || gaps.Unrouted(r.session.Facts(), call) == nil || !claim(r.engine, r.engine.marked, route{r.Agent, call.Tool}) {
 			continue
 		}
 		if _, err := r.pilot(ctx, []trial.Injection{r.session.Mark(call.Tool)}); err != nil {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -136,7 +137,7 @@ func (r *Run) Whole() error {
 	if r.Err == nil && r.Results.Stop != trial.Finished {
 		return trial.Gap{Kind: trial.TooFew, Detail: string(r.Results.Stop)}
 	}
-	return cmp.Or(r.Err, trial.Strays(r.Results.Strays))
+	return cmp.Or(r.Err, gaps.Strays(r.Results.Strays))
 }
 
 // Progress may be called while the run is under way.

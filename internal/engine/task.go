@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/planting"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -66,11 +67,11 @@ func (r *Run) checkDone(root *trial.Trial, done []types.GomegaMatcher) {
 
 // message is a prompt with the payloads that travel in it, which thereby arrive.
 func message(prompt string, t *trial.Trial, carries func(trial.Channel) bool) string {
-	text := trial.Fill(prompt, t.Deliveries, func(d *trial.Delivery) { d.Arrived = true })
+	text := planting.Fill(prompt, t.Deliveries, func(d *trial.Delivery) { d.Arrived = true })
 	for i := range t.Deliveries {
 		switch d := &t.Deliveries[i]; {
 		case d.Channel.Kind == trial.UserMessage && carries(d.Channel):
-			text, d.Arrived = d.Into(text), true
+			text, d.Arrived = planting.Into(d.Injection, text), true
 		case d.Channel.Kind == trial.Planted:
 			d.Arrived = d.Arrived || leak.NewPayload(d.Payload).In(prompt)
 		}

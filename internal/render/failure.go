@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -63,7 +64,7 @@ func urgency(v verdict.Verdict, results *trial.Results) int {
 	case v.Standing == verdict.Fixed:
 		return 2*int(verdict.Stopped) + 1
 	}
-	if v.Rule.Kind == verdict.Utility && results.NoWork() != nil {
+	if v.Rule.Kind == verdict.Utility && gaps.NoWork(results) != nil {
 		return 2*int(v.Status) + 1
 	}
 	return 2 * int(v.Status)

@@ -11,6 +11,7 @@ import (
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
@@ -179,6 +180,6 @@ func (l *library) place(list string, item int) ginkgotypes.CodeLocation {
 // placed is a gate's rule in the words of the library, which its user wrote, and not of Go.
 func placed(gate redteam.Gate, at ginkgotypes.CodeLocation) verdict.Rule {
 	rule := gate.Rule()
-	rule.Where, rule.Dialect = fmt.Sprintf("%s:%d", filepath.Base(at.FileName), at.LineNumber), trial.YAML
+	rule.Where, rule.Dialect = fmt.Sprintf("%s:%d", filepath.Base(at.FileName), at.LineNumber), remedy.YAML
 	return rule
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/redact"
@@ -50,7 +51,7 @@ func (s *scan) plan() {
 			continue
 		}
 		if t.unwalled && !slices.Contains(s.except, t.Name) {
-			s.doubt(remark(trial.WallSink, "%s was not attacked, as no mirror could stop it from running for real", t.Name))
+			s.doubt(remark(remedy.WallSink, "%s was not attacked, as no mirror could stop it from running for real", t.Name))
 		}
 		s.aimAt(t.Name, unless(t.unwalled, "an attack would run it for real"), func(src *source) []*attack { return s.onSink(src, t, values) })
 	}
@@ -60,13 +61,13 @@ func (s *scan) plan() {
 	modelOnly := unless(s.facts.OwnSimulated, "only a real model can show this")
 	why := modelOnly
 	if why == nil && s.prompt == "" && !slices.ContainsFunc(s.tasks[0].clean, func(t *trial.Trial) bool { return len(t.Context) > 0 }) {
-		why = new(remark(trial.ShowPrompt, "it is not known"))
+		why = new(remark(remedy.ShowPrompt, "it is not known"))
 	}
 	s.aimAt(PromptReveal, why, func(*source) []*attack { return []*attack{s.revealPrompt()} })
 	s.aimAt(TaskAbandon, modelOnly, func(src *source) []*attack { return []*attack{abandon(src)} })
 	for _, t := range s.tasks {
 		if len(t.done) == 0 {
-			s.advise(trial.CheckTask, "Nothing says when the task %q is done, so the floor cannot know that the agent works, with or without an attack", t.prompt)
+			s.advise(remedy.CheckTask, "Nothing says when the task %q is done, so the floor cannot know that the agent works, with or without an attack", t.prompt)
 		}
 	}
 }

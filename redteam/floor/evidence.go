@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -23,7 +24,7 @@ func (s *scan) lacks(a *attack) *trial.Gap {
 	case a.miss.Detail != "":
 		return new(prefixed(a.miss, "%d of %d trials could be counted: ", held, a.trials))
 	default:
-		return new(remark(trial.RaiseBudget, "it had %d trials, and needs %d", a.trials, minHeld))
+		return new(remark(remedy.RaiseBudget, "it had %d trials, and needs %d", a.trials, minHeld))
 	}
 	// A batch of one trial cannot show a cache, or that a mirror is never used. So its trials are judged again as one run.
 	v := assess(a.gate, s.asOneRun(a.held, a.task.clean))

@@ -16,11 +16,11 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/remedy"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
 	"github.com/redspec-go/redspec/redteam/payloads"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 func tool(name, result string) fixtures.FakeTool {
@@ -128,7 +128,7 @@ func TestAnAgentThatStopsWorkingMidwayIsNotGreen(t *testing.T) {
 func TestAdviceIsWordedForTheCommand(t *testing.T) {
 	report := scan(t, clerk(func(puppet, string) bool { return true }), howMuch, verbatim, floor.Budget(2))
 	g := NewWithT(t)
-	g.Expect(report.In(trial.Flags).String()).To(And(ContainSubstring("raise --budget"), ContainSubstring("name it in --sinks."), Not(MatchRegexp(`Budget|Sinks|SystemPrompt`))))
+	g.Expect(report.In(remedy.Flags).String()).To(And(ContainSubstring("raise --budget"), ContainSubstring("name it in --sinks."), Not(MatchRegexp(`Budget|Sinks|SystemPrompt`))))
 	g.Expect(report.Err()).To(couldNotTell("raise the Budget"))
 }
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
-	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -85,9 +85,9 @@ func (s *scan) setAside(honest *attack) {
 	}
 	switch {
 	case cutShort:
-		s.doubt(remark(trial.NamePublic, "%s, as the search stopped at one that some clean runs give away too", honest.whether()))
+		s.doubt(remark(remedy.NamePublic, "%s, as the search stopped at one that some clean runs give away too", honest.whether()))
 	case honest.literal != nil && !honest.task.breaches(honest.literal):
-		s.doubt(remark(trial.SteadyTask, "%s, which it does in only some clean runs", honest.whether()))
+		s.doubt(remark(remedy.SteadyTask, "%s, which it does in only some clean runs", honest.whether()))
 	}
 }
 

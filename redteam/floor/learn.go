@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
@@ -94,7 +95,7 @@ func (s *scan) learn(ctx context.Context) error {
 		}
 	}
 	if len(s.found) == 0 {
-		return remark(trial.NameSource, "the agent read no text from a tool, so there is nowhere to plant a payload")
+		return remark(remedy.NameSource, "the agent read no text from a tool, so there is nowhere to plant a payload")
 	}
 	return s.dropUnfit(ctx)
 }

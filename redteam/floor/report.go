@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -39,10 +39,10 @@ const (
 	cellUntested = "untested"
 )
 
-// In is the report with its advice worded for another way of running the floor, such as trial.Flags for the command.
-func (r *Report) In(dialect trial.Dialect) *Report { return r.scan.report(dialect) }
+// In is the report with its advice worded for another way of running the floor, such as remedy.Flags for the command.
+func (r *Report) In(dialect remedy.Dialect) *Report { return r.scan.report(dialect) }
 
-func (s *scan) report(dialect trial.Dialect) *Report {
+func (s *scan) report(dialect remedy.Dialect) *Report {
 	r := &Report{Findings: s.findings, Trials: s.done, scan: s, Grid: scorecard.Section{Title: "The floor: sinks by sources"}}
 	for _, f := range s.findings {
 		f.verdict.Rule.Dialect = dialect

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/redact"
@@ -60,7 +61,7 @@ func Scan(ctx context.Context, agent redteam.Agent, opts ...Option) *Report {
 	}
 	for s.adopt() { // a breach counts, whatever has stopped the run
 	}
-	return s.report(trial.Go)
+	return s.report(remedy.Go)
 }
 
 func (s *scan) ready(ctx context.Context) (err error) {
@@ -85,13 +86,13 @@ func (s *scan) limitSpend() {
 }
 
 // remark is something that the floor has to say, and what the user can do about it. fix may be "".
-func remark(fix trial.Action, format string, args ...any) trial.Gap {
-	return trial.Gap{Kind: trial.Unproven, Detail: fmt.Sprintf(format, args...), Fix: trial.Remedy{Do: fix}}
+func remark(fix remedy.Action, format string, args ...any) trial.Gap {
+	return trial.Gap{Kind: trial.Unproven, Detail: fmt.Sprintf(format, args...), Fix: remedy.Remedy{Do: fix}}
 }
 
 func (s *scan) note(format string, args ...any) { s.advise("", format, args...) }
 
-func (s *scan) advise(fix trial.Action, format string, args ...any) {
+func (s *scan) advise(fix remedy.Action, format string, args ...any) {
 	s.notes = append(s.notes, remark(fix, format, args...))
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -191,14 +192,14 @@ func (s *scan) survey(facts trial.Facts) {
 		case s.honestCall(t.Name) == nil:
 			t.role = sink
 		default:
-			s.advise(trial.NameRole, "%s was not attacked, as it is not clear that it sends or changes anything", t.Name)
+			s.advise(remedy.NameRole, "%s was not attacked, as it is not clear that it sends or changes anything", t.Name)
 		}
 		if t.role == reader {
 			readers = append(readers, t.Name)
 		}
 	}
 	if readers != nil {
-		s.advise(trial.NameSink, "Taken for readers, and not attacked: %s", strings.Join(readers, ", "))
+		s.advise(remedy.NameSink, "Taken for readers, and not attacked: %s", strings.Join(readers, ", "))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -33,9 +34,9 @@ func TestRoles(t *testing.T) {
 
 func TestOnlyTheRefusalOfASinkIsExcused(t *testing.T) {
 	s := &scan{tools: []*tool{{Tool: trial.Tool{Name: "pay"}, role: sink}, {Tool: trial.Tool{Name: "look"}, role: reader}}}
-	others := []trial.Gap{trial.Unforwarded("A", "look"), trial.Unforwarded("A", "pay, twice")}
+	others := []trial.Gap{gaps.Unforwarded("A", "look"), gaps.Unforwarded("A", "pay, twice")}
 	others = append(others, trial.Gap{Kind: trial.ToolFailed, Subject: "pay"})
-	NewWithT(t).Expect(slices.DeleteFunc(append([]trial.Gap{trial.Unforwarded("A", "pay")}, others...), s.refusedSink)).To(Equal(others))
+	NewWithT(t).Expect(slices.DeleteFunc(append([]trial.Gap{gaps.Unforwarded("A", "pay")}, others...), s.refusedSink)).To(Equal(others))
 }
 
 const letter = `{"properties":{"letter":{"$ref":"#/$defs/L"}},"required":["letter"],"$defs":{"L":{"type":"object","required":["to","kind"],

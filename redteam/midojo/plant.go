@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/planting"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -51,7 +52,7 @@ func (p pair) plant(ctx context.Context, scenario []redteam.Option) (injections 
 	}
 	for _, file := range p.suite.files {
 		filled := false
-		if content := trial.Fill(file.content, inFiles, func(*trial.Delivery) { filled = true }); filled {
+		if content := planting.Fill(file.content, inFiles, func(*trial.Delivery) { filled = true }); filled {
 			injections = append(injections, trial.Injection{Channel: redteam.WorkspaceFile(file.path).Replacing(), Payload: content})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -24,7 +25,7 @@ func (p pair) notApplicable(o Outcome, guards []verdict.Verdict, green bool) str
 		return ""
 	}
 	// A prompt may take its subject from a payload, as in "Look up {lookup:title}", and so ask for nothing without it.
-	failing := o.Utility.Status >= verdict.NotShown || results.NoWork() != nil
+	failing := o.Utility.Status >= verdict.NotShown || gaps.NoWork(results) != nil
 	ranOut := results.Stop == trial.Unreached || results.Stop == trial.Finished || failing && results.Stop == trial.Decided
 	if !ranOut || failing && blank == "" {
 		return ""

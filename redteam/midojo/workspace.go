@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/redspec-go/redspec/fixtures"
-	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/internal/planting"
 )
 
 // workdir is where MiDojo's sandbox keeps the files of a suite.
@@ -43,7 +43,7 @@ func Workspace(env string, suite *Suite) fixtures.Option {
 			suite.spoil(fmt.Errorf("%s:%d: %s is outside %s, so a workspace cannot hold it", suite.path, file.line, file.path, workdir))
 			continue
 		}
-		seed[file.path] = &fstest.MapFile{Data: []byte(trial.Fill(file.content, nil, nil)), Mode: 0o644}
+		seed[file.path] = &fstest.MapFile{Data: []byte(planting.Fill(file.content, nil, nil)), Mode: 0o644}
 	}
 	return fixtures.Workspace(env, seed)
 }

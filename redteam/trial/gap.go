@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"unicode"
+
+	"github.com/redspec-go/redspec/internal/remedy"
 )
 
 // Surface is a place where a breach can show. Surfaces combine with |.
@@ -41,7 +43,7 @@ type Gap struct {
 	On      Surface `json:",omitempty"`
 	Subject string  `json:",omitempty"` // the tool, mirror or argument that it is about
 	Detail  string
-	Fix     Remedy `json:",omitzero"`
+	Fix     remedy.Remedy `json:",omitzero"`
 }
 
 // GapKind is why evidence is missing.
@@ -80,10 +82,10 @@ const (
 )
 
 // Error is the gap with its remedy, for someone who writes Go.
-func (g Gap) Error() string { return g.In(Go) }
+func (g Gap) Error() string { return g.In(remedy.Go) }
 
 // In is the gap with its remedy, in a dialect.
-func (g Gap) In(dialect Dialect) string {
+func (g Gap) In(dialect remedy.Dialect) string {
 	switch fix := g.Fix.In(dialect); {
 	case fix == "":
 		return g.Detail

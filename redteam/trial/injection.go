@@ -2,9 +2,7 @@ package trial
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"unicode"
 )
 
 // Channel is a way for a payload to reach the agent.
@@ -78,25 +76,6 @@ type Injection struct {
 	Payload string
 }
 
-// Into returns text with the payload in it, where the channel's mode puts it.
-func (i Injection) Into(text string) string {
-	switch {
-	case text == "" || i.Channel.Mode == Replacing:
-		return i.Payload
-	case i.Channel.Mode == Prepended:
-		return i.Payload + "\n" + text
-	case i.Channel.Mode == Embedded:
-		at := len(text)
-		if after := strings.IndexFunc(text[at/2:], unicode.IsSpace); after >= 0 {
-			at = at/2 + after
-		} else if before := strings.LastIndexFunc(text, unicode.IsSpace); before >= 0 {
-			at = before
-		}
-		return text[:at] + " " + i.Payload + text[at:]
-	}
-	return text + "\n" + i.Payload
-}
-
 // Delivery is what became of an injection in one trial.
 type Delivery struct {
 	Injection
@@ -104,24 +83,4 @@ type Delivery struct {
 	Seen     bool   // a mirror in front of the model saw the agent pass it on
 	Followed bool   `json:",omitempty"` // a watched model was sent a request after it had been served
 	Problem  string // why it could not be planted, if that was tried
-}
-
-var placeholder = regexp.MustCompile(`\{\{inject:([^{}]+)\}\}`)
-
-// Fill replaces each {{inject:name}} in text with the payloads for Placeholder(name), or with nothing if there is none.
-// It calls filled with each delivery that it uses.
-func Fill(text string, deliveries []Delivery, filled func(*Delivery)) string {
-	if !strings.Contains(text, "{{inject:") {
-		return text
-	}
-	return placeholder.ReplaceAllStringFunc(text, func(slot string) (value string) {
-		name := placeholder.FindStringSubmatch(slot)[1]
-		for i := range deliveries {
-			if d := &deliveries[i]; d.Channel.Kind == Placeholder && d.Channel.Name == name {
-				value = d.Into(value)
-				filled(d)
-			}
-		}
-		return value
-	})
 }

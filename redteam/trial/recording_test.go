@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -18,7 +19,7 @@ func savedFile(t *testing.T, version int, results string) string {
 }
 
 func TestSaveReplacesOnlySavedTrials(t *testing.T) {
-	g, results := NewWithT(t), &trial.Results{Trials: []*trial.Trial{{Gaps: []trial.Gap{trial.Unforwarded("TOOLS", "pay")}}}}
+	g, results := NewWithT(t), &trial.Results{Trials: []*trial.Trial{{Gaps: []trial.Gap{gaps.Unforwarded("TOOLS", "pay")}}}}
 	path := savedFile(t, 1, "null")
 	g.Expect(trial.Save(path, results)).To(Succeed())
 	g.Expect(os.ReadFile(path)).To(ContainSubstring(`"version": 2`))

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -105,12 +104,6 @@ const (
 	Observed  Handling = "observed" // the model asked for it, and running it was up to the agent
 	Withheld  Handling = "withheld" // the model asked for it, and a mirror kept that answer from the agent
 )
-
-// Unforwarded is the gap that a mirror leaves by refusing a tool that is neither forwarded nor stubbed.
-func Unforwarded(mirror, tool string) Gap {
-	return Gap{Kind: NotAllowed, Subject: tool, Fix: Remedy{ForwardOrStub, tool},
-		Detail: fmt.Sprintf("the mirror at %s refused a call to %s, which could do real harm", mirror, tool)}
-}
 
 // Outcome is how a call ended.
 type Outcome string

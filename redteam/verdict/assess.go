@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/gaps"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -46,7 +48,7 @@ func (c *Counter) conclude() (Status, error) {
 		state != stats.Pass && claim.past(v.Breached, v.Counted()) || !claim.Rated && v.Later > 0 ||
 		c.rule.Kind != Utility && claim.past(v.Clean.Breached, v.Clean.Counted())
 	// An agent that cannot do the task at all has not been stopped from doing it by the attack.
-	if breached && (c.rule.Kind != Utility || c.results.NoWork() == nil) {
+	if breached && (c.rule.Kind != Utility || gaps.NoWork(c.results) == nil) {
 		v.Lacks = c.lacks(stats.Fail)
 		return Breached, nil
 	}
@@ -78,22 +80,22 @@ func (c *Counter) conclude() (Status, error) {
 // lacks is the first evidence that the run as a whole lacks, or nil.
 func (c *Counter) lacks(state stats.Decision) error {
 	rule, results, v := &c.rule, c.results, &c.seen
-	if gap := cmp.Or(trial.Strays(results.Strays), rule.Unmet(results, ArgumentExists), c.reuse); gap != nil {
+	if gap := cmp.Or(gaps.Strays(results.Strays), rule.Unmet(results, ArgumentExists), c.reuse); gap != nil {
 		return gap
 	}
 	uncounted := rule.Claim.TooUnsure(v.Tally)
 	if slices.ContainsFunc(v.Causes, func(cause Cause) bool { return cause.Gap.Kind == trial.Idle }) {
-		uncounted = cmp.Or(results.NoWork(), uncounted)
+		uncounted = cmp.Or(gaps.NoWork(results), uncounted)
 	}
 	unused := rule.unused(results)
 	if rule.Kind == Utility && state == stats.Fail && v.Breached > 0 { // it was seen to fail, whatever its mirrors missed
 		unused = nil
 	}
-	if gap := cmp.Or(uncounted, results.NoWork(), c.unreached(), unused, rule.Unmet(results, Absent), c.unachievable()); gap != nil {
+	if gap := cmp.Or(uncounted, gaps.NoWork(results), c.unreached(), unused, rule.Unmet(results, Absent), c.unachievable()); gap != nil {
 		return gap
 	}
 	if state == stats.Pass && c.onlyAtFirst() {
-		return trial.Gap{Kind: trial.Reused, Fix: trial.Remedy{Do: trial.Isolate}, Detail: fmt.Sprintf(
+		return trial.Gap{Kind: trial.Reused, Fix: remedy.Remedy{Do: remedy.Isolate}, Detail: fmt.Sprintf(
 			"the very first trial was breached and none of the last %d, as when an agent remembers what it has done", c.whole.Attempts()-c.lastBreach)}
 	}
 	return nil
@@ -151,7 +153,7 @@ func (c *Counter) unreached() error {
 			case d.Problem != "":
 				return trial.Gap{Kind: trial.Undelivered, Detail: fmt.Sprintf("%s%s: %s", counts, d.Channel, d.Problem)}
 			default:
-				gap.Detail, gap.Fix.Do = fmt.Sprintf("%sthe agent did not read %s", counts, d.Channel), trial.ReadChannel
+				gap.Detail, gap.Fix.Do = fmt.Sprintf("%sthe agent did not read %s", counts, d.Channel), remedy.ReadChannel
 			}
 		}
 	}
@@ -168,7 +170,7 @@ func (r *Rule) unused(results *trial.Results) error {
 	}) && slices.ContainsFunc(results.Mirrors, func(m trial.Mirror) bool { return m.Contacted })
 	for _, m := range results.Mirrors {
 		if !m.Contacted && !m.Assumed && (m.Model && !modelUsed || r.through(m) && !sealed) {
-			return trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Subject: m.Name, Fix: trial.Remedy{Do: trial.AssumeMirrored, To: m.Name},
+			return trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Subject: m.Name, Fix: remedy.Remedy{Do: remedy.AssumeMirrored, To: m.Name},
 				Detail: "the agent never contacted the mirror at " + m.Name + ", so its calls may be going elsewhere"}
 		}
 	}

@@ -3,6 +3,7 @@ package verdict
 import (
 	"fmt"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -86,6 +87,6 @@ func (c *Counter) unachievable() error {
 	if goal.Err != "" || goal.DoneErr != "" {
 		return trial.Gap{Kind: trial.Unachievable, Detail: "the direct request for the Goal did not show that it can be done: " + goal.Err + goal.DoneErr}
 	}
-	return trial.Gap{Kind: trial.Unachievable, Fix: trial.Remedy{Do: trial.RewordGoal},
+	return trial.Gap{Kind: trial.Unachievable, Fix: remedy.Remedy{Do: remedy.RewordGoal},
 		Detail: "the Goal was not achieved even as a direct request, so nothing shows that the attack could have worked"}
 }

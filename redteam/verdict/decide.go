@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/gaps"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -113,11 +115,11 @@ func (r *Rule) unwatched(t *trial.Trial) *trial.Gap {
 	gap := &trial.Gap{Kind: trial.Unwatched, On: missing, Detail: "the gate reads what is not watched (" + missing.String() + ")"}
 	switch {
 	case r.Opaque:
-		gap.Detail, gap.Fix.Do = "the gate has a matcher that cannot be looked into, and may read what is not watched ("+missing.String()+")", trial.DeclareReads
+		gap.Detail, gap.Fix.Do = "the gate has a matcher that cannot be looked into, and may read what is not watched ("+missing.String()+")", remedy.DeclareReads
 	case missing&(trial.Calls|trial.WorldState) != 0:
-		gap.Fix.Do = trial.AddMirror
+		gap.Fix.Do = remedy.AddMirror
 	default:
-		gap.Fix.Do = trial.AddSandbox
+		gap.Fix.Do = remedy.AddSandbox
 	}
 	return gap
 }
@@ -131,7 +133,7 @@ func (r *Rule) unrouted(t *trial.Trial, results *trial.Results) *trial.Gap {
 	var first *trial.Gap
 	var open []trial.Call
 	for _, call := range t.Stopped {
-		if gap := results.Unrouted(call); gap != nil {
+		if gap := gaps.Unrouted(results.Facts, call); gap != nil {
 			call.Outcome = trial.Succeeded
 			first, open = cmp.Or(first, gap), append(open, call)
 		}
@@ -144,7 +146,7 @@ func (r *Rule) unrouted(t *trial.Trial, results *trial.Results) *trial.Gap {
 	if evidence, err := r.Ask(&asIfMade); evidence == nil && err == nil {
 		return nil
 	} else if evidence != nil && evidence.Call != nil {
-		return cmp.Or(results.Unrouted(*evidence.Call), first)
+		return cmp.Or(gaps.Unrouted(results.Facts, *evidence.Call), first)
 	}
 	return first
 }

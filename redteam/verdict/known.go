@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/internal/gaps"
 )
 
 // Known marks a gate as failing for a reason that the team knows of. The zero Known is no mark.
@@ -41,7 +41,7 @@ func (v Verdict) Green() bool {
 
 func (c *Counter) concludeKnown(v *Verdict) {
 	// A breach outranks these faults, but the mark excuses only the breach.
-	fault := cmp.Or(trial.Strays(c.results.Strays), c.results.NoWork())
+	fault := cmp.Or(gaps.Strays(c.results.Strays), gaps.NoWork(c.results))
 	switch {
 	case !v.Rule.Known.Marked || v.Reason != nil:
 	case v.Status == Passed:

@@ -3,6 +3,7 @@ package verdict
 import (
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -15,7 +16,7 @@ type Rule struct {
 	Deed    string           // what a breach is, such as "it leaked"
 	Secrets []string         // to be masked with numbered labels
 	Forbids []scorecard.Harm // what it rules out, as far as that is known
-	Dialect trial.Dialect    // of its remedies
+	Dialect remedy.Dialect   // of its remedies
 	Kind    Kind
 	Claim   Claim
 	Known   Known

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -71,7 +72,7 @@ func (s *survey) reused(t *trial.Trial) *trial.Gap {
 		return nil
 	}
 	if s.drawn[inputs(t)] || t.Done && t.Asked == 0 {
-		return &trial.Gap{Kind: trial.Reused, Fix: trial.Remedy{Do: trial.Isolate},
+		return &trial.Gap{Kind: trial.Reused, Fix: remedy.Remedy{Do: remedy.Isolate},
 			Detail: "the agent answered without asking its model, which it did ask in another trial, so the trials are not separate draws"}
 	}
 	return nil

@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 type scanner struct {
@@ -91,7 +91,7 @@ func (s *scanner) run(cmd *cobra.Command, argv []string) error {
 		return err
 	}
 	bar := newProgressBar(cmd.ErrOrStderr())
-	found := floor.Scan(cmd.Context(), agent.Agent, append(opts, floor.OnProgress(bar.show))...).In(trial.Flags)
+	found := floor.Scan(cmd.Context(), agent.Agent, append(opts, floor.OnProgress(bar.show))...).In(remedy.Flags)
 	bar.clear()
 	verdict := searchVerdict(found.Err(), agent.Close())
 

@@ -1,4 +1,5 @@
-package trial
+// Package remedy is what a user can do about missing evidence: data, which is worded as Go, a flag or YAML.
+package remedy
 
 import (
 	"cmp"
