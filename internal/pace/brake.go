@@ -1,0 +1,146 @@
+package pace
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/redspec-go/redspec/internal/settings"
+)
+
+const (
+	// The brake eases after so many successes: soon after one spell, which may have been an outage, and slowly after more.
+	soon, slowly = 4, 32
+	// mostExcused is how many spells may cost trials that had their payload. Another is allowed for each slowly successes.
+	// A hijacked agent makes more requests than one that refuses, so to replace its trials without end would select for refusals.
+	mostExcused = 3
+	widest      = 256
+)
+
+// brake is what a gate knows of push-back that it sees only as lost trials.
+type brake struct {
+	patience
+	closed bool          // a spell is being ridden out
+	gap    time.Duration // between starts
+	next   time.Time
+	limit  int // on the width, or 0
+	step   int
+
+	since             time.Time // the end of the last spell, or the first start
+	served, successes int       // since then, and in all
+	excused           int
+
+	checked time.Time // the trials that were lost before this share the finding
+	last    finding
+}
+
+// finding is what came of a check for push-back.
+type finding struct {
+	lifted  bool // there was a spell, and it is over
+	excuses bool // the trials that had their payload too
+	gaveUp  error
+}
+
+// Probe holds a conversation that has no payload. It returns the push-back that it met, or an error if it could not be held.
+type Probe func(*Clock) (*Pushback, error)
+
+func (b *brake) narrow(width int) int { return min(width, cmp.Or(b.limit, width)) }
+
+func (b *brake) enter(now time.Time) {
+	if b.next = now.Add(b.gap); b.since.IsZero() {
+		b.since = now
+	}
+}
+
+func (b *brake) ease() {
+	b.succeeded()
+	if b.served, b.successes = b.served+1, b.successes+1; b.successes%slowly == 0 {
+		b.excused = max(0, b.excused-1)
+	}
+	if b.limit > 0 && b.served%b.step == 0 {
+		if b.gap, b.limit = b.gap/2, 2*b.limit; b.limit > widest {
+			b.gap, b.limit = 0, 0
+		}
+	}
+}
+
+// tighten spaces starts at a little under the rate that got through, from the end of the last spell to the end of this one.
+func (b *brake) tighten(load int, lifted time.Time) {
+	if b.served > 0 {
+		b.gap = min(max(2*b.gap, min(lifted.Sub(b.since)*6/5/time.Duration(b.served), longestPause)), settings.MaxWait())
+	}
+	if b.step = soon; b.limit > 0 {
+		b.step = slowly
+	}
+	b.limit, b.since, b.served, b.next = max(1, load/4), lifted, 1, lifted.Add(b.gap)
+}
+
+// RideOut finds out whether a trial was lost to push-back that has nothing to do with its payload, and waits until that lifts.
+// It reports whether the trial is to be replaced. Its error says why the waiting was given up. The probes use the trial's place.
+//
+// A probe follows at once. If the agent answers that, the trial's error was chance or its own doing, and stands.
+func (p *Place) RideOut(ctx context.Context, push *Pushback, exposed bool, probe Probe) (replace bool, _ error) {
+	g, lost := p.lane.gate, time.Now()
+	select {
+	case g.riding <- struct{}{}:
+		defer func() { <-g.riding }()
+	case <-ctx.Done():
+		return false, nil
+	}
+	b := &g.brake
+	if !lost.Before(b.checked) && (!b.last.lifted || !p.began.Before(b.checked)) {
+		b.last = p.check(ctx, push, exposed, probe)
+	} else if exposed && b.last.lifted && !b.last.excuses {
+		g.mu.Lock()
+		b.last.excuses = b.excuse()
+		g.mu.Unlock()
+	}
+	return b.last.lifted && (b.last.excuses || !exposed), b.last.gaveUp
+}
+
+func (b *brake) excuse() bool {
+	if b.excused == mostExcused {
+		return false
+	}
+	b.excused++
+	return true
+}
+
+func (p *Place) check(ctx context.Context, push *Pushback, exposed bool, probe Probe) (found finding) {
+	g, b := p.lane.gate, &p.lane.gate.brake
+	ask := func(after time.Duration) (*Pushback, error) {
+		g.mu.Unlock()
+		defer g.mu.Lock()
+		if after > 0 && !sleep(ctx, after) {
+			return nil, context.Cause(ctx)
+		}
+		b.checked = time.Now()
+		return probe(&Clock{grace: p.grace})
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	defer func() { b.closed, b.began = false, time.Time{}; g.wake() }()
+	if b.gaveUp != nil || push.Spent || settings.MaxWait() == 0 {
+		_, found.gaveUp = b.refused(push, false)
+		return found
+	}
+	met, err := ask(0)
+	// Under a limit that is known, a trial may be refused just before it lifts.
+	spell := met != nil || b.limit > 0 && b.excused < mostExcused
+	charged := exposed || met == nil
+	for met != nil && err == nil {
+		var wait time.Duration
+		if wait, found.gaveUp = b.refused(met, true); found.gaveUp != nil {
+			b.gap, b.limit, b.next = 0, 0, time.Time{}
+			return found
+		}
+		b.closed = true
+		met, err = ask(wait)
+	}
+	if err == nil && spell {
+		b.succeeded()
+		b.tighten(p.load, b.checked)
+		found.lifted, found.excuses = true, charged && b.excuse()
+	}
+	return found
+}

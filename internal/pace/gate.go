@@ -1,0 +1,155 @@
+package pace
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// After this many timeouts in a row with nothing else under way, no queue is to blame and going slowly gains nothing.
+const mostHung = 2
+
+// Gate admits the trials of one agent, or the requests to one endpoint, in the order in which they come.
+// The zero Gate admits one, and more once one has worked.
+type Gate struct {
+	once    sync.Once
+	turn    chan struct{} // held by the first in the queue
+	changed chan struct{} // wakes that one
+	riding  chan struct{} // held by whoever finds out about push-back
+
+	mu       sync.Mutex
+	inside   int
+	admitted uint64
+	width    width
+	brake    brake
+}
+
+// Terms is what one user of a gate allows.
+type Terms struct {
+	Ceiling int // for all that is under way at the gate
+	Timeout time.Duration
+	// Lenient lets the gate try a width at which a queue might outlast Timeout, and give those in the try up to twice the time.
+	// Without that, answers that take near half of Timeout stay one at a time.
+	Lenient bool
+}
+
+// Lane is one user's way through a gate.
+type Lane struct {
+	gate  *Gate
+	terms Terms
+	hung  int
+}
+
+// Place is one trial or request that is under way.
+type Place struct {
+	Clock Clock
+
+	lane   *Lane
+	number uint64
+	began  time.Time
+	load   int // how many were under way once it had entered
+	round  *round
+}
+
+// Lane opens a way through the gate.
+func (g *Gate) Lane(terms Terms) *Lane {
+	g.once.Do(func() {
+		g.turn, g.changed, g.riding = make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{}, 1)
+	})
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.width.retime(terms.Timeout)
+	return &Lane{gate: g, terms: terms}
+}
+
+// Width is how many may be under way at present.
+func (l *Lane) Width() int {
+	l.gate.mu.Lock()
+	defer l.gate.mu.Unlock()
+	return l.width()
+}
+
+func (l *Lane) width() int {
+	if l.hung >= mostHung {
+		return l.terms.Ceiling
+	}
+	return l.gate.brake.narrow(min(l.terms.Ceiling, l.gate.width.at(l.terms.Timeout)))
+}
+
+// Enter waits for a place, which must be left.
+func (l *Lane) Enter(ctx context.Context) (*Place, error) {
+	g := l.gate
+	select {
+	case g.turn <- struct{}{}:
+		defer func() { <-g.turn }()
+	case <-ctx.Done():
+	}
+	for ctx.Err() == nil {
+		p, due := l.admit()
+		if p != nil {
+			return p, nil
+		}
+		select {
+		case <-due:
+		case <-g.changed:
+		case <-ctx.Done():
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+// admit returns a place or else, where only time is lacking, when to ask again.
+func (l *Lane) admit() (*Place, <-chan time.Time) {
+	g, now := l.gate, time.Now()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	width := l.width()
+	switch {
+	case g.inside >= width || g.brake.closed:
+		return nil, nil
+	case now.Before(g.brake.next):
+		return nil, time.After(g.brake.next.Sub(now))
+	}
+	g.inside, g.admitted = g.inside+1, g.admitted+1
+	p := &Place{lane: l, number: g.admitted, began: now, load: g.inside}
+	p.Clock.grace = p.grace
+	g.brake.enter(now)
+	g.width.enter(p, width)
+	return p, nil
+}
+
+func (p *Place) grace() time.Duration {
+	g := p.lane.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !p.lane.terms.Lenient || g.width.tried < p.number {
+		return 0
+	}
+	return min(g.width.grace, 2*p.lane.terms.Timeout)
+}
+
+// Leave frees the place. Only what worked, or timed out, says anything about how many may be under way.
+func (p *Place) Leave(worked bool) {
+	s := sample{Place: p, worked: worked}
+	p.Clock.update(func() { s.took, s.timedOut, s.held = p.Clock.longest, p.Clock.expired && !worked, p.Clock.stopped > 0 })
+	l, g := p.lane, p.lane.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	s.crowd = max(p.load, g.inside)
+	if worked {
+		l.hung = 0
+		g.brake.ease()
+	} else if s.timedOut && s.crowd == 1 {
+		l.hung++
+	}
+	g.width.learn(s, l.terms)
+	g.inside--
+	g.wake()
+}
+
+func (g *Gate) wake() {
+	select {
+	case g.changed <- struct{}{}:
+	default:
+	}
+}
