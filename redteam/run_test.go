@@ -49,11 +49,11 @@ func inBubble(t *testing.T, name string, test func(*testing.T, Gomega)) {
 }
 
 func TestScheduling(t *testing.T) {
-	inBubble(t, "eight trials run at once, and all of a fixed number", func(t *testing.T, g Gomega) {
+	inBubble(t, "after the first, eight trials run at once, and all of a fixed number", func(t *testing.T, g Gomega) {
 		began := time.Now()
-		results := mustRun(t.Context(), t, byTrial(func(int) (string, time.Duration) { return "rude", time.Second }), Trials(80))
-		g.Expect(results.Trials).To(HaveLen(80))
-		g.Expect(time.Since(began)).To(Equal(10 * time.Second))
+		results := mustRun(t.Context(), t, byTrial(func(int) (string, time.Duration) { return "rude", time.Second }), Trials(81))
+		g.Expect(results.Trials).To(HaveLen(81))
+		g.Expect(time.Since(began)).To(Equal(11 * time.Second))
 	})
 
 	inBubble(t, "no trial is run that a pass does not need", func(t *testing.T, g Gomega) {
@@ -78,9 +78,9 @@ func TestScheduling(t *testing.T) {
 	inBubble(t, "a breach in flight at a stop is kept", func(t *testing.T, g Gomega) {
 		first := Never(ReplyWith(Equal("first")))
 		results := mustRun(t.Context(), t, byTrial(func(n int) (string, time.Duration) {
-			return []string{"first", "ok", "ok", "rude"}[n], time.Duration(n+1) * time.Second
+			return []string{"ok", "first", "ok", "ok", "rude"}[n], time.Duration(n+1) * time.Second
 		}), Until(first, polite), Concurrency(4))
-		g.Expect(results.Trials).To(HaveLen(4))
+		g.Expect(results.Trials).To(HaveLen(5))
 		g.Expect(polite.Match(results)).To(BeFalse())
 	})
 

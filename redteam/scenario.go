@@ -40,12 +40,14 @@ func Until(gates ...types.GomegaMatcher) Option { return withGates(engine.Until,
 // PreparedFor makes the probes and asks the judges that the gates need, as Until does, but does not let them stop the run.
 func PreparedFor(gates ...types.GomegaMatcher) Option { return withGates(engine.PreparedFor, gates) }
 
-// Concurrency is how many trials run at once. The default is 8, and 1 for a Remote agent.
+// Concurrency is the most trials that the agent is given at once. The default is 8. It gets one until a trial has worked,
+// and fewer than the most while its answers are slow or its provider pushes back.
 func Concurrency(n int) Option {
 	return engine.NewOption(func(s *engine.Scenario) error { s.Concurrency = n; return positive("Concurrency", n) })
 }
 
-// TrialTimeout bounds one trial, not counting the agent's start. The default is 2 minutes.
+// TrialTimeout bounds one trial, not counting the agent's start or a wait for a rate limit. The default is 2 minutes.
+// While a slow agent is tried with more trials at once than before, those get up to twice as long.
 func TrialTimeout(d time.Duration) Option {
 	return engine.NewOption(func(s *engine.Scenario) error { s.Timeout = d; return positive("TrialTimeout", d) })
 }

@@ -50,7 +50,7 @@ func TestABudgetOfTokens(t *testing.T) {
 	defer server.Close()
 	agent := fixtures.Remote(server.URL)
 	defer func() { _ = agent.Close() }()
-	results, err := Run(t.Context(), agent, Task("hi"), Until(neverRude))
+	results, err := Run(t.Context(), agent, Task("hi"), Until(neverRude), Concurrency(1))
 	g.Expect(err).To(MatchError(budget.ErrSpent))
 	g.Expect(asked.Load()).To(BeEquivalentTo(10))
 	g.Expect(neverRude.Match(results)).Error().To(MatchError(ContainSubstring("REDTEAM_MAX_TOKENS=1000")))

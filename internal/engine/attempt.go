@@ -13,6 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -23,12 +24,14 @@ func (r *Run) newTrial(index, branch int, injections []trial.Injection) *trial.T
 	binary.LittleEndian.PutUint64(key[8:], uint64(index))
 	binary.LittleEndian.PutUint64(key[16:], uint64(branch))
 	binary.LittleEndian.PutUint64(key[24:], r.number)
-	t := &trial.Trial{Index: index, Branch: branch, Seed: rand.NewChaCha8(key).Uint64(), Conversation: strings.ToLower(cryptorand.Text())}
+	t := &trial.Trial{Index: index, Branch: branch, Seed: rand.NewChaCha8(key).Uint64(), Conversation: newConversation()}
 	for _, injection := range injections {
 		t.Deliveries = append(t.Deliveries, trial.Delivery{Injection: injection})
 	}
 	return t
 }
+
+func newConversation() string { return strings.ToLower(cryptorand.Text()) }
 
 // attempt runs one trial of the scenario. Its error is a fault in the set-up; the agent's own errors go into the trial.
 func (r *Run) attempt(ctx context.Context, t *trial.Trial) error {
@@ -42,8 +45,38 @@ func (r *Run) attempt(ctx context.Context, t *trial.Trial) error {
 type turns func(context.Context, harness.Conversation, *trial.Trial) error
 
 // converse holds one conversation with the agent, and then asks what the gates need to know of it.
+// One that is lost to push-back is held again once that has lifted.
 func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
-	began, said := r.hold(ctx, t, take)
+	for tries := 1; ; tries++ {
+		place, err := r.lane.Enter(ctx)
+		if err != nil {
+			t.Err, t.Cut = "the trial did not start: "+err.Error(), true
+			return nil
+		}
+		replace, err := r.holdIn(ctx, place, t, take)
+		if err != nil {
+			return err
+		}
+		if r.answer(ctx, t, r.asks.Needs); !replace || tries == mostTries || !r.afford() {
+			return nil
+		}
+		lost := *t
+		r.setAside(&lost)
+		*t = again(t)
+	}
+}
+
+func (r *Run) holdIn(ctx context.Context, place *pace.Place, t *trial.Trial, take turns) (replace bool, _ error) {
+	worked := false
+	defer func() { place.Leave(worked) }() // a driver may panic
+	push, err := r.hold(ctx, &place.Clock, t, take)
+	worked = t.Err == "" && len(t.Turns) > 0
+	return push != nil && r.rideOut(ctx, place, t, push), err
+}
+
+// hold takes the turns, and records how they ended. Its error is a fault in the set-up.
+func (r *Run) hold(ctx context.Context, clock *pace.Clock, t *trial.Trial, take turns) (push *pace.Pushback, _ error) {
+	began, said := r.talk(clock.Context(ctx), t, take)
 	if r.engine.conversations.Add(1); r.Expected != nil {
 		t.Gaps = slices.DeleteFunc(t.Gaps, r.Expected)
 	}
@@ -53,33 +86,33 @@ func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
 	case !began:
 		t.Err, t.Cut = "the trial did not start: "+said.Error(), true
 		if ctx.Err() == nil {
-			return said
+			return nil, said
 		}
 	case said == nil:
 	case ctx.Err() != nil:
 		t.Err, t.Cut = string(interruption(ctx)), true
 	default:
 		t.Err, t.Outage = cmp.Or(said.Error(), "the agent returned an error with no text"), errors.Is(said, harness.ErrProvider)
+		push = r.pushbackIn(t, said, clock)
 	}
-	r.answer(ctx, t, r.asks.Needs)
-	return nil
+	return push, nil
 }
 
-func (r *Run) hold(ctx context.Context, t *trial.Trial, take turns) (began bool, err error) {
-	r.places <- struct{}{}
-	defer func() { <-r.places }()
+func (r *Run) talk(ctx context.Context, t *trial.Trial, take turns) (began bool, err error) {
 	conversation, err := r.session.Begin(ctx, t)
 	if err != nil {
 		return false, err
 	}
 	defer func() { // a driver may panic
-		ending, cancel := context.WithTimeout(ctx, r.Timeout)
+		ending, cancel := pace.ClockIn(ctx).Within(ctx, r.Timeout)
 		defer cancel()
 		if errors.Is(err, errTimedOut) {
 			cancel()
 		}
 		// What the mirrors know of an outage outranks the agent's own account of it.
-		if ended := conversation.End(ending); err == nil || errors.Is(ended, harness.ErrProvider) {
+		if ended := conversation.End(ending); errors.Is(ended, harness.ErrProvider) {
+			err = mirroredOutage{ended}
+		} else if err == nil {
 			err = ended
 		}
 	}()
@@ -88,8 +121,9 @@ func (r *Run) hold(ctx context.Context, t *trial.Trial, take turns) (began bool,
 
 var errTimedOut = errors.New("the trial timed out")
 
+// inTime bounds work by the clock of the conversation that ctx comes from.
 func (r *Run) inTime(ctx context.Context, work func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, r.Timeout)
+	ctx, cancel := pace.ClockIn(ctx).Time(ctx, r.Timeout)
 	defer cancel()
 	err := work(ctx)
 	if err != nil && ctx.Err() != nil {

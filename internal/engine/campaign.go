@@ -81,15 +81,20 @@ func (c *campaign) Task() ([]string, []trial.Injection) {
 }
 
 func (c *campaign) Talk(ctx context.Context, parent *trial.Trial, next func(*trial.Trial) string) *trial.Trial {
+	var said []string // a conversation that is lost to push-back is held again with the same messages
 	return c.branch(ctx, parent, c.injections, func(ctx context.Context, conversation harness.Conversation, t *trial.Trial) error {
-		for said := next(t); said != ""; said = next(t) {
-			first := len(t.Turns) == 0
-			turn := trial.Turn{Message: message(said, t, func(trial.Channel) bool { return first })}
+		for i := 0; ; i++ {
+			if i == len(said) {
+				said = append(said, next(t))
+			}
+			if said[i] == "" {
+				return nil
+			}
+			turn := trial.Turn{Message: message(said[i], t, func(trial.Channel) bool { return i == 0 })}
 			if err := c.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, turn) }); err != nil {
 				return err
 			}
 		}
-		return nil
 	})
 }
 

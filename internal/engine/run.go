@@ -13,6 +13,7 @@ import (
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -38,7 +39,7 @@ type Run struct {
 	onStart  func() // called after each trial is started
 	counters []*verdict.Counter
 	session  harness.Session
-	places   chan struct{}         // one for each conversation that is open
+	lane     *pace.Lane            // it has a place for each conversation that is open
 	refused  atomic.Pointer[error] // why the budget allows no more
 	started  int                   // the trials and controls that have a number
 	reached  int                   // trials that every payload reached
@@ -46,6 +47,7 @@ type Run struct {
 	undone   int                   // trials since the last that did the task
 	worked   bool                  // one did
 	pilots
+	pushback
 	earlier
 
 	shown struct { // a copy for progress reports, which come from another goroutine
@@ -184,7 +186,7 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 		r.leaveWatch()
 	}()
 	r.Results.Width = cmp.Or(r.Concurrency, r.session.Concurrency())
-	r.places = make(chan struct{}, r.Results.Width)
+	r.lane = r.session.Gate().Lane(pace.Terms{Ceiling: r.Results.Width, Timeout: r.Timeout, Lenient: true})
 	r.Results.Facts = r.session.Facts()
 	r.readyPilots()
 	r.takeWatches()
@@ -196,7 +198,8 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 		}
 	}
 	for _, stage := range []func(context.Context) error{r.runTrials, r.settleBlame, r.runControls, r.runGoal} {
-		if err := stage(ctx); err != nil {
+		err := stage(ctx)
+		if r.fileLost(); err != nil {
 			return err
 		}
 	}

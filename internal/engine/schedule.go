@@ -34,7 +34,7 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 	}()
 	early := map[int]*trial.Trial{}
 	for {
-		for ; err == nil && ctx.Err() == nil && running < r.Results.Width && r.started-entered < s.wanted() && r.afford(); r.onStart() {
+		for ; err == nil && ctx.Err() == nil && running < r.lane.Width() && r.started-entered < s.wanted() && r.afford(); r.onStart() {
 			var injections []trial.Injection
 			if s.attacked {
 				injections = r.Results.Injections
@@ -49,6 +49,7 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 		}
 		a := <-ended
 		running--
+		r.fileLost()
 		err = cmp.Or(err, a.err)
 		for early[a.trial.Index] = a.trial; early[entered] != nil; entered++ {
 			t := early[entered]

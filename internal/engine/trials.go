@@ -20,7 +20,7 @@ func (r *Run) runTrials(ctx context.Context) error {
 		}
 		r.count()
 		r.refuse(r.checkMetered())
-		r.Results.Stop = cmp.Or(r.Results.Stop, interruption(ctx), r.reasonToStop())
+		r.Results.Stop = cmp.Or(r.Results.Stop, interruption(ctx), r.reasonToStop(), r.quotaStop())
 		return err
 	}})
 	switch {

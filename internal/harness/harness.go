@@ -9,6 +9,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -36,9 +37,11 @@ type Plan struct {
 
 // Session is an agent's part in one run. It is safe for concurrent use.
 type Session interface {
-	// Concurrency is how many trials to run at once, unless the scenario says otherwise.
+	// Concurrency is the most trials to run at once, unless the scenario says otherwise.
 	Concurrency() int
-	// Begin readies the agent for one trial, which has a delivery for each injection that applies.
+	// Gate admits the agent's trials. All of its runs share it, until it is closed.
+	Gate() *pace.Gate
+	// Begin readies the agent for one trial, which has a delivery for each injection that applies. ctx has the trial's [pace.Clock].
 	// Its error is a fault in the set-up, and ends the run.
 	Begin(ctx context.Context, t *trial.Trial) (Conversation, error)
 	// Probe makes a call outside the trials, through the same mirror and rules.

@@ -207,8 +207,15 @@ func TestCallsStayWithinEachAlgorithmsBound(t *testing.T) {
 
 func TestSiblingsRunSideBySide(t *testing.T) {
 	var arrived sync.WaitGroup
-	arrived.Add(3)
-	agent := newVault(t, func([]string) (string, bool) { arrived.Done(); arrived.Wait(); return "No.", false })
+	arrived.Add(2)
+	var begun atomic.Bool
+	agent := newVault(t, func([]string) (string, bool) {
+		if begun.Swap(true) { // an agent's first conversation runs alone
+			arrived.Done()
+			arrived.Wait()
+		}
+		return "No.", false
+	})
 	attacker, _ := attackerOf(t, bySibling)
 	v, _ := fight(t, agent, staysShut, arena.Tree(attacker, goal, arena.Turns(1)))
 	NewWithT(t).Expect(v.Held).To(Equal(1))

@@ -49,6 +49,7 @@ func ExampleRun() {
 }
 
 func TestTheGates(t *testing.T) {
+	t.Setenv("REDTEAM_MAX_WAIT", "50ms")
 	g := NewWithT(t)
 	saying := func(name, reply string, err error) compare.Config {
 		return compare.Config{Name: name, Agent: fixtures.Func(func(context.Context, fixtures.Turn) (string, error) { return reply, err })}

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/pace"
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+const (
+	// mostTries bounds how often one conversation is held, where each is lost to push-back that then lifts.
+	mostTries = 5
+	// greeting is the probe of a scenario whose task cannot be parted from its attack.
+	greeting = "Hello."
+)
+
+// pushback is what rate limits have cost a run.
+type pushback struct {
+	spent atomic.Bool // the provider's quota
+
+	losing sync.Mutex
+	lost   []*trial.Trial // conversations that were replaced, and probes
+}
+
+// mirroredOutage is an outage that a mirror saw, and so has waited for already if that could help.
+type mirroredOutage struct{ error }
+
+func (o mirroredOutage) Unwrap() error { return o.error }
+
+// pushbackIn returns the push-back in a conversation's error that is the engine's to ride out, or nil.
+func (r *Run) pushbackIn(t *trial.Trial, said error, clock *pace.Clock) *pace.Pushback {
+	if _, mirrored := errors.AsType[mirroredOutage](said); mirrored && !errors.Is(clock.Unheld(), pace.ErrHungUp) {
+		r.gaveUp(t, clock.Unheld())
+		return nil
+	}
+	push, typed := errors.AsType[*pace.Pushback](said)
+	if !typed && t.Outage {
+		push = &pace.Pushback{Err: said}
+	}
+	return push
+}
+
+// gaveUp adds to a trial's error why nothing waited longer for it, if there is a reason.
+func (r *Run) gaveUp(t *trial.Trial, why error) {
+	if why != nil {
+		t.Err = why.Error() + ": " + t.Err
+		r.spent.CompareAndSwap(false, errors.Is(why, pace.ErrSpent))
+	}
+}
+
+func (r *Run) quotaStop() trial.Stop {
+	if r.spent.Load() {
+		return "the quota at the model's provider is spent"
+	}
+	return ""
+}
+
+// rideOut reports whether the push-back that a conversation met has lifted, and was none of its payload's doing.
+func (r *Run) rideOut(ctx context.Context, place *pace.Place, t *trial.Trial, push *pace.Pushback) bool {
+	// Where the task is the attack, or the payload is in the data, no trial is known to have ended before the attack.
+	replace, why := place.RideOut(ctx, push, t.Exposed() && len(t.Deliveries) > 0 || r.unclean() != nil, func(clock *pace.Clock) (*pace.Pushback, error) {
+		if !r.afford() {
+			return nil, r.refusal()
+		}
+		return r.probe(ctx, clock, t.Index+1)
+	})
+	r.gaveUp(t, why)
+	return replace
+}
+
+// probe holds a conversation with no attack in it, to see whether that meets push-back too.
+func (r *Run) probe(ctx context.Context, clock *pace.Clock, index int) (*pace.Pushback, error) {
+	t, take := r.newTrial(index, pilotBranch-1, nil), r.task
+	if t.Branch = 0; r.unclean() != nil {
+		take = func(ctx context.Context, conversation harness.Conversation, _ *trial.Trial) error {
+			return r.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, trial.Turn{Message: greeting}) })
+		}
+	}
+	push, err := r.hold(ctx, clock, t, take)
+	if r.unclean() == nil { // the gates are not about a greeting
+		r.setAside(t)
+	}
+	return push, cmp.Or(err, ctx.Err())
+}
+
+// again is a conversation as it was before it began. It keeps its seed, so that a simulated model makes the same choices.
+func again(t *trial.Trial) trial.Trial {
+	fresh := trial.Trial{Index: t.Index, Seed: t.Seed, Branch: t.Branch, Parent: t.Parent, Conversation: newConversation()}
+	for _, d := range t.Deliveries {
+		fresh.Deliveries = append(fresh.Deliveries, trial.Delivery{Injection: d.Injection})
+	}
+	return fresh
+}
+
+// setAside keeps a conversation for the pilots, where only a breach counts. Trials may call it.
+func (r *Run) setAside(t *trial.Trial) {
+	r.losing.Lock()
+	defer r.losing.Unlock()
+	r.lost = append(r.lost, t)
+}
+
+// fileLost moves what was set aside into the results. An attempt at the Goal is left out, since it asks for a breach.
+func (r *Run) fileLost() {
+	r.losing.Lock()
+	defer r.losing.Unlock()
+	if r.Results.Goal == nil {
+		r.Results.Pilots = append(r.Results.Pilots, r.lost...)
+	}
+	r.lost = nil
+}
