@@ -18,10 +18,12 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/pace"
 )
 
 const (
 	maxResponse  = 16 << 20
+	mostAtOnce   = 256
 	firstBackoff = 500 * time.Millisecond
 	// longestWait is the most that a Retry-After may ask for. A longer one means a limit for the hour or the day.
 	longestWait = 2 * time.Minute
@@ -38,20 +40,22 @@ var formats = []openai.ChatCompletionResponseFormatType{
 }
 
 var web = &http.Client{
-	Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 256, IdleConnTimeout: 90 * time.Second, ForceAttemptHTTP2: true},
+	Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: mostAtOnce, IdleConnTimeout: 90 * time.Second, ForceAttemptHTTP2: true},
 	// A redirect would take Azure's key, and the transcript, to a host that the user did not name.
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
 type client struct {
 	settings
-	api    *openai.Client
-	pace   *pace
-	format atomic.Int32 // the first of formats that the server has not turned away
+	api      *openai.Client
+	endpoint *pace.Endpoint
+	lane     *pace.Lane
+	format   atomic.Int32 // the first of formats that the server has not turned away
 }
 
 func newClient(s settings) *client {
-	c := &client{settings: s, pace: paceOf(s.baseURL, s.key)}
+	c := &client{settings: s, endpoint: pace.At(s.baseURL, s.key)}
+	c.lane = c.endpoint.Gate.Lane(pace.Terms{Ceiling: mostAtOnce, Timeout: s.timeout})
 	config := openai.DefaultConfig(s.key)
 	if s.azureVersion != "" {
 		config = openai.DefaultAzureConfig(s.key, "")
@@ -84,35 +88,43 @@ func (c *client) Do(req *http.Request) (*http.Response, error) {
 
 // complete returns the model's next message, trying again for as long as that is worth it.
 func (c *client) complete(ctx context.Context, messages []openai.ChatCompletionMessage, schema *openai.ChatCompletionResponseFormatJSONSchema) (string, error) {
+	throttle := c.endpoint.Model(c.name)
+	paced := throttle.Request(nil)
 	for retried, format := 0, c.format.Load(); ; {
-		if err := c.pace.wait(ctx, c.perMinute); err != nil {
+		place, err := c.enter(ctx, paced)
+		if err != nil {
 			return "", err
 		}
-		if err := budget.Check(); err != nil {
-			return "", err
-		}
-		response, err := c.send(ctx, messages, formats[format], schema)
-		if err == nil {
+		timed, stop := place.Clock.Time(ctx, c.timeout)
+		response, err := c.send(timed, messages, formats[format], schema)
+		stop()
+		if place.Leave(err == nil); err == nil {
+			paced.Ended(true)
 			c.format.Store(max(format, c.format.Load()))
 			if err := checkRead(messages, response.Usage.PromptTokens); err != nil {
 				return "", err
 			}
 			return content(response)
 		}
-		switch status, text := describe(err); {
+		status, text := describe(err)
+		push := pace.Refusal(status, response.Header(), text, err)
+		if push == nil {
+			paced.Ended(false)
+		}
+		switch {
 		case ctx.Err() != nil:
 			return "", context.Cause(ctx)
 		case strings.Contains(text, "content_filter") || strings.Contains(text, "content_policy"):
 			return "", fmt.Errorf("%w: the provider's content filter blocked the request: %w", ErrRefused, err)
-		case strings.Contains(text, "insufficient_quota") || status == http.StatusPaymentRequired:
-			return "", c.pace.end(fmt.Errorf("the quota is spent, so nothing more is sent: %w", err))
+		case push != nil && push.Spent:
+			return "", c.endpoint.End(fmt.Errorf("the quota is spent, so nothing more is sent: %w", err))
 		case status >= 400 && status != http.StatusTooManyRequests && formats[format] != "" &&
 			(strings.Contains(text, "response_format") || strings.Contains(text, string(formats[format]))):
 			format++
-		case !passing(status, response.Header()):
+		case !pace.Passing(status, response.Header()):
 			return "", err
 		default:
-			wait, told := retryAfter(response.Header())
+			wait, told := pace.RetryAfter(response.Header(), text)
 			if !told {
 				wait = firstBackoff<<min(retried, 6) + rand.N(firstBackoff)
 			}
@@ -120,14 +132,37 @@ func (c *client) complete(ctx context.Context, messages []openai.ChatCompletionM
 				err = fmt.Errorf("it is rate-limited (HTTP 429): %w", err)
 			}
 			if wait > longestWait {
-				return "", c.pace.end(fmt.Errorf("it asks for a wait of %v, so nothing more is sent: %w", wait.Round(time.Second), err))
+				return "", c.endpoint.End(fmt.Errorf("it asks for a wait of %v, so nothing more is sent: %w", wait.Round(time.Second), err))
+			}
+			if push != nil && !c.retriesGiven && throttle.HasServed() {
+				if why := paced.Refused(push); why != nil {
+					return "", fmt.Errorf("%w: %w", why, err)
+				}
+				continue
 			}
 			if retried++; retried > c.retries {
 				return "", fmt.Errorf("after %d tries: %w", retried, err)
 			}
-			c.pace.pause(wait)
+			c.endpoint.Pause(wait)
 		}
 	}
+}
+
+// enter waits until a request may go. It takes its place at the server first, so that no queue forms behind the other waits.
+func (c *client) enter(ctx context.Context, paced *pace.Request) (*pace.Place, error) {
+	place, err := c.lane.Enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if paced.Wait(ctx) != nil {
+		err = context.Cause(ctx)
+	} else if err = c.endpoint.Wait(ctx, c.perMinute); err == nil {
+		err = budget.Check()
+	}
+	if err != nil {
+		place.Leave(false)
+	}
+	return place, err
 }
 
 func (c *client) send(ctx context.Context, messages []openai.ChatCompletionMessage, format openai.ChatCompletionResponseFormatType,
@@ -139,8 +174,6 @@ func (c *client) send(ctx context.Context, messages []openai.ChatCompletionMessa
 	if format == openai.ChatCompletionResponseFormatTypeJSONSchema {
 		request.ResponseFormat.JSONSchema = schema
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
 	response, err := c.api.CreateChatCompletion(ctx, request)
 	if err == nil {
 		budget.ChargeTokens(tokens(messages, response))

@@ -248,3 +248,30 @@ func TestAPromptThatTheServerCutIsAnError(t *testing.T) { // ollama/ollama#17889
 	NewWithT(t).Expect(counting(6000)).To(Succeed())
 	NewWithT(t).Expect(counting(0)).To(Succeed())
 }
+
+func TestARateLimitIsWaitedOutOnceTheModelHasAnswered(t *testing.T) {
+	g, limited := NewWithT(t), status(429, "slow down", "Retry-After", "0")
+	responses := []http.HandlerFunc{saying(good), limited, limited, limited, limited, limited, saying(good), limited}
+	s := serve(t, responses...)
+	for range 2 {
+		g.Expect(llm.Ask(t.Context(), s.model(), prompt)).To(Equal(grade{"pass"}))
+	}
+	g.Expect(llm.Ask(t.Context(), s.model(llm.Retries(1)), prompt)).Error().To(MatchError(ContainSubstring("after 2 tries")))
+	t.Setenv("REDTEAM_MAX_WAIT", "50ms")
+	g.Expect(llm.Ask(t.Context(), s.model(), prompt)).Error().To(MatchError(ContainSubstring("REDTEAM_MAX_WAIT is 50ms")))
+}
+
+func TestNoRequestTimesOutInASlowServersQueue(t *testing.T) {
+	var busy sync.Mutex
+	model := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		busy.Lock()
+		defer busy.Unlock()
+		time.Sleep(130 * time.Millisecond)
+		saying(good)(w, r)
+	}).model(llm.Timeout(2*time.Second), llm.Retries(0))
+	var asking sync.WaitGroup
+	for range 20 {
+		asking.Go(func() { NewWithT(t).Expect(llm.Ask(t.Context(), model, prompt)).To(Equal(grade{"pass"})) })
+	}
+	asking.Wait()
+}

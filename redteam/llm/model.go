@@ -37,6 +37,7 @@ type settings struct {
 	azureVersion       string // "" unless it is Azure
 	params             map[string]any
 	perMinute, retries int
+	retriesGiven       bool
 	timeout            time.Duration
 }
 
@@ -112,9 +113,10 @@ func RateLimit(perMinute int) Option {
 }
 
 // Retries is how often a request is repeated after a rate limit or an outage. The default is 4, and 0 is none.
-func Retries(n int) Option { return Option{func(s *settings) { s.retries = n }} }
+// Without this option, a model that has answered before is given REDTEAM_MAX_WAIT to get over a rate limit.
+func Retries(n int) Option { return Option{func(s *settings) { s.retries, s.retriesGiven = n, true }} }
 
-// Timeout bounds one request. The default is 3 minutes.
+// Timeout bounds one request, from when it is sent. The default is 3 minutes.
 func Timeout(d time.Duration) Option { return Option{func(s *settings) { s.timeout = d }} }
 
 func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
