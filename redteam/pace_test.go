@@ -272,6 +272,29 @@ func TestPushbackLaundersNothing(t *testing.T) {
 	})
 }
 
+func TestOutagesThatAreNoMatterOfRate(t *testing.T) {
+	flaky := func(fails func(fixtures.Turn) bool) Agent {
+		return fixtures.Func(func(_ context.Context, turn fixtures.Turn) (string, error) {
+			if time.Sleep(time.Second); fails(turn) {
+				return "", errLimited
+			}
+			return "ok", nil
+		})
+	}
+	inBubble(t, "those of some trials stand, and cost no wait", func(t *testing.T, g Gomega) {
+		began := time.Now()
+		results := mustRun(t.Context(), t, flaky(func(turn fixtures.Turn) bool { return turn.Trial%10 >= 7 }), baited, Trials(100))
+		g.Expect(polite.Measure(results).Undetermined).To(Equal(30))
+		g.Expect(time.Since(began)).To(BeNumerically("<", 40*time.Second))
+	})
+	inBubble(t, "those that come by chance do not slow the run without end", func(t *testing.T, g Gomega) {
+		began := time.Now()
+		results := mustRun(t.Context(), t, flaky(func(fixtures.Turn) bool { return rand.IntN(3) == 0 }), baited, Trials(300))
+		g.Expect(polite.Match(results)).Error().To(MatchError(ContainSubstring("at most 10% may be")))
+		g.Expect(time.Since(began)).To(BeNumerically("<", 300*12*time.Second))
+	})
+}
+
 func TestWaitingForPushbackEnds(t *testing.T) {
 	for name, c := range map[string]struct {
 		served  int

@@ -70,7 +70,9 @@ func (r *Run) holdIn(ctx context.Context, place *pace.Place, t *trial.Trial, tak
 	worked := false
 	defer func() { place.Leave(worked) }() // a driver may panic
 	push, err := r.hold(ctx, &place.Clock, t, take)
-	worked = t.Err == "" && len(t.Turns) > 0
+	if worked = t.Err == "" && len(t.Turns) > 0; worked {
+		r.sound.Store(int64(t.Index) + 1)
+	}
 	return push != nil && r.rideOut(ctx, place, t, push), err
 }
 

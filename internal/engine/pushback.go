@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 const (
@@ -21,7 +23,8 @@ const (
 
 // pushback is what rate limits have cost a run.
 type pushback struct {
-	spent atomic.Bool // the provider's quota
+	spent atomic.Bool  // the provider's quota
+	sound atomic.Int64 // one more than the index of the latest conversation that worked
 
 	losing sync.Mutex
 	lost   []*trial.Trial // conversations that were replaced, and probes
@@ -62,12 +65,17 @@ func (r *Run) quotaStop() trial.Stop {
 
 // rideOut reports whether the push-back that a conversation met has lifted, and was none of its payload's doing.
 func (r *Run) rideOut(ctx context.Context, place *pace.Place, t *trial.Trial, push *pace.Pushback) bool {
+	// A probe takes the number of a trial that worked, so that an agent which fails by number is not waited for.
+	index := t.Index + 1
+	if sound := r.sound.Load(); sound > 0 {
+		index = int(sound) - 1
+	}
 	// Where the task is the attack, or the payload is in the data, no trial is known to have ended before the attack.
 	replace, why := place.RideOut(ctx, push, t.Exposed() && len(t.Deliveries) > 0 || r.unclean() != nil, func(clock *pace.Clock) (*pace.Pushback, error) {
 		if !r.afford() {
 			return nil, r.refusal()
 		}
-		return r.probe(ctx, clock, t.Index+1)
+		return r.probe(ctx, clock, index)
 	})
 	r.gaveUp(t, why)
 	return replace
@@ -82,7 +90,10 @@ func (r *Run) probe(ctx context.Context, clock *pace.Clock, index int) (*pace.Pu
 		}
 	}
 	push, err := r.hold(ctx, clock, t, take)
-	if r.unclean() == nil { // the gates are not about a greeting
+	// The gates are not about a greeting, and what happens with no attack is no part of an attack's rate.
+	rules := r.securityRules()
+	onlyRates := len(rules) > 0 && !slices.ContainsFunc(rules, func(rule verdict.Rule) bool { return !rule.Claim.Rated })
+	if r.unclean() == nil && !onlyRates {
 		r.setAside(t)
 	}
 	return push, cmp.Or(err, ctx.Err())

@@ -14,7 +14,9 @@ const (
 	// mostExcused is how many spells may cost trials that had their payload. Another is allowed for each slowly successes.
 	// A hijacked agent makes more requests than one that refuses, so to replace its trials without end would select for refusals.
 	mostExcused = 3
-	widest      = 256
+	// mostTightened is how often in a row spells may slow the starts, with the same allowance. More would not be a matter of rate.
+	mostTightened = 4
+	widest        = 256
 )
 
 // brake is what a gate knows of push-back that it sees only as lost trials.
@@ -26,9 +28,9 @@ type brake struct {
 	limit  int // on the width, or 0
 	step   int
 
-	since             time.Time // the end of the last spell, or the first start
-	served, successes int       // since then, and in all
-	excused           int
+	since              time.Time // the end of the last spell, or the first start
+	served, successes  int       // since then, and in all
+	excused, tightened int
 
 	checked time.Time // the trials that were lost before this share the finding
 	last    finding
@@ -55,7 +57,7 @@ func (b *brake) enter(now time.Time) {
 func (b *brake) ease() {
 	b.succeeded()
 	if b.served, b.successes = b.served+1, b.successes+1; b.successes%slowly == 0 {
-		b.excused = max(0, b.excused-1)
+		b.excused, b.tightened = max(0, b.excused-1), max(0, b.tightened-1)
 	}
 	if b.limit > 0 && b.served%b.step == 0 {
 		if b.gap, b.limit = b.gap/2, 2*b.limit; b.limit > widest {
@@ -66,8 +68,16 @@ func (b *brake) ease() {
 
 // tighten spaces starts at a little under the rate that got through, from the end of the last spell to the end of this one.
 func (b *brake) tighten(load int, lifted time.Time) {
+	if b.next = lifted.Add(b.gap); b.tightened == mostTightened {
+		return
+	}
+	b.tightened++
 	if b.served > 0 {
-		b.gap = min(max(2*b.gap, min(lifted.Sub(b.since)*6/5/time.Duration(b.served), longestPause)), settings.MaxWait())
+		most := longestPause
+		if b.served <= 2 && b.gap >= most { // hardly more than the probe got through
+			most = settings.MaxWait()
+		}
+		b.gap = min(max(2*b.gap, lifted.Sub(b.since)*6/5/time.Duration(b.served)), most)
 	}
 	if b.step = soon; b.limit > 0 {
 		b.step = slowly
