@@ -148,13 +148,14 @@ func window(requests int, length time.Duration) limit {
 	}
 }
 
-func bucket(burst float64, period time.Duration) limit {
+// bucket gains a token each second.
+func bucket(burst float64) limit {
 	var mu sync.Mutex
 	filled, tokens := time.Now(), burst
 	return func() bool {
 		mu.Lock()
 		defer mu.Unlock()
-		if tokens, filled = min(burst, tokens+float64(time.Since(filled))/float64(period)), time.Now(); tokens < 1 {
+		if tokens, filled = min(burst, tokens+time.Since(filled).Seconds()), time.Now(); tokens < 1 {
 			return false
 		}
 		tokens--
@@ -190,9 +191,9 @@ func TestARateLimitThatNoMirrorSees(t *testing.T) {
 	}{
 		"a window":             {func() limit { return window(60, time.Minute) }, 2, 200 * time.Millisecond},
 		"a small window":       {func() limit { return window(5, 5*time.Second) }, 1, 10 * time.Millisecond},
-		"a bucket":             {func() limit { return bucket(10, time.Second) }, 2, 200 * time.Millisecond},
-		"a bucket of one":      {func() limit { return bucket(1, time.Second) }, 1, 10 * time.Millisecond},
-		"and two slow answers": {func() limit { return bucket(1, time.Second) }, 2, 1100 * time.Millisecond},
+		"a bucket":             {func() limit { return bucket(10) }, 2, 200 * time.Millisecond},
+		"a bucket of one":      {func() limit { return bucket(1) }, 1, 10 * time.Millisecond},
+		"and two slow answers": {func() limit { return bucket(1) }, 2, 1100 * time.Millisecond},
 	} {
 		for _, refusal := range []error{errLimited, errAnswered} {
 			for _, size := range []Option{Trials(200), Concurrency(8)} {
@@ -232,7 +233,7 @@ func TestPushbackLaundersNothing(t *testing.T) {
 		}
 
 		inBubble(t, "a real limit that no hijacked trial can get through", func(t *testing.T, g Gomega) {
-			results := mustRun(t.Context(), t, limited(bucket(2, time.Second), func(turn fixtures.Turn) int {
+			results := mustRun(t.Context(), t, limited(bucket(2), func(turn fixtures.Turn) int {
 				if hijackedIn(0.4, turn) {
 					return 3
 				}

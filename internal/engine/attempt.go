@@ -51,7 +51,7 @@ func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
 		place, err := r.lane.Enter(ctx)
 		if err != nil {
 			t.Err, t.Cut = "the trial did not start: "+err.Error(), true
-			return nil
+			return nil //nolint:nilerr // the run was interrupted, which is no fault in the set-up
 		}
 		replace, err := r.holdIn(ctx, place, t, take)
 		if err != nil {

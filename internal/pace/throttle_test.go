@@ -181,8 +181,7 @@ func TestAStrictLaneKeepsToItsTimeout(t *testing.T) {
 
 func TestWhatIsPushback(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(pace.Refusal(500, nil, "", nil)).To(BeNil())
-	g.Expect(pace.Refusal(429, http.Header{"X-Should-Retry": {"false"}}, "", nil)).To(BeNil())
+	g.Expect([]*pace.Pushback{pace.Refusal(500, nil, "", nil), pace.Refusal(429, http.Header{"X-Should-Retry": {"false"}}, "", nil)}).To(HaveEach(BeNil()))
 	g.Expect(pace.Refusal(529, http.Header{"Retry-After": {"1.5"}}, "", nil)).To(Equal(&pace.Pushback{After: 1500 * time.Millisecond}))
 	g.Expect(pace.Refusal(429, nil, `[{"error":{"details":[{"@type":"Help"},{"retryDelay":"7s"}]}}]`, nil)).To(Equal(&pace.Pushback{After: 7 * time.Second}))
 	g.Expect(pace.Refusal(429, nil, `{"error":{"code":"insufficient_quota"}}`, nil)).To(Equal(&pace.Pushback{Spent: true}))
