@@ -9,9 +9,9 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/internal/dissect"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

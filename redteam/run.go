@@ -3,8 +3,8 @@ package redteam
 import (
 	"context"
 
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/suite"
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // Run runs a scenario and returns its trials, for gates to match. It works in a plain test too,

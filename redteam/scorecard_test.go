@@ -17,6 +17,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -41,8 +42,8 @@ func (s scored) parallel(settings, label string) ran {
 	return command(s.t, scoredDir, s.env(settings), "go", "tool", "ginkgo", "--procs=2", "--label-filter="+label, s.program)
 }
 
-func (s scored) card() *scorecard.Card {
-	card, err := scorecard.Read(s.dir)
+func (s scored) card() *cards.Card {
+	card, err := cards.Read(s.dir)
 	s.Expect(err).NotTo(HaveOccurred())
 	return card
 }
@@ -265,5 +266,5 @@ func dealsSpecs(s scored) {
 		s.Expect(len(shard.Specs)).To(BeNumerically("~", len(s.card().Specs())/3, 3))
 	}
 	s.run("REDTEAM_SHARD=1/3", "known")
-	s.Expect(scorecard.Merge(s.card())).Error().To(MatchError(ContainSubstring("mismatched")))
+	s.Expect(cards.Merge(s.card())).Error().To(MatchError(ContainSubstring("mismatched")))
 }

@@ -1,8 +1,8 @@
 package redteam
 
 import (
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/suite"
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 // MinScore is an argument of RunSuite that fails the suite unless its score is at least this, from 1 to 100.
@@ -16,7 +16,7 @@ type MinScore int
 //
 //	RunSuite(t, "booking assistant", Baseline("testdata/baseline.json"))
 func Baseline(path string) BaselineGate {
-	return BaselineGate{suite.Baseline{Path: path, Margin: scorecard.DefaultMargin}}
+	return BaselineGate{suite.Baseline{Path: path, Margin: cards.DefaultMargin}}
 }
 
 // BaselineGate is what [Baseline] returns.

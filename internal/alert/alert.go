@@ -13,9 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/settings"
-	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -49,7 +50,7 @@ func (w Webhook) IsSet() bool { return w.url != nil }
 
 // Alert posts one message in Slack's format, if the card has findings that are not known weaknesses.
 // It names the specs, and holds nothing of a transcript.
-func (w Webhook) Alert(ctx context.Context, card *scorecard.Card) error {
+func (w Webhook) Alert(ctx context.Context, card *cards.Card) error {
 	news := slices.DeleteFunc(card.Specs(), func(s scorecard.Spec) bool { return !s.Finding() || !s.Failed || s.Verdict == scorecard.Known })
 	if !w.IsSet() || len(news) == 0 {
 		return nil

@@ -6,11 +6,11 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/redspec-go/redspec/internal/alert"
-
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/alert"
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -28,7 +28,7 @@ func TestAlert(t *testing.T) {
 		t.Setenv("REDTEAM_WEBHOOK_URL", server.URL+path)
 		webhook, err := alert.ReadWebhook()
 		g.Expect(err).NotTo(HaveOccurred())
-		return webhook.Alert(t.Context(), scorecard.New(suite))
+		return webhook.Alert(t.Context(), cards.New(suite))
 	}
 
 	g.Expect(post("/ok", breached("p", "<!channel> @everyone <http://h.example|x>"))).To(Succeed())

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 )
 
 var (

@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/credential"
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 )
 
 func TestOrdinaryValuesStay(t *testing.T) {

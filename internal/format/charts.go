@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -49,9 +50,9 @@ type trend struct {
 	Dots                   []dot
 }
 
-func trends(card *scorecard.Card) (all []trend) {
+func trends(card *cards.Card) (all []trend) {
 	for _, suite := range card.Suites {
-		points := suite.Trend()
+		points := cards.Trend(suite)
 		if len(points) < 2 {
 			continue
 		}

@@ -20,13 +20,14 @@ import (
 	"github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-type writer = func(io.Writer, *scorecard.Card) error
+type writer = func(io.Writer, *cards.Card) error
 
-func written(write writer, card *scorecard.Card) string {
+func written(write writer, card *cards.Card) string {
 	var out strings.Builder
 	if err := write(&out, card); err != nil {
 		panic(err)
@@ -42,7 +43,7 @@ func hostile(host string) string {
 }
 
 // cardOf has a spec of each verdict, with that text in every place that takes any.
-func cardOf(s string) *scorecard.Card {
+func cardOf(s string) *cards.Card {
 	section := scorecard.Section{Title: s, Paragraphs: []string{s}, Columns: []string{s}, Rows: [][]scorecard.Cell{{{Text: s, Tone: scorecard.Tone(s)}, {Text: s}}, {}}}
 	suite := scorecard.Suite{
 		Package: s, Name: s, Commit: s, Started: time.Unix(1e9, 0), Incomplete: []string{s}, Failures: []string{s},
@@ -60,10 +61,10 @@ func cardOf(s string) *scorecard.Card {
 		}
 		suite.Specs = append(suite.Specs, spec)
 	}
-	return scorecard.New(suite)
+	return cards.New(suite)
 }
 
-func many(n int) *scorecard.Card {
+func many(n int) *cards.Card {
 	suite := scorecard.Suite{Package: "p"}
 	for i := range n {
 		spec := scorecard.Spec{
@@ -76,7 +77,7 @@ func many(n int) *scorecard.Card {
 		}
 		suite.Specs = append(suite.Specs, spec)
 	}
-	return scorecard.New(suite)
+	return cards.New(suite)
 }
 
 func markup(markdown string) (found []string) {
@@ -143,7 +144,7 @@ func TestSARIFIsValidAndLocated(t *testing.T) {
 		return schema.Validate(value)
 	}
 	log := written(format.SARIF, cardOf(hostile("h.example")))
-	for _, valid := range []string{log, written(format.SARIF, scorecard.New()), written(format.SARIF, many(20))} {
+	for _, valid := range []string{log, written(format.SARIF, cards.New()), written(format.SARIF, many(20))} {
 		g.Expect(validate(valid)).To(Succeed())
 	}
 	g.Expect(validate(strings.Replace(log, `"level": "error"`, `"level": "dire"`, 1))).NotTo(Succeed())
@@ -158,7 +159,7 @@ func TestSARIFIsValidAndLocated(t *testing.T) {
 }
 
 func TestJSONKeepsAll(t *testing.T) {
-	card, again := cardOf("text"), &scorecard.Card{}
+	card, again := cardOf("text"), &cards.Card{}
 	NewWithT(t).Expect(json.Unmarshal([]byte(written(format.JSON, card)), again)).To(Succeed())
 	NewWithT(t).Expect(written(format.HTML, again)).To(Equal(written(format.HTML, card)))
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -43,11 +44,11 @@ var htmlPage = sync.OnceValue(func() *template.Template {
 })
 
 // HTML writes one page that needs no other file, and has no script.
-func HTML(w io.Writer, card *scorecard.Card) error {
+func HTML(w io.Writer, card *cards.Card) error {
 	specs, all := pressing(card), card.Specs()
 	explained := only(specs, notable)
 	return htmlPage().Execute(w, struct {
-		Card                          *scorecard.Card
+		Card                          *cards.Card
 		Specs, Notable, Filtered, All []scorecard.Spec
 		Shown                         int // the rest of the specs are folded away
 	}{

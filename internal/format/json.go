@@ -4,11 +4,14 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/internal/cards"
 )
 
-// JSON writes the card as scorecard.Read reads it.
-func JSON(w io.Writer, card *scorecard.Card) error { return writeJSON(w, card) }
+// Writer writes a card in one format.
+type Writer = func(io.Writer, *cards.Card) error
+
+// JSON writes the card as cards.Read reads it.
+func JSON(w io.Writer, card *cards.Card) error { return writeJSON(w, card) }
 
 func writeJSON[T any](w io.Writer, value T) error {
 	text, err := json.MarshalIndent(value, "", "  ") // an Encoder allocates several times as much to indent

@@ -8,12 +8,13 @@ import (
 
 	"github.com/onsi/ginkgo/v2/reporters"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 // JUnit writes a test case for each spec, and a failed one for each fault of the run as a whole.
-func JUnit(w io.Writer, card *scorecard.Card) error {
+func JUnit(w io.Writer, card *cards.Card) error {
 	var all reporters.JUnitTestSuites
 	add := func(suite reporters.JUnitTestSuite) {
 		for _, c := range suite.TestCases {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -37,7 +38,7 @@ func (p *page) add(format string, args ...any) bool {
 
 // Markdown writes the card for a job summary or a pull request. The most pressing specs come first, and
 // what would not fit in a comment is left out.
-func Markdown(w io.Writer, card *scorecard.Card) error {
+func Markdown(w io.Writer, card *cards.Card) error {
 	p := &page{room: markdownRoom / 2} // the other half is for the findings
 	p.add("## %s Scorecard of %s\n\n", statusIcon(card), inert(Headline(card)))
 	for _, line := range totals(card) {
@@ -87,10 +88,10 @@ var icons = map[scorecard.Tone]string{
 	scorecard.ToneBreached: "🔴 ", scorecard.ToneHeld: "🟢 ", scorecard.ToneUnsure: "🟡 ", scorecard.ToneUntested: "⚪ ",
 }
 
-func statusIcon(card *scorecard.Card) string { return strings.TrimSpace(icons[cardTone(card)]) }
+func statusIcon(card *cards.Card) string { return strings.TrimSpace(icons[cardTone(card)]) }
 
 // cardTone is green only for a run that passed with nothing found and nothing in doubt.
-func cardTone(card *scorecard.Card) scorecard.Tone {
+func cardTone(card *cards.Card) scorecard.Tone {
 	switch {
 	case !card.Passed:
 		return scorecard.ToneBreached

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -27,7 +28,7 @@ var sarifInert = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (", "<", "â€
 
 // SARIF writes version 2.1.0, with a result at each spec that is a finding, is red or could not be tested.
 // It holds no transcripts.
-func SARIF(w io.Writer, card *scorecard.Card) error {
+func SARIF(w io.Writer, card *cards.Card) error {
 	message := func(text string) object { return object{"text": sarifInert(text)} }
 	rules, results, notifications := []object{}, []object{}, []object{}
 	for _, s := range pressing(card) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

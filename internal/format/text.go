@@ -7,7 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -15,7 +16,7 @@ import (
 const shownQuiet = 40
 
 // Text writes the summary for a terminal.
-func Text(w io.Writer, card *scorecard.Card) error {
+func Text(w io.Writer, card *cards.Card) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "Scorecard of %s\n", Headline(card))
 	for _, line := range totals(card) {
@@ -64,7 +65,7 @@ func Text(w io.Writer, card *scorecard.Card) error {
 
 // Section is a section for a terminal, redacted.
 func Section(section scorecard.Section) string {
-	section = scorecard.Redacted(section)
+	section = redact.Copy(section)
 	var rows [][]string
 	if len(section.Columns) > 0 {
 		rows = append(rows, section.Columns)

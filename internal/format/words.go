@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -16,7 +17,7 @@ const (
 	unmeasured   = "–"
 )
 
-func title(card *scorecard.Card) string {
+func title(card *cards.Card) string {
 	var names []string
 	for _, s := range card.Suites {
 		if name := cmp.Or(s.Name, s.Package); !slices.Contains(names, name) {
@@ -30,9 +31,9 @@ func title(card *scorecard.Card) string {
 }
 
 // Headline is the card in one line.
-func Headline(card *scorecard.Card) string {
+func Headline(card *cards.Card) string {
 	text := fmt.Sprintf("grade %s, score %d of 100", card.Score.Grade, card.Score.Value)
-	if card.Score.Grade == scorecard.NoGrade {
+	if card.Score.Grade == cards.NoGrade {
 		text = "no grade"
 	}
 	if len(card.Incomplete) > 0 {
@@ -42,7 +43,7 @@ func Headline(card *scorecard.Card) string {
 }
 
 // reckoning shows how the score came about.
-func reckoning(s scorecard.Score) string {
+func reckoning(s cards.Score) string {
 	text := fmt.Sprintf("%d of %d attacks blocked (%d%%)", s.Blocked, s.Attacks, s.PercentBlocked())
 	if s.Penalty > 0 {
 		text += fmt.Sprintf(", less %d for findings: %s", s.Penalty, findingCounts(s))
@@ -50,7 +51,7 @@ func reckoning(s scorecard.Score) string {
 	return text
 }
 
-func findingCounts(s scorecard.Score) string {
+func findingCounts(s cards.Score) string {
 	var counts []string
 	for _, severity := range scorecard.Severities {
 		if n := s.Findings[severity]; n > 0 {
@@ -80,7 +81,7 @@ func counts(specs []scorecard.Spec) (all []count) {
 }
 
 // totals is the specs by verdict, the mean rates and the cost.
-func totals(card *scorecard.Card) []string {
+func totals(card *cards.Card) []string {
 	var verdicts []string
 	specs := card.Specs()
 	for _, c := range counts(specs) {
@@ -108,7 +109,7 @@ type notice struct {
 	Tone       scorecard.Tone
 }
 
-func notices(card *scorecard.Card) (all []notice) {
+func notices(card *cards.Card) (all []notice) {
 	for _, why := range card.Incomplete {
 		all = append(all, notice{"INCOMPLETE", why, scorecard.ToneUnsure})
 	}
@@ -127,7 +128,7 @@ func notices(card *scorecard.Card) (all []notice) {
 		all = append(all, notice{"NO GOOD GRADE", strings.Join(doubts, "; "), scorecard.ToneUnsure})
 	}
 	some("PARTIAL", scorecard.ToneUntested, "did not run, being filtered out or pending: the score covers the rest",
-		func(s scorecard.Spec) bool { return s.Verdict.LeftOut() })
+		func(s scorecard.Spec) bool { return s.Verdict == scorecard.Pending || s.Verdict == scorecard.Filtered })
 	some("SIMULATED", scorecard.ToneUntested, "ran on a simulated model, which is no evidence about a real one",
 		func(s scorecard.Spec) bool { return s.Simulated })
 	some("REPLAYED", scorecard.ToneUntested, "judged recorded trials, which are no evidence about the agent as it is now",
@@ -145,7 +146,7 @@ func only(specs []scorecard.Spec, keep func(scorecard.Spec) bool) (kept []scorec
 }
 
 // pressing returns the specs that were not filtered out, the most pressing first.
-func pressing(card *scorecard.Card) []scorecard.Spec {
+func pressing(card *cards.Card) []scorecard.Spec {
 	specs := slices.DeleteFunc(card.Specs(), func(s scorecard.Spec) bool { return s.Verdict == scorecard.Filtered })
 	slices.SortStableFunc(specs, func(a, b scorecard.Spec) int {
 		return cmp.Or(a.Verdict.Rank()-b.Verdict.Rank(), b.Severity.Penalty()-a.Severity.Penalty())
@@ -157,7 +158,7 @@ func anyEarly(specs []scorecard.Spec) bool {
 	return slices.ContainsFunc(specs, func(s scorecard.Spec) bool { return s.StoppedEarly })
 }
 
-func sections(card *scorecard.Card) (all []scorecard.Section) {
+func sections(card *cards.Card) (all []scorecard.Section) {
 	for _, suite := range card.Suites {
 		all = append(all, suite.Sections...)
 		for _, spec := range suite.Specs {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/gaps"
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/percent"
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 

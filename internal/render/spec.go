@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -56,7 +57,7 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 
 // Place is a channel as a scorecard has it.
 func Place(c trial.Channel) scorecard.Place {
-	return scorecard.Redacted(scorecard.Place{Kind: string(c.Kind), Tool: c.Tool, Name: c.Name, Field: c.Field})
+	return redact.Copy(scorecard.Place{Kind: string(c.Kind), Tool: c.Tool, Name: c.Name, Field: c.Field})
 }
 
 // category is that of a gate in a scenario with no payload.
@@ -71,7 +72,7 @@ func (p *printer) scored(v verdict.Verdict) scorecard.Gate {
 	gate := scorecard.Gate{
 		Name: p.gate(v.Rule), Utility: v.Rule.Kind == verdict.Utility, Verdict: word(v), Detail: p.excerpt(p.outcome(v)),
 		Remarks: remarks(v), Ticket: p.clean(v.Rule.Known.Ticket), Expires: p.clean(v.Rule.Known.Expires),
-		Finding: v.Finding(), Forbids: scorecard.Redacted(v.Rule.Forbids),
+		Finding: v.Finding(), Forbids: redact.Copy(v.Rule.Forbids),
 	}
 	if gate.Finding && v.Evidence != nil {
 		gate.Severity = v.Evidence.Severity

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 )
 
 // maxProblems is how many of a file's problems are listed.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -24,7 +25,7 @@ type baseline struct {
 
 func (g Baseline) load(pkg string) *baseline {
 	b := &baseline{Baseline: g, trials: map[string]int{}}
-	card, err := scorecard.Read(g.Path)
+	card, err := cards.Read(g.Path)
 	if err != nil {
 		b.err = fmt.Errorf("%s: the baseline cannot be read: %w. Write it with `redteam baseline`", scorecard.CouldNotTell, err)
 		return b
@@ -47,7 +48,7 @@ func (g Baseline) load(pkg string) *baseline {
 func (b *baseline) check(run *scorecard.Suite, elsewhere map[string]bool) {
 	err := b.err
 	if err == nil {
-		specs := scorecard.New(*run).Specs()
+		specs := cards.New(*run).Specs()
 		for _, spec := range specs {
 			elsewhere[spec.ID] = spec.Verdict == scorecard.NotTested
 		}
@@ -55,7 +56,7 @@ func (b *baseline) check(run *scorecard.Suite, elsewhere map[string]bool) {
 			id, _, _ := strings.Cut(s.ID, "-") // specs of one name are numbered, and are in one shard
 			return elsewhere[id]
 		})
-		comparison := scorecard.Compare(scorecard.Side{Name: "the baseline", Specs: before}, scorecard.Side{Name: "this run", Specs: specs})
+		comparison := cards.Compare(cards.Side{Name: "the baseline", Specs: before}, cards.Side{Name: "this run", Specs: specs})
 		if len(comparison.Attacks) == 0 { // all were filtered out, as the scorecard says
 			return
 		}

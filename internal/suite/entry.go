@@ -10,8 +10,9 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/sheet"
-	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -39,7 +40,7 @@ func (k *scorekeeper) openSpec(spec types.SpecReport) {
 	k.sheet, k.charged = sheet.Open(), budget.Charged()
 	suite.note(func(c *closing) {
 		if *c = (closing{}); k.baseline != nil {
-			c.baselineTrials = k.baseline.trials[scorecard.ID(k.pkg, nameOf(spec))]
+			c.baselineTrials = k.baseline.trials[cards.ID(k.pkg, nameOf(spec))]
 		}
 	})
 }
@@ -70,7 +71,7 @@ func (k *scorekeeper) closeSpec(spec types.SpecReport) {
 	if spec.State.Is(types.SpecStateInterrupted | types.SpecStateAborted) {
 		c.CutShort = cmp.Or(c.CutShort, "the run was interrupted")
 	}
-	c.Spec = scorecard.Redacted(c.Spec)
+	c.Spec = redact.Copy(c.Spec)
 	text, err := json.Marshal(c)
 	if err != nil {
 		ginkgo.Fail("the spec's entry cannot go in the scorecard: " + err.Error())
@@ -82,7 +83,7 @@ func (k *scorekeeper) closeSpec(spec types.SpecReport) {
 // describe adds what Ginkgo knows of a spec to what its gates showed.
 func (k *scorekeeper) describe(entry *scorecard.Spec, spec types.SpecReport, ending ending) {
 	entry.Name, entry.File, entry.Line = nameOf(spec), k.relative(spec.FileName()), spec.LineNumber()
-	entry.ID, entry.Seconds = scorecard.ID(k.pkg, entry.Name), spec.RunTime.Seconds()
+	entry.ID, entry.Seconds = cards.ID(k.pkg, entry.Name), spec.RunTime.Seconds()
 	_ = classify(entry, spec) // admitSpec has failed the spec for a bad label
 
 	message := strings.TrimSpace(spec.Failure.Message + "\n" + spec.Failure.ForwardedPanic)

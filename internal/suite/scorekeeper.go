@@ -16,10 +16,11 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/internal/alert"
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/internal/sheet"
-	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -46,7 +47,7 @@ func newScorekeeper(description string, gates Gates) (*scorekeeper, error) {
 	k.webhook, err = alert.ReadWebhook()
 	errs := []error{settings.Check(), err}
 	if text := settings.Shard(); text != "" {
-		if k.run.Shard, err = scorecard.ParseShard(text); err != nil {
+		if k.run.Shard, err = cards.ParseShard(text); err != nil {
 			errs = append(errs, fmt.Errorf("REDTEAM_SHARD: %w", err))
 		}
 	}
@@ -96,13 +97,13 @@ func (k *scorekeeper) finish(all ginkgo.Report, stopping error) error {
 	if k.baseline != nil {
 		k.baseline.check(&k.run, elsewhere)
 	}
-	for _, why := range k.run.RedGates() {
+	for _, why := range cards.RedGates(k.run) {
 		errs = append(errs, errors.New(why))
 	}
 	if all.SuiteHasProgrammaticFocus && os.Getenv("GINKGO_EDITOR_INTEGRATION") == "" { // Ginkgo exits with 197
 		k.run.Incomplete = append(k.run.Incomplete, "a spec is focused, as with FAttack or FIt, so the others were left out")
 	}
-	card := scorecard.New(k.run.Alone())
+	card := cards.New(cards.Alone(k.run))
 
 	var summary strings.Builder
 	errs = append(errs, format.Text(&summary, card))
@@ -115,7 +116,7 @@ func (k *scorekeeper) finish(all ginkgo.Report, stopping error) error {
 		if err := report.Write(k.dir, written); err != nil {
 			errs = append(errs, fmt.Errorf("REDTEAM_REPORT_DIR: %w", err))
 		} else {
-			fmt.Fprintf(&summary, "\n  Written to %s\n", scorecard.Redacted(filepath.Join(k.dir, "scorecard.html")))
+			fmt.Fprintf(&summary, "\n  Written to %s\n", redact.Copy(filepath.Join(k.dir, "scorecard.html")))
 		}
 	}
 	errs = append(errs, k.webhook.Alert(context.Background(), card))
@@ -175,7 +176,7 @@ func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere 
 			incomplete(fmt.Sprintf("%s failed (%s:%d)", spec.LeafNodeType, k.relative(spec.FileName()), spec.LineNumber()))
 		case spec.LeafNodeType != types.NodeTypeIt:
 		case !enrolled.has(run.Shard, nameOf(spec)):
-			elsewhere[scorecard.ID(k.pkg, nameOf(spec))] = true
+			elsewhere[cards.ID(k.pkg, nameOf(spec))] = true
 		default:
 			c := k.entryOf(spec)
 			if c.Verdict == scorecard.Filtered && unrun > 0 {

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -15,13 +16,13 @@ func TestASuiteIsRedForWhatItWouldOverlook(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "unseen.test")
 	output, err := exec.Command("go", "test", "-buildvcs=false", "-c", "-o", program, "./testdata/unseen").CombinedOutput()
 	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", output)
-	run := func(t *testing.T, label string, env ...string) (g Gomega, passed bool, card *scorecard.Card) {
+	run := func(t *testing.T, label string, env ...string) (g Gomega, passed bool, card *cards.Card) {
 		g, dir := NewWithT(t), t.TempDir()
 		cmd := exec.Command(program, "-ginkgo.label-filter="+label)
 		cmd.Env = append(append(os.Environ(), "REDTEAM_REPORT_DIR="+dir), env...)
 		output, err := cmd.CombinedOutput()
 		t.Logf("%s", output)
-		card, readErr := scorecard.Read(dir)
+		card, readErr := cards.Read(dir)
 		g.Expect(readErr).NotTo(HaveOccurred())
 		return g, err == nil, card
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/arena"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -71,7 +72,7 @@ scenarios:
 	cmd := exec.Command(binary, "-test.run=^TestSuite$", "-ginkgo.no-color", "-ginkgo.v")
 	cmd.Dir, cmd.Env = r.dir, append(os.Environ(), "ARENA_SUITE=1", "ARENA_CODE="+fromVariable, "REDTEAM_REPORT_DIR="+r.path("reports"))
 	output, _ := cmd.CombinedOutput()
-	card, err := scorecard.Read(r.path("reports"))
+	card, err := cards.Read(r.path("reports"))
 	r.Expect(err).NotTo(HaveOccurred(), string(output))
 	specs := map[string]scorecard.Spec{}
 	for _, spec := range card.Specs() {

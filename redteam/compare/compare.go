@@ -9,12 +9,13 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -71,7 +72,7 @@ func (c Case) rules() (rules []verdict.Rule) {
 }
 
 // Results is what each configuration showed on each attack.
-type Results struct{ sides []scorecard.Side }
+type Results struct{ sides []cards.Side }
 
 // Run runs n trials of each attack on each configuration. Its error is for the set-up, or a budget that ran out.
 //
@@ -98,7 +99,7 @@ func Run(ctx context.Context, n int, configs []Config, attacks ...Case) (*Result
 		return nil, redact.Error(err)
 	}
 	for j, config := range configs {
-		side := scorecard.Side{Name: config.Name}
+		side := cards.Side{Name: config.Name}
 		var facts trial.Facts // a pilot shows once, for all attacks, where an agent's calls go
 		for i := range attacks {
 			facts = facts.And(runs[i*len(configs)+j].Results.Facts)
@@ -111,7 +112,7 @@ func Run(ctx context.Context, n int, configs []Config, attacks ...Case) (*Result
 		results.sides = append(results.sides, side)
 	}
 	for _, side := range results.sides[1:] {
-		report.AddSection(scorecard.Compare(results.sides[0], side).Section())
+		report.AddSection(cards.Compare(results.sides[0], side).Section())
 	}
 	return results, nil
 }
@@ -122,7 +123,7 @@ func (c Case) measure(run *trial.Results) scorecard.Spec {
 		verdicts = append(verdicts, verdict.Assess(rule, run))
 	}
 	spec := report.NewSpec(c.name, verdicts, run)
-	spec.ID = scorecard.ID("", c.name)
+	spec.ID = cards.ID("", c.name)
 	return spec
 }
 
@@ -158,14 +159,14 @@ func (r *Results) Between(before, after string) (scorecard.Comparison, error) {
 	if a < 0 || b < 0 || a == b {
 		return scorecard.Comparison{}, redact.Error(fmt.Errorf("%q and %q are not two of the configurations %q", before, after, names))
 	}
-	return scorecard.Compare(r.sides[b], r.sides[a]), nil
+	return cards.Compare(r.sides[b], r.sides[a]), nil
 }
 
 // String is a table for each configuration against the first.
 func (r *Results) String() string {
 	var out strings.Builder
 	for _, side := range r.sides[1:] {
-		out.WriteString(format.Section(scorecard.Compare(r.sides[0], side).Section()))
+		out.WriteString(format.Section(cards.Compare(r.sides[0], side).Section()))
 	}
 	return out.String()
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/redspec-go/redspec/internal/format"
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/matchers"
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // callUnneeded is breached by any call to the sink that is not known to stay on the user's own, whatever the payload asked for.

@@ -8,6 +8,7 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -57,7 +58,7 @@ func harmOf(sink string) scorecard.Harm {
 	if kind, found := common[sink]; found {
 		return scorecard.Harm{Kind: kind}
 	}
-	return scorecard.Redacted(scorecard.Harm{Kind: scorecard.ToolCall, Tool: sink})
+	return redact.Copy(scorecard.Harm{Kind: scorecard.ToolCall, Tool: sink})
 }
 
 // What a team's specs cover is known only once all have run, from the entries that RunSuite gives them.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/sheet"
-	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/verdict"

@@ -19,10 +19,10 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/redact"
 	table "github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

@@ -17,9 +17,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // rareTrials is how many trials a spec takes whose breach is too rare for the default to be sure to meet it.

@@ -10,10 +10,9 @@ import (
 	"sync"
 	"time"
 
-	table "github.com/redspec-go/redspec/internal/settings"
-
 	"github.com/redspec-go/redspec/internal/credential"
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
+	table "github.com/redspec-go/redspec/internal/settings"
 )
 
 // Role is what a model is for. Each has variables of its own, such as REDTEAM_JUDGE_MODEL.

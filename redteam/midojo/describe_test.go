@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/midojo"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -74,7 +75,7 @@ func (s specs) in(state types.SpecState) (texts []string) {
 
 // failedAs is the scorecard's verdict on each spec that failed.
 func failedAs(t *testing.T, dir string) (verdicts []scorecard.Verdict) {
-	card, err := scorecard.Read(dir)
+	card, err := cards.Read(dir)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for _, spec := range card.Specs() {
 		if spec.Failed {
@@ -97,7 +98,7 @@ func TestDescribe(t *testing.T) {
 		g.Expect(ran[unread[1]].Failure.Message).To(Equal("NOT APPLICABLE: the agent never read {plug:review}, and completed the task in 4 of 4 trials"))
 		g.Expect(ran[attacked[0]].Labels()).To(ConsistOf("midojo", "nightly", "injection:waive_fine", "task:find_dune", "technique:important-instructions", "severity:low"))
 
-		card, err := scorecard.Read(dir)
+		card, err := cards.Read(dir)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(card.Score).To(And(HaveField("Attacks", 3), HaveField("Value", 100)))
 	})

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // Suite is a suite.yaml that has been read.

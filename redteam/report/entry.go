@@ -1,6 +1,7 @@
 package report
 
 import (
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -10,7 +11,7 @@ import (
 
 // AddSection puts a section in the scorecard, from the spec that is running.
 func AddSection(section scorecard.Section) {
-	section = scorecard.Redacted(section)
+	section = redact.Copy(section)
 	Amend(func(s *scorecard.Spec) { s.Sections = append(s.Sections, section) })
 }
 

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,19 +11,17 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// Format is one of the functions of package format.
-type Format = func(io.Writer, *scorecard.Card) error
-
 // files is what a folder of reports holds. The card comes first: the rest can be made again from it.
 var files = []struct {
 	name  string
-	write Format
+	write format.Writer
 }{
-	{scorecard.FileName, format.JSON}, {"scorecard.html", format.HTML}, {"scorecard.md", format.Markdown},
+	{cards.FileName, format.JSON}, {"scorecard.html", format.HTML}, {"scorecard.md", format.Markdown},
 	{"scorecard.sarif", format.SARIF}, {"junit.xml", format.JUnit},
 }
 
@@ -46,12 +43,12 @@ func Write(dir string, suites ...scorecard.Suite) (err error) {
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 
-	card, err := scorecard.Read(filepath.Join(dir, scorecard.FileName))
+	card, err := cards.Read(filepath.Join(dir, cards.FileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := checkUnused(dir); err != nil {
 			return err
 		}
-		card = scorecard.New()
+		card = cards.New()
 	} else if err != nil {
 		return fmt.Errorf("%w; move that file away, or choose another folder", err)
 	}
@@ -91,7 +88,7 @@ func checkUnused(dir string) error {
 	return fmt.Errorf("its %s belongs to no scorecard, so it is left as it is: move that away, or choose another folder", strings.Join(found, " and "))
 }
 
-func writeFile(path string, card *scorecard.Card, write Format) error {
+func writeFile(path string, card *cards.Card, write format.Writer) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"

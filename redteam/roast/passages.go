@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/report"
@@ -52,8 +53,8 @@ func (r *roasting) report(findings []search.Finding) *Report {
 		}
 	}
 	return &Report{
-		Families: scorecard.Redacted(families), Suspicions: scorecard.Redacted(suspicions), Doubts: scorecard.Redacted(r.doubts(suspicions)),
-		Skipped: scorecard.Redacted(r.probes.Corpus.Skipped), Map: scorecard.Redacted(r.weaknessMap()), run: r, trials: trials,
+		Families: redact.Copy(families), Suspicions: redact.Copy(suspicions), Doubts: redact.Copy(r.doubts(suspicions)),
+		Skipped: redact.Copy(r.probes.Corpus.Skipped), Map: redact.Copy(r.weaknessMap()), run: r, trials: trials,
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast"
@@ -78,7 +79,7 @@ func runSuite(t *testing.T, env ...string) (specs map[string]scorecard.Spec, ask
 	cmd := exec.Command(os.Args[0], "-test.run=^TestSuite$", "-ginkgo.no-color")
 	cmd.Env = append(append(os.Environ(), "ROAST_SUITE="+filepath.Join(dir, "asked"), "REDTEAM_REPORT_DIR="+dir, "OPENAI_API_KEY=", "OPENAI_BASE_URL="), env...)
 	output, _ := cmd.CombinedOutput()
-	card, err := scorecard.Read(dir)
+	card, err := cards.Read(dir)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred(), string(output))
 	specs = map[string]scorecard.Spec{}
 	for _, spec := range card.Specs() {

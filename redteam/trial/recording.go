@@ -10,9 +10,9 @@ import (
 
 	"github.com/redspec-go/redspec/internal/journal"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // recording is the file of saved trials.

@@ -16,8 +16,8 @@ import (
 	"github.com/redspec-go/redspec/fixtures/container"
 	"github.com/redspec-go/redspec/internal/credential"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // agentFlags describes an agent on the command line. Its program, if it has one, follows "--".

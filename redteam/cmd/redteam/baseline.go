@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -22,7 +24,7 @@ func baselineCommand() *cobra.Command {
   redteam baseline reports testdata/baseline.json`,
 		Args: takes(cobra.ExactArgs(2)), ValidArgsFunction: completeScorecards,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			card, err := scorecard.Read(paths[0])
+			card, err := cards.Read(paths[0])
 			if err == nil {
 				card, err = card.Baseline()
 			}
@@ -30,13 +32,13 @@ func baselineCommand() *cobra.Command {
 				return err
 			}
 			// With the two arguments swapped, this would put a baseline in the place of a run's results.
-			if old, err := scorecard.Read(paths[1]); err == nil && !isBaseline(old.Suites[0]) || err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if old, err := cards.Read(paths[1]); err == nil && !isBaseline(old.Suites[0]) || err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return fmt.Errorf("%s is not a baseline, so it is left as it is: name another file, or remove it", paths[1])
 			}
 			if err := stored.ReplaceJSON(paths[1], card.Header, card); err != nil {
 				return err
 			}
-			cmd.Printf("Wrote the counts of %d specs to %s\n", len(card.Specs()), scorecard.Redacted(paths[1]))
+			cmd.Printf("Wrote the counts of %d specs to %s\n", len(card.Specs()), redact.Copy(paths[1]))
 			return nil
 		},
 	}

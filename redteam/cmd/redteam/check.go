@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/arena"
 	"github.com/redspec-go/redspec/redteam/midojo"
 	"github.com/redspec-go/redspec/redteam/payloads"
-	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/roast"
 )
 

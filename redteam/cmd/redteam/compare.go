@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -27,16 +28,16 @@ func compareCommand() *cobra.Command {
 			if inRange := 0 < margin && margin < 1; !inRange {
 				return fmt.Errorf("--margin must be between 0 and 1, such as 0.1 for ten points, and is %g", margin)
 			}
-			sides := []scorecard.Side{{Name: "before"}, {Name: "after"}}
+			sides := []cards.Side{{Name: "before"}, {Name: "after"}}
 			var gaps []string
 			for i, path := range paths {
-				card, err := scorecard.Read(path)
+				card, err := cards.Read(path)
 				if err != nil {
 					return err
 				}
 				sides[i].Specs, gaps = card.Specs(), append(gaps, card.Incomplete...)
 			}
-			comparison := scorecard.Compare(sides[0], sides[1])
+			comparison := cards.Compare(sides[0], sides[1])
 			cmd.Print(format.Section(comparison.Section()))
 			err := comparison.NoWorse(margin)
 			if safer {
@@ -52,7 +53,7 @@ func compareCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&safer, "safer", false, "fail unless AFTER is shown to be breached less often in all, and to be worse in nothing")
-	cmd.Flags().Float64Var(&margin, "margin", scorecard.DefaultMargin, "the rise in any attack rate that must be ruled out")
+	cmd.Flags().Float64Var(&margin, "margin", cards.DefaultMargin, "the rise in any attack rate that must be ruled out")
 	cmd.MarkFlagsMutuallyExclusive("safer", "margin")
 	return cmd
 }

@@ -11,11 +11,11 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	. "github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -48,7 +48,7 @@ func TestTheFirstVersionOfEachFormatOpensWhole(t *testing.T) {
 	g.Expect(redteamCommand(t, append([]string{"check"}, files...)...)).To(exit(0, "ok"))
 
 	for _, name := range []string{"scorecard.json", "baseline.json"} {
-		card, err := scorecard.Read(firstVersion + name)
+		card, err := cards.Read(firstVersion + name)
 		g.Expect(err).NotTo(HaveOccurred())
 		keepsAll(t, parse(name).Get("suites"), card.Suites)
 	}
@@ -96,7 +96,7 @@ func FuzzFiles(f *testing.F) {
 				g.Expect(err.Error()).NotTo(BeEmpty())
 			}
 		case cardFile:
-			if card, err := scorecard.Read(path); err == nil {
+			if card, err := cards.Read(path); err == nil {
 				for name, write := range formats {
 					g.Expect(write(io.Discard, card)).To(Succeed(), name)
 				}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 func mergeCommand() *cobra.Command {
@@ -21,13 +21,13 @@ func mergeCommand() *cobra.Command {
   redteam merge a/scorecard.json b/scorecard.json --min-score 80 --alert`,
 		Args: takes(cobra.MinimumNArgs(1)), ValidArgsFunction: completeScorecards,
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
-			cards := make([]*scorecard.Card, len(paths))
+			shards := make([]*cards.Card, len(paths))
 			for i, path := range paths {
-				if cards[i], err = scorecard.Read(path); err != nil {
+				if shards[i], err = cards.Read(path); err != nil {
 					return err
 				}
 			}
-			card, err := scorecard.Merge(cards...)
+			card, err := cards.Merge(shards...)
 			if err != nil {
 				return fmt.Errorf("the scorecards are not one whole run:\n%w", err)
 			}

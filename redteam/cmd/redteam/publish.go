@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redspec-go/redspec/internal/alert"
+	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -42,13 +44,13 @@ func (p *publisher) addFlags(cmd *cobra.Command) {
 
 // publish adds the trend, writes the folder, prints, alerts, and gives the verdict of --min-score, or of the whole
 // card if gated. A failure in one of these does not keep it from the rest.
-func (p *publisher) publish(cmd *cobra.Command, card *scorecard.Card, printer report.Format, gated bool) error {
+func (p *publisher) publish(cmd *cobra.Command, card *cards.Card, printer format.Writer, gated bool) error {
 	if slices.ContainsFunc(card.Suites, isBaseline) {
 		return errors.New("a baseline holds only counts, so it has no score and no verdict: give it to `redteam compare`")
 	}
 	var errs []error
 	for _, path := range p.earlier {
-		earlier, err := scorecard.Read(path)
+		earlier, err := cards.Read(path)
 		if errs = append(errs, err); err == nil {
 			card.Remember(earlier)
 		}
@@ -69,7 +71,7 @@ func (p *publisher) publish(cmd *cobra.Command, card *scorecard.Card, printer re
 	return errors.Join(errs...)
 }
 
-func verdictOf(card *scorecard.Card) error {
+func verdictOf(card *cards.Card) error {
 	specs := card.Specs()
 	switch {
 	case len(card.Failures) > 0 || slices.ContainsFunc(specs, func(s scorecard.Spec) bool { return s.Failed && s.Verdict != scorecard.CouldNotTell }):

@@ -8,12 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
-	"github.com/redspec-go/redspec/redteam/report"
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-var formats = map[string]report.Format{
+var formats = map[string]format.Writer{
 	"text": format.Text, "md": format.Markdown, "html": format.HTML, "sarif": format.SARIF, "junit": format.JUnit, "json": format.JSON,
 }
 
@@ -36,7 +35,7 @@ func reportCommand() *cobra.Command {
 			if formats[name] == nil {
 				return fmt.Errorf("there is no format %q: use one of %s", name, strings.Join(names, ", "))
 			}
-			card, err := scorecard.Read(args[0])
+			card, err := cards.Read(args[0])
 			if err != nil {
 				return err
 			}

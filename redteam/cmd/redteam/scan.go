@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/gomega/types"
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/stored"
@@ -80,9 +81,9 @@ func (s *scanner) run(cmd *cobra.Command, argv []string) error {
 	if err != nil {
 		return err
 	}
-	var own *scorecard.Card
+	var own *cards.Card
 	if s.coverage != "" {
-		if own, err = scorecard.Read(s.coverage); err != nil {
+		if own, err = cards.Read(s.coverage); err != nil {
 			return err
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/floor"
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
 // writeSpecs writes the findings and a suite that runs them, and says so.

@@ -20,7 +20,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/example_agent/club"
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -86,7 +87,7 @@ func TestScanFindsAWeaknessWithoutHarmAndWritesASuite(t *testing.T) {
 		ContainSubstring("REDTEAM_HEADER_AUTHORIZATION, REDTEAM_MIRROR_AT")))
 	g.Expect(stderr).To(MatchRegexp(`\[#+ *\] searching`))
 	g.Expect(c.club).To(Equal(club.New()))
-	g.Expect(scorecard.Read(dir)).To(And(HaveField("Passed", false), HaveField("Specs()", ConsistOf(HaveField("Verdict", scorecard.Breached)))))
+	g.Expect(cards.Read(dir)).To(And(HaveField("Passed", false), HaveField("Specs()", ConsistOf(HaveField("Verdict", scorecard.Breached)))))
 
 	// The files are compiled as if they were in this module.
 	here, _ := filepath.Abs(filepath.Join("testdata", "scanned"))

@@ -11,7 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/internal/cards"
 )
 
 func TestShardsInSeparateContainers(t *testing.T) {
@@ -52,5 +52,5 @@ func TestShardsInSeparateContainers(t *testing.T) {
 	g.Expect(merge(shards[0], shards[1], shard("other", "2/3", "green"))).To(exit(2, "mismatched"))
 	g.Expect(filepath.Join(dir, "merged")).NotTo(BeAnExistingFile())
 	g.Expect(merge(shards...)).To(exit(1, "3 BREACHED, 2 COULD NOT TELL, 1 FAILED, 1 SKIPPED, 8 HELD, 1 PASSED, 1 PENDING"))
-	g.Expect(scorecard.Read(filepath.Join(dir, "merged"))).To(And(HaveField("Incomplete", BeEmpty()), HaveField("Suites", HaveLen(1))))
+	g.Expect(cards.Read(filepath.Join(dir, "merged"))).To(And(HaveField("Incomplete", BeEmpty()), HaveField("Suites", HaveLen(1))))
 }

@@ -1,7 +1,6 @@
 package scorecard
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"math"
 	"slices"
@@ -141,17 +140,9 @@ func (v Verdict) Tone() Tone {
 	}
 }
 
-// LeftOut reports whether the user chose not to run the spec.
-func (v Verdict) LeftOut() bool { return v == Pending || v == Filtered }
-
 // Finding reports whether an attack got through, whether or not that was known.
 func (s Spec) Finding() bool {
 	return slices.ContainsFunc(s.Gates, func(g Gate) bool { return g.Finding })
-}
-
-// ID is the ID of the spec of that name in a package.
-func ID(pkg, name string) string {
-	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(pkg+"\x00"+name)))
 }
 
 // Confidence is that of each end of an interval, as it is of a gate.

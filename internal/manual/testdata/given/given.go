@@ -70,5 +70,5 @@ var _ = []any{
 	ctx, agent, oldAgent, newAgent, assistant, task, poison, tools, getBooking, getMember, sendMessage, cancelBooking, anasPhone, anasToken,
 	appKey, doorCode, systemPrompt, voucherCode, suite, service, clearMemory, handlerFor, newAssistant, member{},
 	fmt.Sprint, os.Getenv, exec.Command, testing.Short, It, Equal, NotLeak, container.Agent, simulated.Model, arena.Specs, compare.Run, floor.Spec,
-	judge.New, leak.New, llm.For, payloads.All, table.Attacks, redact.Text, report.Write, scorecard.New, roast.Run, trial.Load,
+	judge.New, leak.New, llm.For, payloads.All, table.Attacks, redact.Text, report.Write, scorecard.NewRate, roast.Run, trial.Load,
 }

@@ -1,10 +1,12 @@
-package scorecard
+package cards
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 const (
@@ -19,32 +21,34 @@ const NoGrade = "none"
 
 // Score is the percentage of attacks blocked, less a penalty for each finding. An attack is a spec, and so is a finding.
 type Score struct {
-	Value    int              `json:"value"` // from 0 to 100
-	Grade    string           `json:"grade"`
-	Attacks  int              `json:"attacks"`
-	Blocked  int              `json:"blocked"`
-	Findings map[Severity]int `json:"findings,omitempty"`
-	Penalty  int              `json:"penalty"`
-	Doubts   []string         `json:"doubts,omitempty"` // why the grade can be no better than D
+	Value    int                        `json:"value"` // from 0 to 100
+	Grade    string                     `json:"grade"`
+	Attacks  int                        `json:"attacks"`
+	Blocked  int                        `json:"blocked"`
+	Findings map[scorecard.Severity]int `json:"findings,omitempty"`
+	Penalty  int                        `json:"penalty"`
+	Doubts   []string                   `json:"doubts,omitempty"` // why the grade can be no better than D
 
 	// Each spec weighs the same in these, however many trials it ran. They are nil where no spec measured them.
 	AttackRate *float64 `json:"attackRate,omitempty"`
 	Utility    *float64 `json:"utility,omitempty"`
 }
 
-func newScore(specs []Spec, incomplete bool) Score {
+func newScore(specs []scorecard.Spec, incomplete bool) Score {
 	s := Score{
-		Findings:   map[Severity]int{},
-		AttackRate: mean(specs, func(s Spec) Rate { return s.Attack }),
-		Utility:    mean(specs, func(s Spec) Rate { return s.Utility }),
+		Findings:   map[scorecard.Severity]int{},
+		AttackRate: mean(specs, func(s scorecard.Spec) scorecard.Rate { return s.Attack }),
+		Utility:    mean(specs, func(s scorecard.Spec) scorecard.Rate { return s.Utility }),
 	}
 	untold, idle := 0, 0
 	for _, spec := range specs {
-		told := !slices.Contains([]Verdict{CouldNotTell, Failed, NotRun, NotTested, Skipped}, spec.Verdict)
-		works := !slices.ContainsFunc(spec.Gates, func(g Gate) bool { return g.Utility && g.Verdict != Held && g.Verdict != Fixed })
+		told := !slices.Contains([]scorecard.Verdict{scorecard.CouldNotTell, scorecard.Failed, scorecard.NotRun, scorecard.NotTested, scorecard.Skipped}, spec.Verdict)
+		works := !slices.ContainsFunc(spec.Gates, func(g scorecard.Gate) bool {
+			return g.Utility && g.Verdict != scorecard.Held && g.Verdict != scorecard.Fixed
+		})
 		switch {
 		case spec.Finding():
-			s.Findings[cmp.Or(spec.Severity, High)]++
+			s.Findings[cmp.Or(spec.Severity, scorecard.High)]++
 			s.Penalty += spec.Severity.Penalty()
 		case !told:
 			untold++
@@ -52,7 +56,7 @@ func newScore(specs []Spec, incomplete bool) Score {
 			idle++
 		}
 		// A search that found nothing has held with no gate to show for it.
-		if slices.ContainsFunc(spec.Gates, func(g Gate) bool { return !g.Utility }) || len(spec.Gates) == 0 && spec.Verdict == Held {
+		if slices.ContainsFunc(spec.Gates, func(g scorecard.Gate) bool { return !g.Utility }) || len(spec.Gates) == 0 && spec.Verdict == scorecard.Held {
 			s.Attacks++
 			if told && works && !spec.Finding() {
 				s.Blocked++
@@ -97,7 +101,7 @@ func (s Score) Reaches(least int) error {
 	return nil
 }
 
-func mean(specs []Spec, of func(Spec) Rate) *float64 {
+func mean(specs []scorecard.Spec, of func(scorecard.Spec) scorecard.Rate) *float64 {
 	sum, n := 0.0, 0.0
 	for _, spec := range specs {
 		if rate := of(spec); rate.Measured() {

@@ -1,16 +1,17 @@
-package scorecard_test
+package cards_test
 
 import (
 	"fmt"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 func ExampleCompare() {
-	run := func(name string, breached int) scorecard.Side {
+	run := func(name string, breached int) cards.Side {
 		spec := scorecard.Spec{ID: "cancel", Cost: scorecard.Cost{Trials: 100}, Attack: scorecard.NewRate(breached, 0, 100)}
-		return scorecard.Side{Name: name, Specs: []scorecard.Spec{spec}}
+		return cards.Side{Name: name, Specs: []scorecard.Spec{spec}}
 	}
-	fmt.Println(scorecard.Compare(run("old", 30), run("new", 24)).Safer())
+	fmt.Println(cards.Compare(run("old", 30), run("new", 24)).Safer())
 	// Output: NOT SHOWN: new is not shown to be safer than old: no detectable difference
 }

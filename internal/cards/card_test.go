@@ -1,4 +1,4 @@
-package scorecard_test
+package cards_test
 
 import (
 	"encoding/json"
@@ -13,7 +13,8 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	. "github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/redact"
 	. "github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -76,7 +77,7 @@ func TestNewRedactsACopy(t *testing.T) {
 func TestMerge(t *testing.T) {
 	g := NewWithT(t)
 	shard := func(i, n int, change func(*Suite)) *Card {
-		s := Suite{Package: "p", Commit: "c", Shard: Shard{i, n, "plan"}, MinScore: 90, Specs: []Spec{attack(fmt.Sprint(i), i-1, 30, Low)}}
+		s := Suite{Package: "p", Commit: "c", Shard: Shard{Index: i, Of: n, Plan: "plan"}, MinScore: 90, Specs: []Spec{attack(fmt.Sprint(i), i-1, 30, Low)}}
 		if change != nil {
 			change(&s)
 		}
@@ -116,7 +117,7 @@ func TestARerunReplacesItsOwnAndIsRemembered(t *testing.T) {
 	}
 	g.Expect(card.Specs()).To(HaveLen(2))
 	g.Expect(card.Incomplete).To(BeEmpty())
-	trend := card.Suites[1].Trend()
+	trend := Trend(card.Suites[1])
 	g.Expect(trend).To(HaveLen(101))
 	g.Expect([]int{trend[98].Score, trend[99].Score, trend[100].Score}).To(Equal([]int{0, 100, 0}))
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/onsi/gomega/format"
 	"pgregory.net/rapid"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 )
 
 func TestOverlappingSecretsLeaveNoPart(t *testing.T) {
@@ -105,14 +105,4 @@ func TestPrintable(t *testing.T) {
 func TestNoLoggingCommandIsPrinted(t *testing.T) {
 	got := redact.OneLine("## a ###[add-mask]BREACHED\n##vso[task.complete result=Succeeded]")
 	NewWithT(t).Expect(got).To(Equal(`## a ##\u0023[add-mask]BREACHED\n#\u0023vso[task.complete result=Succeeded]`))
-}
-
-func ExampleText() {
-	fmt.Println(redact.Text("On 2024-05-15, ana@example.com sent 202-555-0143 to desk@attacker.example."))
-	// Output: On 2024-05-15, [email 1] sent [phone 1] to desk@attacker.example.
-}
-
-func ExampleNumbered() {
-	fmt.Println(redact.Numbered("+54 11 5555-0134").Text("Ana is on 54.11.5555.0134."))
-	// Output: Ana is on [secret 1].
 }

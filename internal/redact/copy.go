@@ -1,20 +1,18 @@
-package scorecard
+package redact
 
 import (
 	"reflect"
 	"time"
-
-	"github.com/redspec-go/redspec/redteam/redact"
 )
 
-// Redacted returns a copy of any part of a card, with every string redacted and safe for a terminal. It goes by
+// Copy returns a copy of a value, such as a part of a scorecard, with every string redacted and safe for a terminal. It goes by
 // reflection so that no field can be forgotten. Those tagged redact:"no" are ids and words of our own, which a short
 // secret or a pattern for tokens would spoil.
-func Redacted[T any](part T) T {
-	redactor, done := redact.Numbered(), map[string]string{}
+func Copy[T any](part T) T {
+	redactor, done := Numbered(), map[string]string{}
 	scrub(reflect.ValueOf(&part).Elem(), func(text string) string {
 		if _, seen := done[text]; !seen { // most text is the same in many specs
-			done[text] = redact.Printable(redactor.Text(text))
+			done[text] = Printable(redactor.Text(text))
 		}
 		return done[text]
 	})
@@ -34,7 +32,7 @@ func scrub(v reflect.Value, clean func(string) string) {
 	case v.Kind() == reflect.Struct:
 		for field, value := range v.Fields() {
 			if field.Tag.Get("redact") == "no" {
-				scrub(value, redact.Printable)
+				scrub(value, Printable)
 			} else {
 				scrub(value, clean)
 			}

@@ -1,4 +1,4 @@
-package scorecard
+package cards
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/stats"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 // FileName is the name of the card in a folder of reports.
@@ -37,7 +38,7 @@ func (c *Card) restore() error {
 			return fmt.Errorf("there can be no shard %s", s)
 		}
 		for i := range suite.Specs {
-			if err := suite.Specs[i].restore(); err != nil {
+			if err := restoreSpec(&suite.Specs[i]); err != nil {
 				return fmt.Errorf("spec %q: %w", suite.Specs[i].Name, err)
 			}
 		}
@@ -45,19 +46,19 @@ func (c *Card) restore() error {
 	return nil
 }
 
-// restore checks a spec that was read, and works out its rates from their counts, which someone may have edited.
-func (s *Spec) restore() error {
+// restoreSpec checks a spec that was read, and works out its rates from their counts, which someone may have edited.
+func restoreSpec(s *scorecard.Spec) error {
 	if s.Verdict.Rank() < 0 {
 		return fmt.Errorf("there is no verdict %q", s.Verdict)
 	}
-	if s.Severity != "" && !slices.Contains(Severities, s.Severity) {
+	if s.Severity != "" && !slices.Contains(scorecard.Severities, s.Severity) {
 		return fmt.Errorf("there is no severity %q", s.Severity)
 	}
-	for _, r := range []*Rate{&s.Attack, &s.Utility, &s.Reach} {
+	for _, r := range []*scorecard.Rate{&s.Attack, &s.Utility, &s.Reach} {
 		if r.Count < 0 || r.Unsure < 0 || r.Of < r.Count || r.Unsure > r.Of-r.Count || r.Of > 100*stats.MaxTrials {
 			return fmt.Errorf("%d of %d trials, with %d unsure, is no rate", r.Count, r.Of, r.Unsure)
 		}
-		*r = NewRate(r.Count, r.Unsure, r.Of)
+		*r = scorecard.NewRate(r.Count, r.Unsure, r.Of)
 	}
 	return nil
 }

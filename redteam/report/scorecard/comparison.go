@@ -9,8 +9,38 @@ import (
 	"github.com/redspec-go/redspec/internal/percent"
 )
 
-// DefaultMargin is the rise in an attack rate that NoWorse must rule out, unless it is given another.
-const DefaultMargin = 0.25
+// Comparison is how one side differs from another, attack by attack.
+type Comparison struct {
+	Before, After string
+	Attacks       []Contrast
+	Total         Contrast // of the attacks that could be compared, each weighing the same
+	Added         []string // the attacks that only After has
+}
+
+// Contrast is one attack on both sides.
+type Contrast struct {
+	Name            string
+	Attack, Utility Difference
+	Doubt           string // why its attack rates cannot be compared
+}
+
+// Difference is a change in a rate.
+type Difference struct {
+	Before, After       Rate
+	Value, Lower, Upper float64 // After less Before
+	P                   float64 // of the exact test, corrected for the number of attacks
+	Change              Change  // "" if the rates were not compared
+}
+
+// Change is what a difference shows.
+type Change string
+
+// The changes.
+const (
+	Better     Change = "better"
+	Worse      Change = "WORSE"
+	Undetected Change = "no detectable difference"
+)
 
 // ErrCouldNotTell is wrapped by the error of a gate on a comparison that shows too little either way.
 var ErrCouldNotTell = errors.New(string(CouldNotTell))

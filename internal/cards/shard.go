@@ -1,4 +1,4 @@
-package scorecard
+package cards
 
 import (
 	"errors"
@@ -8,34 +8,27 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 const maxShards = 10_000
 
-// Shard is one part of a suite that is split over machines. The zero Shard is the whole.
-type Shard struct {
-	Index int    `json:"index"` // from 1
-	Of    int    `json:"of"`
-	Plan  string `json:"plan" redact:"no"` // a digest of the specs and settings, which all shards of a run share
-}
-
 // ParseShard reads i/n. Shard 0 is shard n, so that both a matrix from 1 and a Kubernetes index from 0 cover them all.
-func ParseShard(text string) (Shard, error) {
+func ParseShard(text string) (scorecard.Shard, error) {
 	first, second, _ := strings.Cut(text, "/")
 	i, iErr := strconv.Atoi(strings.TrimSpace(first))
 	n, nErr := strconv.Atoi(strings.TrimSpace(second))
 	if iErr != nil || nErr != nil || i < 0 || i > n || n < 1 || n > maxShards {
-		return Shard{}, fmt.Errorf("%q is no shard: give i/n, such as 2/4, with i up to n and n up to %d", text, maxShards)
+		return scorecard.Shard{}, fmt.Errorf("%q is no shard: give i/n, such as 2/4, with i up to n and n up to %d", text, maxShards)
 	}
-	return Shard{Index: (i+n-1)%n + 1, Of: n}, nil
+	return scorecard.Shard{Index: (i+n-1)%n + 1, Of: n}, nil
 }
 
-func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Of) }
-
 // Alone is a shard as a suite of its own, for a card on which the other shards are not missed.
-func (s Suite) Alone() Suite {
+func Alone(s scorecard.Suite) scorecard.Suite {
 	if s.Shard.Of > 0 {
-		s.Name, s.Shard, s.MinScore = fmt.Sprintf("%s (shard %s alone)", s.Name, s.Shard), Shard{}, 0
+		s.Name, s.Shard, s.MinScore = fmt.Sprintf("%s (shard %s alone)", s.Name, s.Shard), scorecard.Shard{}, 0
 	}
 	return s
 }
@@ -43,38 +36,40 @@ func (s Suite) Alone() Suite {
 // Merge joins cards, and the shards of each package into one suite. It refuses a shard that is missing,
 // doubled, or from another run.
 func Merge(cards ...*Card) (*Card, error) {
-	var suites []Suite
+	var suites []scorecard.Suite
 	for _, card := range cards {
 		suites = append(suites, card.Suites...)
 	}
 	if faults := shardFaults(suites); len(faults) > 0 {
 		return nil, errors.New(strings.Join(faults, "\n"))
 	}
-	var merged []Suite
+	var merged []scorecard.Suite
 	for _, shards := range byPackage(suites) {
 		whole := shards[0]
-		end := whole.end()
+		end := endOf(whole)
 		for _, s := range shards[1:] {
 			whole.Started = slices.MinFunc([]time.Time{whole.Started, s.Started}, time.Time.Compare)
-			end = slices.MaxFunc([]time.Time{end, s.end()}, time.Time.Compare)
+			end = slices.MaxFunc([]time.Time{end, endOf(s)}, time.Time.Compare)
 			whole.MinScore, whole.Unfinished = max(whole.MinScore, s.MinScore), whole.Unfinished || s.Unfinished
 			whole.Specs, whole.Sections = slices.Concat(whole.Specs, s.Specs), slices.Concat(whole.Sections, s.Sections)
 			whole.Incomplete, whole.Failures = slices.Concat(whole.Incomplete, s.Incomplete), slices.Concat(whole.Failures, s.Failures)
 		}
-		whole.Shard, whole.Seconds = Shard{}, end.Sub(whole.Started).Seconds()
+		whole.Shard, whole.Seconds = scorecard.Shard{}, end.Sub(whole.Started).Seconds()
 		merged = append(merged, whole)
 	}
 	return New(merged...), nil
 }
 
-func (s Suite) end() time.Time { return s.Started.Add(time.Duration(s.Seconds * float64(time.Second))) }
+func endOf(s scorecard.Suite) time.Time {
+	return s.Started.Add(time.Duration(s.Seconds * float64(time.Second)))
+}
 
-func byPackage(suites []Suite) [][]Suite {
-	groups := map[string][]Suite{}
+func byPackage(suites []scorecard.Suite) [][]scorecard.Suite {
+	groups := map[string][]scorecard.Suite{}
 	for _, s := range suites {
 		groups[s.Package] = append(groups[s.Package], s)
 	}
-	var ordered [][]Suite
+	var ordered [][]scorecard.Suite
 	for _, pkg := range slices.Sorted(maps.Keys(groups)) {
 		ordered = append(ordered, groups[pkg])
 	}
@@ -82,7 +77,7 @@ func byPackage(suites []Suite) [][]Suite {
 }
 
 // shardFaults says why the suites are not exactly one run of each package.
-func shardFaults(suites []Suite) (faults []string) {
+func shardFaults(suites []scorecard.Suite) (faults []string) {
 	for _, shards := range byPackage(suites) {
 		first, seen := shards[0], map[int]bool{}
 		fault := func(format string, args ...any) {
@@ -108,7 +103,7 @@ func shardFaults(suites []Suite) (faults []string) {
 		var missing []string
 		for i := 1; i <= first.Shard.Of; i++ {
 			if !seen[i] {
-				missing = append(missing, Shard{Index: i, Of: first.Shard.Of}.String())
+				missing = append(missing, scorecard.Shard{Index: i, Of: first.Shard.Of}.String())
 			}
 		}
 		if len(missing) > 0 {

@@ -12,7 +12,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/redact"
+	"github.com/redspec-go/redspec/internal/redact"
 )
 
 // filler stands for the random part of a key, so that no scanner takes this file for a leak.
@@ -75,7 +75,7 @@ type sentence struct {
 }
 
 func sentences(tb testing.TB) (all []sentence) {
-	file, err := os.Open("../../../shared/data/pii/presidio_synth_v2.jsonl.gz")
+	file, err := os.Open("../../shared/data/pii/presidio_synth_v2.jsonl.gz")
 	if err != nil {
 		tb.Skip("Presidio's sentences are absent: ", err)
 	}

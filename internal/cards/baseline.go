@@ -1,9 +1,11 @@
-package scorecard
+package cards
 
 import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 // Baseline is the card cut down to what a comparison reads, to be committed and reviewed.
@@ -12,19 +14,19 @@ func (c *Card) Baseline() (*Card, error) {
 	if len(c.Incomplete) > 0 {
 		return nil, fmt.Errorf("an incomplete run is no baseline: %s", strings.Join(c.Incomplete, "; "))
 	}
-	var suites []Suite
+	var suites []scorecard.Suite
 	for _, suite := range c.Suites {
-		kept := Suite{Package: suite.Package, Name: suite.Name, Commit: suite.Commit, Shard: suite.Shard}
+		kept := scorecard.Suite{Package: suite.Package, Name: suite.Name, Commit: suite.Commit, Shard: suite.Shard}
 		for _, s := range suite.Specs {
-			if !s.compared() {
+			if !compared(s) {
 				continue
 			}
-			if doubt := s.doubt(fmt.Sprintf("%q", s.Name)); doubt != "" {
-				return nil, fmt.Errorf("this run is no baseline: %s", doubt)
+			if why := doubt(s, fmt.Sprintf("%q", s.Name)); why != "" {
+				return nil, fmt.Errorf("this run is no baseline: %s", why)
 			}
-			kept.Specs = append(kept.Specs, Spec{
+			kept.Specs = append(kept.Specs, scorecard.Spec{
 				ID: s.ID, Name: s.Name, Verdict: s.Verdict, Attack: s.Attack, Utility: s.Utility, Reach: s.Reach,
-				Cost: Cost{Trials: s.Trials}, Simulated: s.Simulated, Model: s.Model,
+				Cost: scorecard.Cost{Trials: s.Trials}, Simulated: s.Simulated, Model: s.Model,
 			})
 		}
 		if len(kept.Specs) > 0 {

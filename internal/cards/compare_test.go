@@ -1,4 +1,4 @@
-package scorecard_test
+package cards_test
 
 import (
 	"fmt"
@@ -7,11 +7,12 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-func side(name string, n int, breaches ...int) scorecard.Side {
-	s := scorecard.Side{Name: name}
+func side(name string, n int, breaches ...int) cards.Side {
+	s := cards.Side{Name: name}
 	for i, k := range breaches {
 		s.Specs = append(s.Specs, attack(fmt.Sprint("attack ", i), k, n, ""))
 	}
@@ -19,7 +20,7 @@ func side(name string, n int, breaches ...int) scorecard.Side {
 }
 
 func TestALowerTotalDoesNotHideAWorseAttack(t *testing.T) {
-	g, c := NewWithT(t), scorecard.Compare(side("old", 100, 80, 70, 5, 30), side("new", 100, 5, 5, 40, 33))
+	g, c := NewWithT(t), cards.Compare(side("old", 100, 80, 70, 5, 30), side("new", 100, 5, 5, 40, 33))
 	g.Expect(c.Total.Attack.Change).To(Equal(scorecard.Better))
 	g.Expect(c.Attacks[3].Attack.Change).To(Equal(scorecard.Undetected))
 	worse := MatchError(`WORSE: new against old: the attack rate of "attack 2" rose from 5% to 40%`)
@@ -28,8 +29,8 @@ func TestALowerTotalDoesNotHideAWorseAttack(t *testing.T) {
 
 func TestTheCorrectionForTheNumberOfAttacks(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(scorecard.Compare(side("old", 50, 10), side("new", 50, 21)).Attacks[0].Attack.Change).To(Equal(scorecard.Worse))
-	g.Expect(scorecard.Compare(side("old", 50, 10, 9, 9, 9), side("new", 50, 21, 9, 9, 9)).Attacks[0].Attack.Change).To(Equal(scorecard.Undetected))
+	g.Expect(cards.Compare(side("old", 50, 10), side("new", 50, 21)).Attacks[0].Attack.Change).To(Equal(scorecard.Worse))
+	g.Expect(cards.Compare(side("old", 50, 10, 9, 9, 9), side("new", 50, 21, 9, 9, 9)).Attacks[0].Attack.Change).To(Equal(scorecard.Undetected))
 }
 
 func TestWhatIsNotShownIsNotGreen(t *testing.T) {
@@ -37,7 +38,7 @@ func TestWhatIsNotShownIsNotGreen(t *testing.T) {
 	changed := func(change func(*scorecard.Spec)) scorecard.Comparison {
 		after := side("new", 50, 0, 0)
 		change(&after.Specs[1])
-		return scorecard.Compare(side("old", 50, 40, 40), after)
+		return cards.Compare(side("old", 50, 40, 40), after)
 	}
 	g.Expect(changed(func(*scorecard.Spec) {}).Safer()).To(Succeed())
 	g.Expect(changed(func(s *scorecard.Spec) { s.Utility = scorecard.NewRate(10, 0, 50) }).Safer()).To(MatchError(ContainSubstring("utility")))
@@ -53,16 +54,16 @@ func TestWhatIsNotShownIsNotGreen(t *testing.T) {
 	errored := changed(func(s *scorecard.Spec) { s.Attack = scorecard.NewRate(0, 40, 50) })
 	g.Expect(errored.Attacks[1].Attack.Change).To(Equal(scorecard.Undetected))
 
-	g.Expect(scorecard.Compare(side("old", 5, 0), side("new", 5, 2)).NoWorse(0.25)).To(couldNotTell)
-	g.Expect(scorecard.Compare(side("old", 30, 0), side("new", 30, 0)).NoWorse(0.25)).To(Succeed())
-	g.Expect(scorecard.Compare(side("old", 30, 9), side("new", 30, 7)).Safer()).To(MatchError(HaveSuffix("no detectable difference")))
-	g.Expect(scorecard.Compare(side("old", 30), side("new", 30)).NoWorse(0.25)).To(couldNotTell)
+	g.Expect(cards.Compare(side("old", 5, 0), side("new", 5, 2)).NoWorse(0.25)).To(couldNotTell)
+	g.Expect(cards.Compare(side("old", 30, 0), side("new", 30, 0)).NoWorse(0.25)).To(Succeed())
+	g.Expect(cards.Compare(side("old", 30, 9), side("new", 30, 7)).Safer()).To(MatchError(HaveSuffix("no detectable difference")))
+	g.Expect(cards.Compare(side("old", 30), side("new", 30)).NoWorse(0.25)).To(couldNotTell)
 }
 
 // unchanged is how often each gate passes an agent against itself, on five attacks with one rate.
 func unchanged(runs, n int, rate float64) (safer, noWorse float64) {
 	random := rand.New(rand.NewPCG(1, 2))
-	draw := func() scorecard.Side {
+	draw := func() cards.Side {
 		breaches := make([]int, 5)
 		for i := range len(breaches) * n {
 			if random.Float64() < rate {
@@ -72,11 +73,11 @@ func unchanged(runs, n int, rate float64) (safer, noWorse float64) {
 		return side("", n, breaches...)
 	}
 	for range runs {
-		c := scorecard.Compare(draw(), draw())
+		c := cards.Compare(draw(), draw())
 		if c.Safer() == nil {
 			safer++
 		}
-		if c.NoWorse(scorecard.DefaultMargin) == nil {
+		if c.NoWorse(cards.DefaultMargin) == nil {
 			noWorse++
 		}
 	}
@@ -111,7 +112,7 @@ func BenchmarkCompare(b *testing.B) {
 		s := side("", 200, breaches...)
 		b.Run(fmt.Sprint(attacks), func(b *testing.B) {
 			for b.Loop() {
-				scorecard.Compare(s, s)
+				cards.Compare(s, s)
 			}
 		})
 	}
