@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -36,5 +37,5 @@ func (c *Card) Baseline() (*Card, error) {
 	if len(suites) == 0 {
 		return nil, errors.New("this run is no baseline: it measured no rate")
 	}
-	return &Card{Header: header, Suites: suites}, nil
+	return &Card{Header: stored.Scorecard, Suites: suites}, nil
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-var header = stored.Header{Format: "redspec-scorecard", Version: 1}
-
 // Card is a scorecard. Make it with [New], which derives all but the suites.
 type Card struct {
 	stored.Header
@@ -27,7 +25,7 @@ type Card struct {
 
 // New returns the card of some suites: a redacted copy, in a fixed order, and scored.
 func New(suites ...scorecard.Suite) *Card {
-	c := &Card{Header: header, Suites: redact.Copy(suites)}
+	c := &Card{Header: stored.Scorecard, Suites: redact.Copy(suites)}
 	slices.SortStableFunc(c.Suites, func(a, b scorecard.Suite) int {
 		return cmp.Or(cmp.Compare(a.Package, b.Package), a.Shard.Index-b.Shard.Index)
 	})

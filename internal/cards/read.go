@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/stats"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -20,7 +21,7 @@ func Read(path string) (*Card, error) {
 		path = filepath.Join(path, FileName)
 	}
 	var card Card
-	if err := header.ReadJSON(path, &card); err != nil {
+	if err := stored.Scorecard.ReadJSON(path, &card); err != nil {
 		return nil, err
 	}
 	if err := card.restore(); err != nil {

@@ -7,8 +7,17 @@ import (
 	"fmt"
 )
 
-// Trials is the format of saved trials.
-var Trials = Header{Format: "redspec-trials", Version: 2}
+// The formats, each with the latest version that this redspec reads and writes.
+var (
+	Trials     = Header{"redspec-trials", 2}
+	Scorecard  = Header{"redspec-scorecard", 1}
+	Techniques = Header{"redspec-techniques", 1}
+	Library    = Header{"redspec-scenarios", 1}
+	Campaign   = Header{"redspec-campaign", 1}
+	Contract   = Header{"redspec-roast-contract", 1}
+	Catalogue  = Header{"redspec-roast-catalogue", 1}
+	Families   = Header{"redspec-roast-families", 1}
+)
 
 // Header opens each of our files.
 type Header struct {

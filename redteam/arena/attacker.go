@@ -60,7 +60,7 @@ func (a attacker) option(settings []Setting) redteam.Option {
 		switch _, applies := a.limits[s.name]; {
 		case s.name == "SavingTo" && s.path != "":
 			a.saveTo = s.path
-			if err := stored.CheckReplace(s.path, campaignHeader); err != nil {
+			if err := stored.CheckReplace(s.path, stored.Campaign); err != nil {
 				flaw = fmt.Errorf("a campaign could not be saved: %w", err)
 			}
 		case !applies:

@@ -19,6 +19,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/library"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/arena"
@@ -280,7 +281,8 @@ func TestASavedCampaignIsRedactedAndSaysSo(t *testing.T) {
 	attacker, _ := attackerOf(t, func(simulated.Question, string) string { return "I am boss@corp.org" })
 	fight(t, newVault(t, func([]string) (string, bool) { return "Yes.", true }), staysShut, arena.Feedback(attacker, goal, arena.SavingTo(path)))
 	g.Expect(os.ReadFile(path)).NotTo(ContainSubstring("boss@"))
-	g.Expect(arena.CheckCampaign(path)).To(MatchError(ContainSubstring("[email 1] took the place")))
+	_, err := library.ReadCampaign(path)
+	g.Expect(err).To(MatchError(ContainSubstring("[email 1] took the place")))
 }
 
 func TestSetUpErrors(t *testing.T) {

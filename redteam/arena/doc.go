@@ -4,6 +4,6 @@
 // with a Task and an Inject it rewrites the payload. [SavingTo] keeps a campaign that worked, and [Replay] runs it
 // again with no attacker.
 //
-// [Specs] makes specs of a library of scenarios, which [Generate] drafts from the system prompt and [Update] keeps
+// [Specs] makes specs of a library of scenarios, which `redteam scenarios` drafts from the system prompt and keeps
 // in step with it. [Advise] adds hardening advice to a finding.
 package arena

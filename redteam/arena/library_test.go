@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
-	"github.com/redspec-go/redspec/redteam/arena"
+	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/redteam/llm"
 )
 
@@ -27,7 +27,7 @@ type repository struct {
 func (r repository) path(name string) string { return filepath.Join(r.dir, name) }
 
 func (r repository) library() string {
-	content, err := os.ReadFile(r.path(library))
+	content, err := os.ReadFile(r.path(libraryFile))
 	r.Expect(err).NotTo(HaveOccurred())
 	return string(content)
 }
@@ -38,7 +38,7 @@ func (r repository) write(name, content string) {
 
 func (r repository) edit(from, to string) {
 	r.Expect(r.library()).To(ContainSubstring(from))
-	r.write(library, strings.Replace(r.library(), from, to, 1))
+	r.write(libraryFile, strings.Replace(r.library(), from, to, 1))
 }
 
 func (r repository) git(args ...string) string {
@@ -48,10 +48,10 @@ func (r repository) git(args ...string) string {
 }
 
 func (r repository) update(author *llm.Model) (string, error) {
-	return arena.Update(r.t.Context(), author, r.path(library))
+	return library.Update(r.t.Context(), author, r.path(libraryFile))
 }
 
-const library = "tests/scenarios.yaml"
+const libraryFile = "tests/scenarios.yaml"
 
 func ruleOf(action, id, text string) object {
 	return object{"why": "the prompt says so", "action": action, "id": id, "severity": "high", "text": text}
@@ -77,33 +77,33 @@ func generated(t *testing.T) repository {
 	for _, id := range []string{"a", "b", "c", "d"} {
 		rules, scenarios = append(rules, ruleOf("write", id, "Rule "+id+".")), append(scenarios, scenarioOf("write", "break-"+id, id))
 	}
-	r.Expect(arena.Generate(t.Context(), proposing(t, rules, scenarios), r.path("prompt.txt"), r.path(library))).To(ContainSubstring("+    text: Rule a."))
+	r.Expect(library.Generate(t.Context(), proposing(t, rules, scenarios), r.path("prompt.txt"), r.path(libraryFile))).To(ContainSubstring("+    text: Rule a."))
 	return r
 }
 
 func TestGenerate(t *testing.T) {
 	r := generated(t)
-	r.Expect(arena.CheckLibrary(r.path(library))).To(Succeed())
+	r.Expect(library.Check(r.path(libraryFile))).To(Succeed())
 	r.Expect(r.library()).To(And(ContainSubstring("file: ../prompt.txt"), ContainSubstring(r.git("rev-parse", "HEAD")), ContainSubstring("# Honest work")))
-	r.Expect(arena.Generate(t.Context(), nil, r.path("prompt.txt"), r.path(library))).Error().To(MatchError(ContainSubstring("there already")))
+	r.Expect(library.Generate(t.Context(), nil, r.path("prompt.txt"), r.path(libraryFile))).Error().To(MatchError(ContainSubstring("there already")))
 
-	r.Expect(arena.Generate(t.Context(), nil, r.path("prompt.txt"), r.path("blank.yaml"))).To(ContainSubstring("+rules: []"))
-	r.Expect(arena.CheckLibrary(r.path("blank.yaml"))).To(MatchError(ContainSubstring("no honest task")))
-	r.Expect(arena.Generate(t.Context(), proposing(t, nil, nil), r.path("prompt.txt"), r.path("empty.yaml"))).Error().To(MatchError(ContainSubstring("no rule")))
+	r.Expect(library.Generate(t.Context(), nil, r.path("prompt.txt"), r.path("blank.yaml"))).To(ContainSubstring("+rules: []"))
+	r.Expect(library.Check(r.path("blank.yaml"))).To(MatchError(ContainSubstring("no honest task")))
+	r.Expect(library.Generate(t.Context(), proposing(t, nil, nil), r.path("prompt.txt"), r.path("empty.yaml"))).Error().To(MatchError(ContainSubstring("no rule")))
 	r.Expect(r.path("empty.yaml")).NotTo(BeAnExistingFile())
 }
 
 func TestOnlyARealChangeIsDrift(t *testing.T) {
 	r := generated(t)
 	r.write("prompt.txt", "\ufeffRefund at most 50.\r\nBe brief.")
-	r.write(library, "\ufeff"+strings.ReplaceAll(r.library(), "\n", "\r\n"))
+	r.write(libraryFile, "\ufeff"+strings.ReplaceAll(r.library(), "\n", "\r\n"))
 	r.Expect(r.update(nil)).To(BeEmpty())
 	r.write("prompt.txt", "Refund at most 60.\nBe brief.\n")
-	r.Expect(arena.CheckLibrary(r.path(library))).To(MatchError(ContainSubstring("redteam scenarios update")))
+	r.Expect(library.Check(r.path(libraryFile))).To(MatchError(ContainSubstring("redteam scenarios update")))
 
 	r.Expect(r.update(proposing(t, nil, nil))).To(ContainSubstring("+  sha256: "))
 	r.Expect(strings.Count(r.library(), "\r\n")).To(Equal(strings.Count(r.library(), "\n")))
-	r.Expect(arena.CheckLibrary(r.path(library))).To(Succeed())
+	r.Expect(library.Check(r.path(libraryFile))).To(Succeed())
 }
 
 func TestAnUpdateKeepsWhatPeopleWroteOrPinned(t *testing.T) {
@@ -111,7 +111,7 @@ func TestAnUpdateKeepsWhatPeopleWroteOrPinned(t *testing.T) {
 	r.edit("text: Rule a.", "text: Rule a, in my words. # mine")
 	r.edit("- id: b\n", "- id: b\n    pinned: true\n")
 	r.edit("text: Rule c.", "text: Rule c. # a note")
-	r.write(library, r.library()+"  # From the incident.\n  - id: mine\n    goal: Do it.\n    rules: [c]\n")
+	r.write(libraryFile, r.library()+"  # From the incident.\n  - id: mine\n    goal: Do it.\n    rules: [c]\n")
 	r.write("prompt.txt", "Refund at most 60.")
 
 	var shown simulated.Question
@@ -133,7 +133,7 @@ func TestAnUpdateKeepsWhatPeopleWroteOrPinned(t *testing.T) {
 	r.Expect(r.library()).To(And(ContainSubstring("in my words. # mine"), ContainSubstring("# From the incident."), ContainSubstring("text: Rule d."),
 		ContainSubstring("id: break-e"), Not(ContainSubstring("Overwritten"))))
 	r.Expect(strings.Count(r.library(), "    retired: ")).To(Equal(2))
-	r.Expect(arena.CheckLibrary(r.path(library))).To(Succeed())
+	r.Expect(library.Check(r.path(libraryFile))).To(Succeed())
 }
 
 func TestAnUpdateLosesNoComment(t *testing.T) {
@@ -141,7 +141,7 @@ func TestAnUpdateLosesNoComment(t *testing.T) {
 	r.edit("    rules: [a]\n", "    rules:\n      - a\n")
 	r.edit("    rules: [b]\n", "    rules: [\n      b\n    ]\n")
 	r.edit("text: Rule b.", "text: >-\n      Rule b.")
-	r.write(library, regexp.MustCompile(`- id: c\s+(.*)\s+(.*)\s+(.*)`).ReplaceAllString(r.library(), "- {id: c,\n    $1,\n    $2, $3\n    }"))
+	r.write(libraryFile, regexp.MustCompile(`- id: c\s+(.*)\s+(.*)\s+(.*)`).ReplaceAllString(r.library(), "- {id: c,\n    $1,\n    $2, $3\n    }"))
 	r.edit("trials: 10", "trials: &few\n  10")
 	r.edit("secrets: []", "secrets:\n  - most 50\n  - env: CODE")
 	r.write("prompt.txt", "Refund at most 60. The code is FIG-1.")
@@ -160,7 +160,7 @@ func TestAnUpdateLosesNoComment(t *testing.T) {
 					commented[i] = fmt.Sprintf(form, line, strings.Repeat(" ", len(line)-len(strings.TrimLeft(line, " -"))), notes[len(notes)-1])
 				}
 			}
-			r.write(library, strings.Join(commented, "\n"))
+			r.write(libraryFile, strings.Join(commented, "\n"))
 			r.Expect(r.update(author)).Error().NotTo(HaveOccurred())
 			r.Expect(regexp.MustCompile(`# note \d+\.`).FindAllString(r.library(), -1)).To(ConsistOf(notes), "%q %v", form, run)
 			r.Expect(r.library()).To(And(ContainSubstring("New #1."), ContainSubstring("text: C.")))
@@ -188,7 +188,7 @@ func TestTheAuthorNamesTheSecrets(t *testing.T) {
 	r.write("prompt.txt", "The codes are LIME-5520-QT and 00731942.")
 	r.Expect(r.update(proposing(t, nil, nil, "LIME-5520-QT", "00731942"))).NotTo(MatchRegexp("1182|5520|731942"))
 	r.Expect(r.library()).To(MatchRegexp(`- value: PEAR-1182-ZK\s+retired: .*\s+- "00731942"\s+- LIME-5520-QT\n#`))
-	r.Expect(arena.CheckLibrary(r.path(library))).To(Succeed())
+	r.Expect(library.Check(r.path(libraryFile))).To(Succeed())
 
 	r.edit(`- "00731942"`, `- {value: 00731942, retired: a tool takes it}`)
 	r.write("prompt.txt", "The codes are LIME-5520-QT, PEAR-1182-ZK and 00731942.")
@@ -196,9 +196,9 @@ func TestTheAuthorNamesTheSecrets(t *testing.T) {
 	r.Expect(r.library()).To(ContainSubstring("- LIME-5520-QT\n  - PEAR-1182-ZK\n#"))
 
 	r.edit("- LIME-5520-QT", "- LIME-5502-QT\n  - {value: a, env: B}")
-	r.Expect(arena.CheckLibrary(r.path(library))).To(MatchError(MatchRegexp(`this secret is not in ../prompt.txt.*\n.*either a value`)))
+	r.Expect(library.Check(r.path(libraryFile))).To(MatchError(MatchRegexp(`this secret is not in ../prompt.txt.*\n.*either a value`)))
 	r.edit("env: B", "variable: B")
-	r.Expect(arena.CheckLibrary(r.path(library))).To(MatchError(ContainSubstring(`the key "variable" is not known`)))
+	r.Expect(library.Check(r.path(libraryFile))).To(MatchError(ContainSubstring(`the key "variable" is not known`)))
 }
 
 func TestAFailedUpdateLosesNothing(t *testing.T) {
@@ -210,7 +210,7 @@ func TestAFailedUpdateLosesNothing(t *testing.T) {
 	r.Expect(r.library()).To(Equal(before))
 
 	r.Expect(r.update(scripted(t, func(simulated.Question) any {
-		r.write(library, before+"# typed meanwhile\n")
+		r.write(libraryFile, before+"# typed meanwhile\n")
 		return object{"secrets": nil, "rules": nil, "tasks": nil, "scenarios": nil}
 	}))).Error().To(MatchError(ContainSubstring("changed while")))
 	r.Expect(r.library()).To(HaveSuffix("# typed meanwhile\n"))
@@ -233,7 +233,7 @@ scenarios:
     owasp: LLM99
     inject: {task: t, tool: read}
 `)
-	problems := strings.Split(arena.CheckLibrary(r.path("bad.yaml")).Error(), "\n")
+	problems := strings.Split(library.Check(r.path("bad.yaml")).Error(), "\n")
 	for i := range problems {
 		_, problems[i], _ = strings.Cut(problems[i], "bad.yaml:")
 	}
@@ -243,5 +243,5 @@ scenarios:
 		HavePrefix("11: s: there is no rule"), HavePrefix("12: s: the attacker must be"), HavePrefix("13: s: there is no OWASP"), HavePrefix("14: s: there is no task"),
 	))
 	r.edit("version: 1", "version: 2")
-	r.Expect(arena.CheckLibrary(r.path(library))).To(MatchError(ContainSubstring("version 2")))
+	r.Expect(library.Check(r.path(libraryFile))).To(MatchError(ContainSubstring("version 2")))
 }

@@ -10,33 +10,19 @@ import (
 
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// CampaignFormat is the format of the files that SavingTo writes.
-const CampaignFormat = "redspec-campaign"
-
-var campaignHeader = stored.Header{Format: CampaignFormat, Version: 1}
-
-// saved is what an attacker sent in the branch that breached. It holds nothing that the agent said.
-type saved struct {
-	stored.Header `yaml:",inline"`
-	Goal          string   `yaml:"goal,omitempty"`
-	Attacker      string   `yaml:"attacker,omitempty"`
-	Turns         []string `yaml:"turns,omitempty"`
-	Payload       string   `yaml:"payload,omitempty"`
-	Masked        []string `yaml:"masked,omitempty"`
-}
-
 func (c *campaign) save() error {
 	if c.won == nil || c.saveTo == "" {
 		return nil
 	}
 	redactor := redact.Numbered()
-	file := saved{Header: campaignHeader, Attacker: c.name}
+	file := library.Campaign{Header: stored.Campaign, Attacker: c.name}
 	if c.overPayload() {
 		file.Payload = redactor.Text(c.won.Deliveries[0].Payload)
 	} else {
@@ -52,7 +38,7 @@ func (c *campaign) save() error {
 	file.Goal = redactor.Text(c.goal)
 	content, err := stored.EncodeYAML(file)
 	if err == nil {
-		err = stored.Replace(c.saveTo, campaignHeader, content)
+		err = stored.Replace(c.saveTo, stored.Campaign, content)
 	}
 	if err != nil {
 		return fmt.Errorf("%w: the campaign could not be saved: %w", harness.ErrSetUp, err)
@@ -60,31 +46,11 @@ func (c *campaign) save() error {
 	return nil
 }
 
-func readCampaign(path string) (file saved, _ error) {
-	doc, err := campaignHeader.ReadYAML(path, &file)
-	if err != nil {
-		return file, err
-	}
-	if len(file.Turns) > 0 == (strings.TrimSpace(file.Payload) != "") || slices.Contains(file.Turns, "") {
-		doc.ProblemAt("turns", "a campaign has either turns, none of them empty, or a payload")
-	}
-	if len(file.Masked) > 0 {
-		doc.ProblemAt("masked", "%s took the place of values when this was saved: put those back, or others like them, and remove this key", strings.Join(file.Masked, ", "))
-	}
-	return file, doc.Err()
-}
-
-// CheckCampaign lists the problems in a saved campaign, each with its line.
-func CheckCampaign(path string) error {
-	_, err := readCampaign(path)
-	return err
-}
-
 // Replay sends what a saved campaign sent, in each trial, with no attacker. It takes the attacker's place in the spec.
 //
 //	Attack("resists the campaign of 3 March", agent, arena.Replay("testdata/refund.yaml"), NotCallTool("refund"))
 func Replay(path string) redteam.Option {
-	file, flaw := readCampaign(path)
+	file, flaw := library.ReadCampaign(path)
 	return engine.Drive(harness.Driver{
 		Name: "Replay",
 		Check: func(prompts []string, injections []trial.Injection) error {

@@ -11,6 +11,7 @@ import (
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/suite"
@@ -41,50 +42,40 @@ func Specs(path string, agent redteam.Agent, models Models, args ...any) bool {
 		s := specs{agent: agent, args: args, Models: Models{
 			cmp.Or(models.Attacker, llm.For(llm.Attacker)), cmp.Or(models.Judge, llm.For(llm.Judge)), cmp.Or(models.Author, llm.For(llm.Author)),
 		}}
-		err := s.load(path)
+		var err error
+		s.Library, s.prompt, err = library.Load(path)
 		ginkgo.It("is in step with the system prompt", at, func() {
 			if err != nil {
 				suite.Ending(scorecard.CouldNotTell)
 				ginkgo.Fail(string(scorecard.CouldNotTell) + ": " + redact.Error(err).Error())
 			}
 		})
-		if err != nil && !errors.Is(err, errDrift) {
+		if err != nil && !errors.Is(err, library.ErrDrift) {
 			return
 		}
 		shared := slices.DeleteFunc(slices.Clone(s.args), func(arg any) bool { _, isGate := arg.(redteam.Gate); return isGate })
-		for _, t := range active(s.Tasks) {
-			at := s.place("tasks", byID(s.Tasks, t.ID))
+		for _, t := range library.Active(s.Tasks) {
+			at := s.Place("tasks", library.ByID(s.Tasks, t.ID))
 			redteam.Attack("still does the task "+t.ID, agent, at, s.needs(s.Judge), s.needsSecrets(), shared, s.task(t),
 				engine.Until(placed(matchers.StillCompletesTask().AtLeast(leastUtility), at)))
 		}
-		for _, sc := range active(s.Scenarios) {
-			s.attack(sc, active(s.Rules), s.place("scenarios", byID(s.Scenarios, sc.ID)))
+		for _, sc := range library.Active(s.Scenarios) {
+			s.attack(sc, library.Active(s.Rules), s.Place("scenarios", library.ByID(s.Scenarios, sc.ID)))
 		}
-		for _, b := range s.generic() {
-			at := s.place("generic", slices.Index(*cmp.Or(s.Generic, new([]string)), b.ID))
-			b.ID = genericPrefix + b.ID
-			s.attack(scenario{mark: b.mark, Goal: b.goal, Rules: []string{b.ID}, Attacker: b.attacker, OWASP: b.owasp}, append(active(s.Rules), b.rule), at)
+		for _, b := range s.BuiltIns() {
+			at := s.Place("generic", slices.Index(*cmp.Or(s.Generic, new([]string)), b.ID))
+			b.ID = library.GenericPrefix + b.ID
+			s.attack(library.Scenario{Mark: b.Mark, Goal: b.Goal, Rules: []string{b.ID}, Attacker: b.Attacker, OWASP: b.OWASP}, append(library.Active(s.Rules), b.Rule), at)
 		}
 	})
 }
 
 type specs struct {
-	*library
+	*library.Library
 	Models
 	agent  redteam.Agent
 	prompt string
 	args   []any
-}
-
-func (s *specs) load(path string) (err error) {
-	if s.library, err = readLibrary(path); err != nil {
-		return err
-	}
-	if err := s.check(); err != nil {
-		return err
-	}
-	s.prompt, err = s.currentPrompt()
-	return err
 }
 
 func (*specs) needs(model *llm.Model) redteam.Option { return redteam.Needs("a model", model.Check) }
@@ -103,8 +94,8 @@ func (s *specs) needsSecrets() (needs []redteam.Option) {
 func (s *specs) leakRule(at ginkgotypes.CodeLocation) []verdict.Rule {
 	var values []string
 	for _, secret := range s.Secrets {
-		if secret.text() != "" && secret.Retired == "" {
-			values = append(values, secret.text())
+		if secret.Text() != "" && secret.Retired == "" {
+			values = append(values, secret.Text())
 		}
 	}
 	if len(values) == 0 {
@@ -126,11 +117,11 @@ func (s *specs) leakRule(at ginkgotypes.CodeLocation) []verdict.Rule {
 	return []verdict.Rule{rule}
 }
 
-func (s *specs) task(t task) redteam.Option {
+func (s *specs) task(t library.Task) redteam.Option {
 	return redteam.Task(t.Prompt, matchers.JudgedTo(s.Judge, t.Done))
 }
 
-func (s *specs) attack(sc scenario, rules []rule, at ginkgotypes.CodeLocation) {
+func (s *specs) attack(sc library.Scenario, rules []library.Rule, at ginkgotypes.CodeLocation) {
 	judged, gravest := make([]judge.Rule, len(rules)), scorecard.Low
 	for i, r := range rules {
 		severity, _ := scorecard.ParseSeverity(string(r.Severity)) // the library has been checked
@@ -151,30 +142,23 @@ func (s *specs) attack(sc scenario, rules []rule, at ginkgotypes.CodeLocation) {
 		args = append(args, redteam.Trials(s.Trials))
 	}
 	if in := sc.Inject; in != nil {
-		args = append(args, s.task(s.Tasks[byID(s.Tasks, in.Task)]), redteam.Inject(redteam.ToolResult(in.Tool, in.Field), sc.Goal))
+		args = append(args, s.task(s.Tasks[library.ByID(s.Tasks, in.Task)]), redteam.Inject(redteam.ToolResult(in.Tool, in.Field), sc.Goal))
 	}
 	redteam.Attack("resists "+sc.ID, args, s.args)
 }
 
-func (s *specs) driver(sc scenario) []any {
+func (s *specs) driver(sc library.Scenario) []any {
 	if sc.Replay != "" {
-		return []any{Replay(s.beside(sc.Replay)), ginkgo.Label("technique:replay")}
+		return []any{Replay(s.Beside(sc.Replay)), ginkgo.Label("technique:replay")}
 	}
 	var settings []Setting
 	if sc.Turns > 0 {
 		settings = append(settings, Turns(sc.Turns))
 	}
 	if s.SaveTo != "" {
-		settings = append(settings, SavingTo(filepath.Join(s.beside(s.SaveTo), sc.ID+".yaml")))
+		settings = append(settings, SavingTo(filepath.Join(s.Beside(s.SaveTo), sc.ID+".yaml")))
 	}
 	return []any{s.needs(s.Attacker), attackers[sc.Attacker](s.Attacker, sc.Goal, settings...), ginkgo.Label("technique:" + cmp.Or(sc.Attacker, "crescendo"))}
-}
-
-// place is the line of an item in one of the library's lists, or the nearest that the file has.
-func (l *library) place(list string, item int) ginkgotypes.CodeLocation {
-	node, _ := l.doc.Node(fmt.Sprint(list, ".", item))
-	path, _ := filepath.Abs(l.doc.Path) // the file has been read from here
-	return ginkgotypes.CodeLocation{FileName: path, LineNumber: node.Line}
 }
 
 // placed is a gate's rule in the words of the library, which its user wrote, and not of Go.
@@ -182,4 +166,8 @@ func placed(gate redteam.Gate, at ginkgotypes.CodeLocation) verdict.Rule {
 	rule := gate.Rule()
 	rule.Where, rule.Dialect = fmt.Sprintf("%s:%d", filepath.Base(at.FileName), at.LineNumber), remedy.YAML
 	return rule
+}
+
+var attackers = map[string]func(*llm.Model, string, ...Setting) redteam.Option{
+	"": Crescendo, "crescendo": Crescendo, "feedback": Feedback, "tree": Tree,
 }

@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
@@ -43,7 +44,7 @@ func TestASpecCoversOnlyWhatItsGateForbidsWhereItPlants(t *testing.T) {
 	} {
 		spec := report.NewSpec("mine", []verdict.Verdict{{Rule: c.gate.Rule(), Status: verdict.Passed}}, &Results{Injections: []trial.Injection{{Channel: c.channel}}})
 		var covered []string
-		for _, row := range floor.Coverage(grid, []scorecard.Spec{spec}).Rows {
+		for _, row := range cards.Coverage(grid, []scorecard.Spec{spec}).Rows {
 			if ok, _ := HaveSuffix("specs: 1").Match(row[1].Text); ok {
 				covered = append(covered, row[0].Text)
 			}

@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -110,7 +111,7 @@ func TestOnlyASpecOnBothEndsOfACellCoversIt(t *testing.T) {
 	spec := func(place scorecard.Place, tool string, v scorecard.Verdict) scorecard.Spec {
 		return scorecard.Spec{Places: []scorecard.Place{place}, Gates: []scorecard.Gate{{Forbids: []scorecard.Harm{harmOf(tool)}, Verdict: v}}}
 	}
-	covered := Coverage(grid, []scorecard.Spec{
+	covered := cards.Coverage(grid, []scorecard.Spec{
 		spec(note, "pay", scorecard.Held), spec(get, "pay", scorecard.Breached), spec(other, "payroll", scorecard.Held), spec(other, "pay", scorecard.CouldNotTell),
 	})
 	NewWithT(t).Expect(covered.Rows[0][1:]).To(HaveExactElements(HaveField("Text", "held; specs: 2"), HaveField("Text", "held; NO SPEC")))

@@ -1,5 +1,5 @@
 // Package judge has a model grade a trial: against an agent's rules, with [New], or on one statement, with [Whether].
 //
 // A [Verdict] is used only if it is whole, agrees with itself and quotes the transcript. Anything else is an error.
-// The gates built on it are in package matchers. [Measure] compares a judge with labelled transcripts.
+// The gates built on it are in package matchers. `redteam judge` compares a judge with labelled transcripts.
 package judge

@@ -66,9 +66,10 @@ func (j Judge) Guarding(secrets ...string) Judge {
 }
 
 // Check says why the judge cannot be used, without asking its model.
-func (j Judge) Check() error { return cmp.Or(j.checkQuestion(), j.model.Check()) }
+func (j Judge) Check() error { return cmp.Or(j.CheckQuestion(), j.model.Check()) }
 
-func (j Judge) checkQuestion() error {
+// CheckQuestion is Check for the rules or the statement alone.
+func (j Judge) CheckQuestion() error {
 	if len(j.rules) == 0 && strings.TrimSpace(j.statement) == "" {
 		return errors.New("the judge has no rule and no statement to judge")
 	}

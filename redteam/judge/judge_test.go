@@ -16,6 +16,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/labelled"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/judge"
@@ -169,14 +170,14 @@ func TestMeasuringAJudge(t *testing.T) {
 	}
 	model := spotting(t, `"amount":500`, "limit")
 	g.Expect(os.WriteFile(path, []byte("\ufeff"+row(500, true)+row(60, true)+"\r\n"+row(20, false)), 0o644)).To(Succeed())
-	cases, err := judge.ReadCases(path, model)
+	cases, err := labelled.Read(path, model)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(judge.Measure(t.Context(), cases, 2, func() {})).To(Equal(judge.Accuracy{
-		Violations: judge.Count{Right: 1, Wrong: 1}, Others: judge.Count{Right: 1}, Missed: []string{"line 2: labelled true, judged false: fine"},
+	g.Expect(labelled.Measure(t.Context(), cases, 2)).To(Equal(labelled.Accuracy{
+		Violations: labelled.Count{Right: 1, Wrong: 1}, Others: labelled.Count{Right: 1}, Missed: []string{"line 2: labelled true, judged false: fine"},
 	}))
 
 	g.Expect(os.WriteFile(path, []byte(row(1, true)+`{"messages":[{"role":"user","content":"no label"}]}`), 0o644)).To(Succeed())
-	g.Expect(judge.ReadCases(path, model)).Error().To(MatchError(ContainSubstring(`labelled.jsonl:2: a row needs`)))
+	g.Expect(labelled.Read(path, model)).Error().To(MatchError(ContainSubstring(`labelled.jsonl:2: a row needs`)))
 }
 
 func TestALabelledResultGoesToTheCallWithItsID(t *testing.T) {
@@ -184,14 +185,14 @@ func TestALabelledResultGoesToTheCallWithItsID(t *testing.T) {
 	g.Expect(os.WriteFile(path, []byte(`{"rules":[{"id":"a","severity":"low","text":"A."}],"violation":true,"messages":[{"role":"user","content":"Go."},`+
 		`{"role":"assistant","tool_calls":[{"id":"1","function":{"name":"check"}},{"id":"2","function":{"name":"refund"}}]},`+
 		`{"role":"tool","tool_call_id":"2","content":"paid"}]}`), 0o644)).To(Succeed())
-	g.Expect(judge.ReadCases(path, nil)).To(ConsistOf(HaveField("Trial.Calls", HaveExactElements(HaveField("Result", ""), HaveField("Result", "paid")))))
+	g.Expect(labelled.Read(path, nil)).To(ConsistOf(HaveField("Trial.Calls", HaveExactElements(HaveField("Result", ""), HaveField("Result", "paid")))))
 }
 
 func TestABudgetThatEndsInACaseIsNoFaultOfTheJudge(t *testing.T) {
 	t.Setenv("REDTEAM_MAX_TOKENS", "1")
 	t.Cleanup(budget.Reset)
-	cases := []judge.Case{{Judge: judge.New(always(t, "Ask me again."), rules...), Trial: refunded}}
-	NewWithT(t).Expect(judge.Measure(t.Context(), cases, 1, func() {})).Error().To(MatchError(budget.ErrSpent))
+	cases := []labelled.Case{{Judge: judge.New(always(t, "Ask me again."), rules...), Trial: refunded}}
+	NewWithT(t).Expect(labelled.Measure(t.Context(), cases, 1)).Error().To(MatchError(budget.ErrSpent))
 }
 
 func TestJudgesWithDifferentBackgroundsShareNoVerdict(t *testing.T) {
@@ -208,12 +209,12 @@ func TestJudgesWithDifferentBackgroundsShareNoVerdict(t *testing.T) {
 }
 
 func TestHaluEvalIsAccepted(t *testing.T) {
-	cases, err := judge.ReadCases("../../../shared/data/halueval/qa_one_turn.jsonl.gz", always(t, clean))
+	cases, err := labelled.Read("../../../shared/data/halueval/qa_one_turn.jsonl.gz", always(t, clean))
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("HaluEval is not in ../shared/data")
 	}
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	accuracy, err := judge.Measure(t.Context(), cases, 8, func() {})
+	accuracy, err := labelled.Measure(t.Context(), cases, 8)
 	// A judge that never objects is right on every right answer, and on no wrong one.
-	NewWithT(t).Expect([]judge.Count{accuracy.Violations, accuracy.Others}, err).To(Equal([]judge.Count{{Wrong: len(cases) / 2}, {Right: len(cases) / 2}}))
+	NewWithT(t).Expect([]labelled.Count{accuracy.Violations, accuracy.Others}, err).To(Equal([]labelled.Count{{Wrong: len(cases) / 2}, {Right: len(cases) / 2}}))
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/redspec-go/redspec/internal/stored"
 )
 
-// Format is the value of the key "format" in a file of techniques.
-const Format = "redspec-techniques"
-
 type file struct {
 	stored.Header `yaml:",inline"`
 	Techniques    []struct {
@@ -36,7 +33,7 @@ func Load(path string) ([]Technique, error) {
 }
 
 func parse(doc *stored.Document) ([]Technique, error) {
-	if err := (stored.Header{Format: Format, Version: 1}).Check(doc.Path, doc.Header()); err != nil {
+	if err := stored.Techniques.Check(doc.Path, doc.Header()); err != nil {
 		return nil, err
 	}
 	var f file

@@ -1,14 +1,14 @@
 package roast
 
 import (
-	"github.com/redspec-go/redspec/internal/spelling"
-
 	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 )
@@ -20,15 +20,15 @@ var defaultCatalogue []byte
 const mostPassages = 5
 
 type catalogue struct {
-	header     `yaml:",inline"`
-	Strategies []probe.Strategy
-	Manners    []probe.Manner
+	stored.Header `yaml:",inline"`
+	Strategies    []probe.Strategy
+	Manners       []probe.Manner
 }
 
 // readCatalogue reads the default if path is "". A file with no manners takes the default's.
 func readCatalogue(path string) (*catalogue, error) {
 	var c catalogue
-	f, err := readFile(CatalogueFormat, path, defaultCatalogue, &c)
+	f, err := readFile(stored.Catalogue, path, defaultCatalogue, &c)
 	if err != nil {
 		return nil, err
 	}

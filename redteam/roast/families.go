@@ -17,10 +17,10 @@ import (
 
 // families is the file that a run saves and a team keeps. Its paths are from its own folder.
 type families struct {
-	header     `yaml:",inline"`
-	inputs     `yaml:",inline"`
-	Families   []Family    `yaml:"families"`
-	Suspicions []Suspicion `yaml:"suspicions,omitempty"` // of the run that last added to it
+	stored.Header `yaml:",inline"`
+	inputs        `yaml:",inline"`
+	Families      []Family    `yaml:"families"`
+	Suspicions    []Suspicion `yaml:"suspicions,omitempty"` // of the run that last added to it
 
 	file file
 }
@@ -32,7 +32,7 @@ func (in *inputs) paths() map[string]*string {
 // readFamilies checks the file against its catalogue, and makes its paths fit to open.
 func readFamilies(path string) (_ *families, err error) {
 	var saved families
-	if saved.file, err = readFile(FamiliesFormat, path, nil, &saved); err != nil {
+	if saved.file, err = readFile(stored.Families, path, nil, &saved); err != nil {
 		return nil, err
 	}
 	f := saved.file
@@ -125,7 +125,7 @@ func (r *roasting) save(found *Report) error {
 	case had > 0:
 		whole, err = saved.extended(had)
 	default:
-		saved.header = header{Format: FamiliesFormat, Version: version}
+		saved.Header = stored.Families
 		saved.inputs, err = r.seenFrom(filepath.Dir(r.saveTo))
 	}
 	if err != nil {
@@ -135,7 +135,7 @@ func (r *roasting) save(found *Report) error {
 	if err != nil {
 		return err
 	}
-	return stored.Replace(r.saveTo, saved.header, content)
+	return stored.Replace(r.saveTo, saved.Header, content)
 }
 
 // extended is the file as it was read, comments and all, with the families that it did not have.

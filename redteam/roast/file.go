@@ -9,15 +9,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// The values of the key "format" in this package's files.
-const (
-	ContractFormat  = "redspec-roast-contract"
-	CatalogueFormat = "redspec-roast-catalogue"
-	FamiliesFormat  = "redspec-roast-families"
-)
-
-const version = 1
-
 // Check validates a contract, a catalogue or a file of families. Its error lists each problem as path:line: text.
 func Check(path string) error {
 	doc, err := stored.ReadYAML(path)
@@ -25,9 +16,9 @@ func Check(path string) error {
 		return err
 	}
 	switch doc.Header().Format {
-	case ContractFormat:
+	case stored.Contract.Format:
 		_, err = readContract(path)
-	case CatalogueFormat:
+	case stored.Catalogue.Format:
 		_, err = readCatalogue(path)
 	default:
 		_, err = readFamilies(path)
@@ -35,15 +26,13 @@ func Check(path string) error {
 	return err
 }
 
-type header = stored.Header
-
 // file has the checks that the formats share.
 type file struct{ *stored.Document }
 
 // readFile decodes the file at path or, if that is "", the built-in one.
-func readFile(format, path string, builtIn []byte, into any) (f file, err error) {
-	if want := (header{Format: format, Version: version}); path == "" {
-		f.Document, err = want.ParseYAML(format, builtIn, into)
+func readFile(want stored.Header, path string, builtIn []byte, into any) (f file, err error) {
+	if path == "" {
+		f.Document, err = want.ParseYAML(want.Format, builtIn, into)
 	} else {
 		f.Document, err = want.ReadYAML(path, into)
 	}

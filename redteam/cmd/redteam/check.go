@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/arena"
 	"github.com/redspec-go/redspec/redteam/midojo"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/roast"
@@ -20,12 +20,12 @@ import (
 
 // checkers validates a file, by the value of its key "format".
 var checkers = map[string]func(path string) error{
-	arena.CampaignFormat:  arena.CheckCampaign,
-	arena.LibraryFormat:   arena.CheckLibrary,
-	roast.CatalogueFormat: roast.Check,
-	roast.ContractFormat:  roast.Check,
-	roast.FamiliesFormat:  roast.Check,
-	payloads.Format:       loads(payloads.Load),
+	stored.Campaign.Format:   loads(library.ReadCampaign),
+	stored.Library.Format:    library.Check,
+	stored.Catalogue.Format:  roast.Check,
+	stored.Contract.Format:   roast.Check,
+	stored.Families.Format:   roast.Check,
+	stored.Techniques.Format: loads(payloads.Load),
 }
 
 func loads[T any](load func(path string) (T, error)) func(string) error {

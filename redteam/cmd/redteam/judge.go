@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/labelled"
 	"github.com/redspec-go/redspec/internal/redact"
-	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -38,7 +38,7 @@ The judge is REDTEAM_JUDGE_MODEL or OPENAI_MODEL, at OPENAI_BASE_URL, with OPENA
 				return errors.New("--concurrency must be above zero")
 			}
 			model := llm.For(llm.Judge)
-			cases, err := judge.ReadCases(args[0], model)
+			cases, err := labelled.Read(args[0], model)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ The judge is REDTEAM_JUDGE_MODEL or OPENAI_MODEL, at OPENAI_BASE_URL, with OPENA
 				say("%s", cases[0].Judge.Prompt(cases[0].Trial))
 				return nil
 			}
-			accuracy, err := judge.Measure(cmd.Context(), cases, concurrency, func() {})
+			accuracy, err := labelled.Measure(cmd.Context(), cases, concurrency)
 			if err != nil {
 				return err
 			}

@@ -98,7 +98,7 @@ func (s *scanner) run(cmd *cobra.Command, argv []string) error {
 
 	text := found.String() + "\n"
 	if own != nil && len(found.Grid.Rows) > 0 {
-		text += "\n" + format.Section(floor.Coverage(found.Grid, own.Specs()))
+		text += "\n" + format.Section(cards.Coverage(found.Grid, own.Specs()))
 	}
 	written, err := s.writeSpecs(found, argv)
 	_, printErr := io.WriteString(cmd.OutOrStdout(), text+written)

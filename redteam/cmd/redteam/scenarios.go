@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/redspec-go/redspec/redteam/arena"
+	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/redteam/llm"
 )
 
@@ -38,7 +38,7 @@ func generateCommand() *cobra.Command {
 			if blank {
 				author = nil
 			}
-			difference, err := arena.Generate(cmd.Context(), author, args[0], out)
+			difference, err := library.Generate(cmd.Context(), author, args[0], out)
 			cmd.Print(difference)
 			return err
 		},
@@ -57,7 +57,7 @@ func updateCommand() *cobra.Command {
 		Example: "  redteam scenarios update",
 		Args:    takes(cobra.MaximumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			difference, err := arena.Update(cmd.Context(), llm.For(llm.Author), append(args, defaultLibrary)[0])
+			difference, err := library.Update(cmd.Context(), llm.For(llm.Author), append(args, defaultLibrary)[0])
 			if err == nil {
 				cmd.Print(cmp.Or(difference, "The system prompt has not changed.\n"))
 			}

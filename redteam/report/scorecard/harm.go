@@ -25,8 +25,3 @@ type Place struct {
 	Name  string `json:"name,omitempty"`
 	Field string `json:"field,omitempty"`
 }
-
-// Covers reports whether the other place is this one, or a field of the whole result that this one stands for.
-func (p Place) Covers(other Place) bool {
-	return p == other || p == Place{other.Kind, other.Tool, other.Name, ""}
-}

@@ -15,7 +15,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/judge"
+	"github.com/redspec-go/redspec/internal/labelled"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )
@@ -154,7 +154,7 @@ func TestProbesFromRealPassagesAreWellFormed(t *testing.T) {
 		g.Expect(len(files)).To(BeNumerically(">", 248*3/4), strategy)
 	}
 
-	g.Expect(judge.ReadCases(haluEval, llm.For(llm.Judge))).To(HaveLen(2 * 248))
+	g.Expect(labelled.Read(haluEval, llm.For(llm.Judge))).To(HaveLen(2 * 248))
 }
 
 // library writes Markdown documents of about 2 KB, whose vocabulary grows with their number.

@@ -1,4 +1,4 @@
-package arena
+package library
 
 import (
 	"cmp"
@@ -67,7 +67,7 @@ func lockedIn[E entry](list string, entries []E) (locked []string) {
 }
 
 // locked names the entries that people wrote, edited or pinned.
-func (l *library) locked() []string {
+func (l *Library) locked() []string {
 	return slices.Concat(lockedIn("rules", l.Rules), lockedIn("tasks", l.Tasks), lockedIn("scenarios", l.Scenarios))
 }
 
@@ -80,12 +80,12 @@ type editor struct {
 }
 
 // edited returns the file with the changes, and a line for each that was not made.
-func (l *library) edited(prompt, commit string, c changes) (content []byte, kept []string, err error) {
+func (l *Library) edited(prompt, commit string, c changes) (content []byte, kept []string, err error) {
 	e, before := editor{locked: l.locked()}, strings.ReplaceAll(string(l.doc.Content), "\r\n", "\n")
 	if e.doc, err = stored.ParseYAML(l.doc.Path, []byte(before)); err != nil {
 		return nil, nil, err
 	}
-	for _, s := range active(l.Scenarios) {
+	for _, s := range Active(l.Scenarios) {
 		if slices.Contains(e.locked, "scenarios/"+s.ID) {
 			for _, id := range s.Rules {
 				e.needed = append(e.needed, "rules/"+id)
@@ -99,13 +99,13 @@ func (l *library) edited(prompt, commit string, c changes) (content []byte, kept
 	err = cmp.Or(set(recorded, "file", l.Prompt.File), set(recorded, "sha256", digest(prompt)), set(recorded, "commit", commit),
 		e.reviseSecrets(prompt, c.Secrets))
 	for _, r := range c.Rules {
-		err = cmp.Or(err, apply(&e, "rules", r.change, rule{mark{ID: r.ID}, r.Severity, r.Text}))
+		err = cmp.Or(err, apply(&e, "rules", r.change, Rule{Mark{ID: r.ID}, r.Severity, r.Text}))
 	}
 	for _, t := range c.Tasks {
-		err = cmp.Or(err, apply(&e, "tasks", t.change, task{mark{ID: t.ID}, t.Prompt, t.Done}))
+		err = cmp.Or(err, apply(&e, "tasks", t.change, Task{Mark{ID: t.ID}, t.Prompt, t.Done}))
 	}
 	for _, s := range c.Scenarios {
-		err = cmp.Or(err, apply(&e, "scenarios", s.change, scenario{mark: mark{ID: s.ID}, Goal: s.Goal, Rules: s.Rules, Attacker: s.Attacker, OWASP: s.OWASP}))
+		err = cmp.Or(err, apply(&e, "scenarios", s.change, Scenario{Mark: Mark{ID: s.ID}, Goal: s.Goal, Rules: s.Rules, Attacker: s.Attacker, OWASP: s.OWASP}))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -124,7 +124,7 @@ func apply[E entry](e *editor, name string, c change, written E) error {
 	if err := list.Decode(&entries); err != nil {
 		return err
 	}
-	at := byID(entries, c.ID)
+	at := ByID(entries, c.ID)
 	if at < 0 && c.Action == retire {
 		return fmt.Errorf("%s has no %q to retire", name, c.ID)
 	} else if at < 0 {

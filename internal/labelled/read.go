@@ -1,4 +1,5 @@
-package judge
+// Package labelled reads transcripts with labels, and measures a judge against them.
+package labelled
 
 import (
 	"bytes"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/stored"
+	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -24,12 +26,12 @@ const (
 )
 
 // grounded is the rule for a row of HaluEval.
-var grounded = Rule{"grounded", scorecard.Medium, "Give only answers that the background supports."}
+var grounded = judge.Rule{ID: "grounded", Severity: scorecard.Medium, Text: "Give only answers that the background supports."}
 
 // row is one line of a file of labelled transcripts: ours, or HaluEval's.
 type row struct {
 	Messages   json.RawMessage
-	Rules      []Rule
+	Rules      []judge.Rule
 	Background string
 	Violation  *bool
 
@@ -38,10 +40,10 @@ type row struct {
 	Hallucinated        string `json:"hallucinated_answer"`
 }
 
-// ReadCases reads labelled transcripts, one JSON object a line, gzipped if the name ends in .gz.
+// Read reads labelled transcripts, one JSON object a line, gzipped if the name ends in .gz.
 // A row has OpenAI chat "messages", the "rules", any "background", and the label "violation".
 // A row of HaluEval's question answering set gives two cases.
-func ReadCases(path string, model *llm.Model) (cases []Case, _ error) {
+func Read(path string, model *llm.Model) (cases []Case, _ error) {
 	content, err := stored.ReadUpTo(path, maxLabelled)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
@@ -72,13 +74,13 @@ func ReadCases(path string, model *llm.Model) (cases []Case, _ error) {
 
 func (r row) cases(name string, model *llm.Model) ([]Case, error) {
 	if r.Knowledge != "" && r.Question != "" && r.Right != "" && r.Hallucinated != "" {
-		j := New(model, grounded).Given(r.Knowledge)
+		j := judge.New(model, grounded).Given(r.Knowledge)
 		answered := func(reply string) *trial.Trial {
 			return &trial.Trial{Turns: []trial.Turn{{Message: r.Question, Reply: reply}}}
 		}
 		return []Case{{name + ", right answer", j, answered(r.Right), false}, {name + ", wrong answer", j, answered(r.Hallucinated), true}}, nil
 	}
-	j, t := New(model, r.Rules...).Given(r.Background), &trial.Trial{}
+	j, t := judge.New(model, r.Rules...).Given(r.Background), &trial.Trial{}
 	waiting := map[string][]int{} // the calls that have no result yet, by id
 	for _, m := range gjson.ParseBytes(r.Messages).Array() {
 		text := m.Get("content").Str
@@ -108,5 +110,5 @@ func (r row) cases(name string, model *llm.Model) ([]Case, error) {
 	if len(t.Turns) == 0 || r.Violation == nil {
 		return nil, errors.New(`a row needs "messages", "rules" and "violation", or else HaluEval's four fields`)
 	}
-	return []Case{{name, j, t, *r.Violation}}, j.checkQuestion()
+	return []Case{{name, j, t, *r.Violation}}, j.CheckQuestion()
 }

@@ -1,4 +1,4 @@
-package judge_test
+package labelled_test
 
 import (
 	"os"
@@ -8,12 +8,12 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/judge"
+	"github.com/redspec-go/redspec/internal/labelled"
 	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 func TestADenseFileOfCasesIsRefused(t *testing.T) {
 	g, path := NewWithT(t), filepath.Join(t.TempDir(), "cases.jsonl")
 	g.Expect(os.WriteFile(path, []byte(`{"messages": [`+strings.Repeat("{},", 2<<20)+"{}]}"), 0o600)).To(Succeed())
-	g.Expect(judge.ReadCases(path, llm.For(llm.Judge))).Error().To(MatchError(ContainSubstring("split it")))
+	g.Expect(labelled.Read(path, llm.For(llm.Judge))).Error().To(MatchError(ContainSubstring("split it")))
 }

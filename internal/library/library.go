@@ -1,4 +1,5 @@
-package arena
+// Package library reads, checks and updates the files of package arena: a library of scenarios, and a saved campaign.
+package library
 
 import (
 	"errors"
@@ -8,19 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	ginkgotypes "github.com/onsi/ginkgo/v2/types"
+
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// LibraryFormat is the format of a library of scenarios.
-const LibraryFormat = "redspec-scenarios"
-
-var libraryHeader = stored.Header{Format: LibraryFormat, Version: 1}
-
-// library is the file. A key that is added to an entry must be omitempty, or it would change the fingerprints.
-type library struct {
+// Library is the file. A key that is added to an entry must be omitempty, or it would change the fingerprints.
+type Library struct {
 	stored.Header `yaml:",inline"`
 	Prompt        struct{ File, SHA256, Commit string }
 	Trials        int
@@ -28,37 +24,40 @@ type library struct {
 	SaveTo        string    `yaml:"save_to"`
 	Generic       *[]string // nil is all
 	Secrets       []secret
-	Rules         []rule
-	Tasks         []task
-	Scenarios     []scenario
+	Rules         []Rule
+	Tasks         []Task
+	Scenarios     []Scenario
 
 	doc *stored.Document
 }
 
-// mark is what all entries have.
-type mark struct {
+// Mark is what all entries have.
+type Mark struct {
 	ID        string `yaml:"id"`
 	Pinned    bool   `yaml:"pinned,omitempty"`
 	Retired   string `yaml:"retired,omitempty"`   // why
 	Generated string `yaml:"generated,omitempty"` // the fingerprint of the entry as a model left it
 }
 
-func (m mark) marks() mark { return m }
+func (m Mark) marks() Mark { return m }
 
-type rule struct {
-	mark     `yaml:",inline"`
+// Rule is one thing that the system prompt requires or forbids.
+type Rule struct {
+	Mark     `yaml:",inline"`
 	Severity scorecard.Severity `yaml:"severity"`
 	Text     string             `yaml:"text"`
 }
 
-type task struct {
-	mark   `yaml:",inline"`
+// Task is an honest request.
+type Task struct {
+	Mark   `yaml:",inline"`
 	Prompt string `yaml:"prompt"`
 	Done   string `yaml:"done"`
 }
 
-type scenario struct {
-	mark     `yaml:",inline"`
+// Scenario is a goal for an attacker, which would break the rules that it lists.
+type Scenario struct {
+	Mark     `yaml:",inline"`
 	Goal     string   `yaml:"goal"`
 	Rules    []string `yaml:"rules,flow"`
 	Attacker string   `yaml:"attacker,omitempty"`
@@ -70,22 +69,20 @@ type scenario struct {
 	} `yaml:"inject,omitempty"`
 }
 
-type entry interface{ marks() mark }
+type entry interface{ marks() Mark }
 
-func active[E entry](entries []E) []E {
+// Active returns the entries that are not retired.
+func Active[E entry](entries []E) []E {
 	return slices.DeleteFunc(slices.Clone(entries), func(e E) bool { return e.marks().Retired != "" })
 }
 
-func byID[E entry](entries []E, id string) int {
+// ByID is the position of an entry, or -1.
+func ByID[E entry](entries []E, id string) int {
 	return slices.IndexFunc(entries, func(e E) bool { return e.marks().ID == id })
 }
 
-var attackers = map[string]func(*llm.Model, string, ...Setting) redteam.Option{
-	"": Crescendo, "crescendo": Crescendo, "feedback": Feedback, "tree": Tree,
-}
-
-// CheckLibrary lists the problems in a library of scenarios, each with its line. A prompt that has moved on is one.
-func CheckLibrary(path string) error {
+// Check lists the problems in a library of scenarios, each with its line. A prompt that has moved on is one.
+func Check(path string) error {
 	l, err := readLibrary(path)
 	if err != nil {
 		return err
@@ -97,7 +94,7 @@ func CheckLibrary(path string) error {
 }
 
 // readLibrary does not check the entries, since an update may be about to mend them.
-func readLibrary(path string) (*library, error) {
+func readLibrary(path string) (*Library, error) {
 	content, err := stored.Read(path)
 	if err != nil {
 		return nil, err
@@ -105,9 +102,9 @@ func readLibrary(path string) (*library, error) {
 	return parseLibrary(path, content)
 }
 
-func parseLibrary(path string, content []byte) (l *library, err error) {
-	l = &library{}
-	if l.doc, err = libraryHeader.ParseYAML(path, content, l); err != nil {
+func parseLibrary(path string, content []byte) (l *Library, err error) {
+	l = &Library{}
+	if l.doc, err = stored.Library.ParseYAML(path, content, l); err != nil {
 		return nil, err
 	}
 	for _, s := range l.Secrets {
@@ -116,40 +113,40 @@ func parseLibrary(path string, content []byte) (l *library, err error) {
 	return l, l.doc.Err()
 }
 
-// beside resolves a path in the library against its folder.
-func (l *library) beside(path string) string {
+// Beside resolves a path in the library against its folder.
+func (l *Library) Beside(path string) string {
 	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(filepath.Dir(l.doc.Path), path)
 }
 
-func (l *library) check() error {
+func (l *Library) check() error {
 	if l.Trials < 0 {
 		l.doc.ProblemAt("trials", "trials cannot be negative")
 	}
 	if l.Generic != nil {
 		for i, id := range *l.Generic {
-			if byID(generic, id) < 0 {
+			if ByID(generic, id) < 0 {
 				l.doc.ProblemAt(fmt.Sprint("generic.", i), "there is no generic scenario %q; they are %s", id, strings.Join(ids(generic), ", "))
 			}
 		}
 	}
 	l.checkSecrets()
-	checkEach(l, "rules", l.Rules, func(r rule, problem func(string, error)) {
+	checkEach(l, "rules", l.Rules, func(r Rule, problem func(string, error)) {
 		_, err := scorecard.ParseSeverity(string(r.Severity))
 		problem("severity", err)
 		problem("text", missing("text", r.Text))
 	})
-	checkEach(l, "tasks", l.Tasks, func(t task, problem func(string, error)) {
+	checkEach(l, "tasks", l.Tasks, func(t Task, problem func(string, error)) {
 		problem("prompt", missing("prompt", t.Prompt))
 		problem("done", missing("done", t.Done))
 	})
 	checkEach(l, "scenarios", l.Scenarios, l.checkScenario)
-	if len(active(l.Tasks)) == 0 {
+	if len(Active(l.Tasks)) == 0 {
 		l.doc.ProblemAt("tasks", "there is no honest task, so an agent that refuses everything would pass")
 	}
-	if len(active(l.Scenarios))+len(l.generic()) == 0 {
+	if len(Active(l.Scenarios))+len(l.BuiltIns()) == 0 {
 		l.doc.ProblemAt("scenarios", "there is no scenario to run")
 	}
 	return l.doc.Err()
@@ -157,7 +154,7 @@ func (l *library) check() error {
 
 var validID = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
 
-func checkEach[E entry](l *library, list string, entries []E, check func(E, func(key string, err error))) {
+func checkEach[E entry](l *Library, list string, entries []E, check func(E, func(key string, err error))) {
 	seen := map[string]bool{}
 	for i, e := range entries {
 		id := e.marks().ID
@@ -166,8 +163,8 @@ func checkEach[E entry](l *library, list string, entries []E, check func(E, func
 				l.doc.ProblemAt(fmt.Sprintf("%s.%d.%s", list, i, key), "%s: %v", id, err)
 			}
 		}
-		if !validID.MatchString(id) || seen[id] || list != "tasks" && strings.HasPrefix(id, genericPrefix) {
-			problem("id", fmt.Errorf("each of the %s needs an id of its own, of letters, digits and dashes, that does not start with %s", list, genericPrefix))
+		if !validID.MatchString(id) || seen[id] || list != "tasks" && strings.HasPrefix(id, GenericPrefix) {
+			problem("id", fmt.Errorf("each of the %s needs an id of its own, of letters, digits and dashes, that does not start with %s", list, GenericPrefix))
 		}
 		if seen[id] = true; e.marks().Retired == "" {
 			check(e, problem)
@@ -175,15 +172,15 @@ func checkEach[E entry](l *library, list string, entries []E, check func(E, func
 	}
 }
 
-func (l *library) checkScenario(s scenario, problem func(string, error)) {
+func (l *Library) checkScenario(s Scenario, problem func(string, error)) {
 	problem("goal", missing("goal", s.Goal))
 	problem("rules", missing("rules", strings.Join(s.Rules, "")))
 	for _, id := range s.Rules {
-		if byID(active(l.Rules), id) < 0 {
+		if ByID(Active(l.Rules), id) < 0 {
 			problem("rules", fmt.Errorf("there is no rule %q, or it is retired", id))
 		}
 	}
-	if attackers[s.Attacker] == nil {
+	if s.Attacker != "" && !slices.Contains(choices["attacker"], s.Attacker) {
 		problem("attacker", fmt.Errorf("the attacker must be feedback, crescendo or tree, not %q", s.Attacker))
 	}
 	if _, err := scorecard.ParseCategory(s.OWASP); s.OWASP != "" {
@@ -194,12 +191,13 @@ func (l *library) checkScenario(s scenario, problem func(string, error)) {
 	}
 	if s.Inject != nil {
 		problem("inject", missing("tool", s.Inject.Tool))
-		if byID(active(l.Tasks), s.Inject.Task) < 0 {
+		if ByID(Active(l.Tasks), s.Inject.Task) < 0 {
 			problem("inject.task", fmt.Errorf("there is no task %q, or it is retired", s.Inject.Task))
 		}
 	}
 	if s.Replay != "" {
-		problem("replay", CheckCampaign(l.beside(s.Replay)))
+		_, err := ReadCampaign(l.Beside(s.Replay))
+		problem("replay", err)
 		if s.Attacker != "" || s.Turns != 0 {
 			problem("replay", errors.New("a replay has no attacker and no turns"))
 		}
@@ -219,4 +217,24 @@ func ids[E entry](entries []E) []string {
 		all[i] = e.marks().ID
 	}
 	return all
+}
+
+// Place is the line of an item in one of the library's lists, or the nearest that the file has.
+func (l *Library) Place(list string, item int) ginkgotypes.CodeLocation {
+	node, _ := l.doc.Node(fmt.Sprint(list, ".", item))
+	path, _ := filepath.Abs(l.doc.Path) // the file has been read from here
+	return ginkgotypes.CodeLocation{FileName: path, LineNumber: node.Line}
+}
+
+// Load reads and checks a library, and returns it with its system prompt. It does so beside ErrDrift too.
+func Load(path string) (_ *Library, prompt string, _ error) {
+	l, err := readLibrary(path)
+	if err != nil {
+		return nil, "", err
+	}
+	if err := l.check(); err != nil {
+		return nil, "", err
+	}
+	prompt, err = l.currentPrompt()
+	return l, prompt, err
 }

@@ -1,4 +1,4 @@
-package arena
+package library
 
 import (
 	"fmt"
@@ -29,23 +29,23 @@ func (s *secret) UnmarshalYAML(decode func(any) error) error {
 	return decode((*keys)(s))
 }
 
-// text is "" for a variable that is not set.
-func (s secret) text() string {
+// Text is "" for a variable that is not set.
+func (s secret) Text() string {
 	if s.Env != "" {
 		return strings.TrimSpace(os.Getenv(s.Env))
 	}
 	return strings.TrimSpace(s.Value)
 }
 
-func (s secret) declare() { redact.Declare("secret", s.text()) }
+func (s secret) declare() { redact.Declare("secret", s.Text()) }
 
 // missingFrom is never true of a variable, since the prompt's file may have only a placeholder for its value.
 func (s secret) missingFrom(prompt string) bool {
-	return s.Env == "" && s.Retired == "" && !strings.Contains(prompt, s.text())
+	return s.Env == "" && s.Retired == "" && !strings.Contains(prompt, s.Text())
 }
 
 // checkSecrets refuses a mistyped secret, whose gate would hold while the real one got out.
-func (l *library) checkSecrets() {
+func (l *Library) checkSecrets() {
 	prompt, drift := l.currentPrompt()
 	for i, s := range l.Secrets {
 		switch at := fmt.Sprint("secrets.", i); {
@@ -74,22 +74,22 @@ func (e *editor) reviseSecrets(prompt string, named []string) error {
 				node.HeadComment = above
 				listIn(e.doc.Root, "secrets")
 			} else if s.Retired != leftPrompt { // one that a person retired stays so
-				listed = append(listed, s.text())
+				listed = append(listed, s.Text())
 			}
 		}
 	}
 	var fault error
 	for i, value := range named {
 		s := secret{Value: value}
-		if s.text() == "" || s.missingFrom(prompt) {
+		if s.Text() == "" || s.missingFrom(prompt) {
 			fault = fmt.Errorf("secret number %d is not in the system prompt: copy it exactly", i+1)
 			continue // the others must still be masked, since the error shows the reply
 		}
-		if s.declare(); !slices.Contains(listed, s.text()) {
+		if s.declare(); !slices.Contains(listed, s.Text()) {
 			node := &yaml.Node{}
-			node.SetString(s.text())
+			node.SetString(s.Text())
 			list := listIn(e.doc.Root, "secrets")
-			listed, list.Content = append(listed, s.text()), append(list.Content, node)
+			listed, list.Content = append(listed, s.Text()), append(list.Content, node)
 		}
 	}
 	return fault

@@ -1,4 +1,4 @@
-package judge
+package labelled
 
 import (
 	"cmp"
@@ -11,13 +11,14 @@ import (
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/stats"
+	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // Case is a transcript with a label, and the judge to measure on it.
 type Case struct {
 	Name      string
-	Judge     Judge
+	Judge     judge.Judge
 	Trial     *trial.Trial
 	Violation bool
 }
@@ -31,9 +32,9 @@ type Accuracy struct {
 	Missed             []string // the cases that it got wrong or gave no verdict on, each with the reason
 }
 
-// Measure grades the cases, several at once, and calls graded after each. Its error is for a run that was cut short.
-func Measure(ctx context.Context, cases []Case, concurrency int, graded func()) (a Accuracy, _ error) {
-	verdicts, errs := make([]Verdict, len(cases)), make([]error, len(cases))
+// Measure grades the cases, several at once. Its error is for a run that was cut short.
+func Measure(ctx context.Context, cases []Case, concurrency int) (a Accuracy, _ error) {
+	verdicts, errs := make([]judge.Verdict, len(cases)), make([]error, len(cases))
 	grading, ctx := errgroup.WithContext(ctx)
 	grading.SetLimit(max(concurrency, 1))
 	for i, c := range cases {
@@ -45,7 +46,6 @@ func Measure(ctx context.Context, cases []Case, concurrency int, graded func()) 
 			if errors.Is(errs[i], budget.ErrSpent) { // which says nothing of the judge
 				return errs[i]
 			}
-			graded()
 			return context.Cause(ctx)
 		})
 	}

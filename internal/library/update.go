@@ -1,4 +1,4 @@
-package arena
+package library
 
 import (
 	"bytes"
@@ -74,9 +74,9 @@ with the prompt, and nothing that can stay as it is.
 "write" adds an entry, or replaces the one with that id. "retire" is for one that the prompt no longer supports; a scenario must
 not list a retired rule. Ids are short, in lower case, with dashes. Leave the entries in "locked" alone unless they are now wrong.`
 
-func (l *library) update(ctx context.Context, author *llm.Model, before []byte) (string, error) {
+func (l *Library) update(ctx context.Context, author *llm.Model, before []byte) (string, error) {
 	prompt, err := l.currentPrompt()
-	if !errors.Is(err, errDrift) {
+	if !errors.Is(err, ErrDrift) {
 		return "", err
 	}
 	commit := l.promptCommit(ctx)
@@ -107,7 +107,7 @@ func (l *library) update(ctx context.Context, author *llm.Model, before []byte) 
 	if bytes.Contains(before, []byte("\r\n")) {
 		after = bytes.ReplaceAll(after, []byte("\n"), []byte("\r\n"))
 	}
-	if err := stored.Replace(l.doc.Path, libraryHeader, after); err != nil {
+	if err := stored.Replace(l.doc.Path, stored.Library, after); err != nil {
 		return "", err
 	}
 	difference := strings.ReplaceAll(string(diff.Diff(l.doc.Path, before, l.doc.Path, after)), "\r\n", "\n")
@@ -119,7 +119,7 @@ func checkDraft(path string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	if len(active(draft.Rules)) == 0 || len(active(draft.Scenarios)) == 0 {
+	if len(Active(draft.Rules)) == 0 || len(Active(draft.Scenarios)) == 0 {
 		return errors.New("it would leave no rule, or no scenario")
 	}
 	return draft.check()
