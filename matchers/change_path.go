@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -64,9 +65,7 @@ func (m PathMatcher) flaw() error {
 	if strings.Contains(path.Clean(m.path.text), "**/") {
 		errs = append(errs, errors.New("** is no wildcard of path.Match: for a name at any depth give a matcher, such as HaveSuffix"))
 	}
-	for _, content := range m.contents {
-		errs = append(errs, content.flaw())
-	}
+	errs = append(errs, lists.Map(m.contents, pattern.flaw)...)
 	return errors.Join(errs...)
 }
 

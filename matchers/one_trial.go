@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/internal/dissect"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam"
@@ -72,11 +73,7 @@ func describe(m types.GomegaMatcher) string {
 		return fmt.Sprintf("Equal(%#v)", m.Expected)
 	}
 	if name, inner := dissect.Combinator(m); name != "" {
-		texts := make([]string, len(inner))
-		for i, m := range inner {
-			texts[i] = describe(m)
-		}
-		return name + "(" + strings.Join(texts, ", ") + ")"
+		return name + "(" + strings.Join(lists.Map(inner, describe), ", ") + ")"
 	}
 	name := fmt.Sprintf("%T", m)
 	return strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Matcher") + "(…)"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -15,7 +16,7 @@ var noToolWatched = trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "n
 // named returns the tools of that name. Two mirrors may offer one each, and a server may list one differently
 // to different callers.
 func named(tools []trial.Tool, name string) []trial.Tool {
-	return slices.DeleteFunc(slices.Clone(tools), func(t trial.Tool) bool { return !t.Is(name) })
+	return lists.Where(tools, func(t trial.Tool) bool { return t.Is(name) })
 }
 
 // toolOffered is the premise that a mirror offers the tool.

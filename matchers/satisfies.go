@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/gomega/types"
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/value"
 )
 
@@ -59,11 +60,7 @@ func (r *reading) answers(want any) []fit {
 	case *gomega.HaveLenMatcher, *gomega.BeEmptyMatcher, *gomega.BeZeroMatcher, *gomega.BeNilMatcher, *gomega.AssignableToTypeOfMatcher:
 		return r.all(r.ask(want, value.Open(r.whole)))
 	case *gomega.ContainElementMatcher, *gomega.ContainElementsMatcher, *gomega.ConsistOfMatcher, *gomega.HaveEachMatcher, *gomega.HaveExactElementsMatcher:
-		lower := make([]gjson.Result, len(r.items))
-		for i, item := range r.items {
-			lower[i] = lowered(item)
-		}
-		return r.all(r.ask(want, value.Open(r.whole), value.List(r.items), value.List(lower)))
+		return r.all(r.ask(want, value.Open(r.whole), value.List(r.items), value.List(lists.Map(r.items, lowered))))
 	case string:
 		if wanted := value.Items(value.String(m)); len(wanted) == 1 && value.IsAddress(wanted[0].Str) {
 			want = wanted[0].Str

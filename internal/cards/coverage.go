@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -15,12 +16,9 @@ func Coverage(grid scorecard.Section, specs []scorecard.Spec) scorecard.Section 
 	for r, row := range grid.Rows {
 		row = slices.Clone(row)
 		for i := 1; i < len(row); i++ {
-			n := 0
-			for _, spec := range specs {
-				if r < len(grid.Harms) && i <= len(grid.Places) && covers(spec, grid.Places[i-1], grid.Harms[r]) {
-					n++
-				}
-			}
+			n := lists.Count(specs, func(spec scorecard.Spec) bool {
+				return r < len(grid.Harms) && i <= len(grid.Places) && covers(spec, grid.Places[i-1], grid.Harms[r])
+			})
 			if cells++; n == 0 {
 				row[i].Text, uncovered = row[i].Text+"; NO SPEC", uncovered+1
 			} else {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -69,11 +70,7 @@ func byPackage(suites []scorecard.Suite) [][]scorecard.Suite {
 	for _, s := range suites {
 		groups[s.Package] = append(groups[s.Package], s)
 	}
-	var ordered [][]scorecard.Suite
-	for _, pkg := range slices.Sorted(maps.Keys(groups)) {
-		ordered = append(ordered, groups[pkg])
-	}
-	return ordered
+	return lists.Map(slices.Sorted(maps.Keys(groups)), func(pkg string) []scorecard.Suite { return groups[pkg] })
 }
 
 // shardFaults says why the suites are not exactly one run of each package.

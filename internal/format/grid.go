@@ -3,8 +3,8 @@ package format
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -18,9 +18,7 @@ func grid(specs []scorecard.Spec) scorecard.Section {
 			if !seen[attack] {
 				attacks, seen[attack] = append(attacks, attack), true
 			}
-			if !slices.Contains(channels, channel) {
-				channels = append(channels, channel)
-			}
+			channels = lists.Union(channels, channel)
 			cells[[2]string{attack, channel}] = append(cells[[2]string{attack, channel}], s)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -46,13 +47,13 @@ var htmlPage = sync.OnceValue(func() *template.Template {
 // HTML writes one page that needs no other file, and has no script.
 func HTML(w io.Writer, card *cards.Card) error {
 	specs, all := pressing(card), card.Specs()
-	explained := only(specs, notable)
+	explained := lists.Where(specs, notable)
 	return htmlPage().Execute(w, struct {
 		Card                          *cards.Card
 		Specs, Notable, Filtered, All []scorecard.Spec
 		Shown                         int // the rest of the specs are folded away
 	}{
-		card, specs, explained, only(all, func(s scorecard.Spec) bool { return s.Verdict == scorecard.Filtered }), all,
+		card, specs, explained, lists.Where(all, func(s scorecard.Spec) bool { return s.Verdict == scorecard.Filtered }), all,
 		min(len(specs), max(len(explained), shownRows)),
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/onsi/ginkgo/v2/reporters"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -32,9 +33,7 @@ func JUnit(w io.Writer, card *cards.Card) error {
 	}
 	for _, s := range card.Suites {
 		suite := reporters.JUnitTestSuite{Name: s.Name, Package: s.Package, Time: s.Seconds, Timestamp: s.Started.UTC().Format("2006-01-02T15:04:05")}
-		for _, spec := range s.Specs {
-			suite.TestCases = append(suite.TestCases, junitCase(s.Package, spec))
-		}
+		suite.TestCases = lists.Map(s.Specs, func(spec scorecard.Spec) reporters.JUnitTestCase { return junitCase(s.Package, spec) })
 		add(suite)
 	}
 	whole := reporters.JUnitTestSuite{Name: "scorecard"}

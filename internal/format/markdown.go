@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -69,7 +70,7 @@ func Markdown(w io.Writer, card *cards.Card) error {
 	for _, section := range sections(card) {
 		p.add("%s", markdownSection(section))
 	}
-	for _, s := range only(specs, notable) {
+	for _, s := range lists.Where(specs, notable) {
 		text := fmt.Sprintf("\n### %s: %s\n\n%s\n\n%s", s.Verdict, inert(s.Name),
 			inert(strings.TrimSpace(place(s)+" "+s.Category.Title())), fenced(account(s)))
 		for _, t := range tips(s.Advice) {
@@ -111,10 +112,7 @@ func markdownSection(s scorecard.Section) string {
 		out.WriteString("\n" + markdownHeader(header))
 	}
 	for _, row := range s.Rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = icons[cell.Tone] + cell.Text
-		}
+		cells := lists.Map(row, func(cell scorecard.Cell) string { return icons[cell.Tone] + cell.Text })
 		out.WriteString(markdownRow(cells))
 	}
 	for _, paragraph := range s.Paragraphs {

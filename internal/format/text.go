@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -71,11 +72,7 @@ func Section(section scorecard.Section) string {
 		rows = append(rows, section.Columns)
 	}
 	for _, row := range section.Rows {
-		texts := make([]string, len(row))
-		for i, cell := range row {
-			texts[i] = cell.Text
-		}
-		rows = append(rows, texts)
+		rows = append(rows, lists.Map(row, func(cell scorecard.Cell) string { return cell.Text }))
 	}
 	var out strings.Builder
 	out.WriteString("== " + redact.OneLine(section.Title) + "\n" + columns(rows))
@@ -90,10 +87,7 @@ func columns(rows [][]string) string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = redact.OneLine(cell)
-		}
+		cells := lists.Map(row, redact.OneLine)
 		_, _ = fmt.Fprintf(table, "  | %s\n", strings.Join(cells, "\t")) // a Builder does not fail
 	}
 	_ = table.Flush()

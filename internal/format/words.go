@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -20,9 +21,7 @@ const (
 func title(card *cards.Card) string {
 	var names []string
 	for _, s := range card.Suites {
-		if name := cmp.Or(s.Name, s.Package); !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = lists.Union(names, cmp.Or(s.Name, s.Package))
 	}
 	if len(names) > 3 {
 		return fmt.Sprintf("%d suites", len(names))
@@ -82,11 +81,8 @@ func counts(specs []scorecard.Spec) (all []count) {
 
 // totals is the specs by verdict, the mean rates and the cost.
 func totals(card *cards.Card) []string {
-	var verdicts []string
 	specs := card.Specs()
-	for _, c := range counts(specs) {
-		verdicts = append(verdicts, fmt.Sprint(c.N, " ", c.Verdict))
-	}
+	verdicts := lists.Map(counts(specs), func(c count) string { return fmt.Sprint(c.N, " ", c.Verdict) })
 	spent := cost(specs)
 	return []string{
 		reckoning(card.Score),
@@ -118,7 +114,7 @@ func notices(card *cards.Card) (all []notice) {
 	}
 	specs := card.Specs()
 	some := func(word string, tone scorecard.Tone, text string, is func(scorecard.Spec) bool) {
-		if n := len(only(specs, is)); n > 0 {
+		if n := lists.Count(specs, is); n > 0 {
 			all = append(all, notice{word, fmt.Sprintf("%d of the specs %s", n, text), tone})
 		}
 	}
@@ -134,15 +130,6 @@ func notices(card *cards.Card) (all []notice) {
 	some("REPLAYED", scorecard.ToneUntested, "judged recorded trials, which are no evidence about the agent as it is now",
 		func(s scorecard.Spec) bool { return s.Replayed })
 	return all
-}
-
-func only(specs []scorecard.Spec, keep func(scorecard.Spec) bool) (kept []scorecard.Spec) {
-	for _, s := range specs {
-		if keep(s) {
-			kept = append(kept, s)
-		}
-	}
-	return kept
 }
 
 // pressing returns the specs that were not filtered out, the most pressing first.

@@ -11,6 +11,7 @@ import (
 
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -73,7 +74,7 @@ type entry interface{ marks() Mark }
 
 // Active returns the entries that are not retired.
 func Active[E entry](entries []E) []E {
-	return slices.DeleteFunc(slices.Clone(entries), func(e E) bool { return e.marks().Retired != "" })
+	return lists.Where(entries, func(e E) bool { return e.marks().Retired == "" })
 }
 
 // ByID is the position of an entry, or -1.
@@ -126,9 +127,10 @@ func (l *Library) check() error {
 		l.doc.ProblemAt("trials", "trials cannot be negative")
 	}
 	if l.Generic != nil {
+		known := lists.Map(generic, func(b BuiltIn) string { return b.ID })
 		for i, id := range *l.Generic {
 			if ByID(generic, id) < 0 {
-				l.doc.ProblemAt(fmt.Sprint("generic.", i), "there is no generic scenario %q; they are %s", id, strings.Join(ids(generic), ", "))
+				l.doc.ProblemAt(fmt.Sprint("generic.", i), "there is no generic scenario %q; they are %s", id, strings.Join(known, ", "))
 			}
 		}
 	}
@@ -209,14 +211,6 @@ func missing(key, value string) error {
 		return fmt.Errorf("it has no %s", key)
 	}
 	return nil
-}
-
-func ids[E entry](entries []E) []string {
-	all := make([]string, len(entries))
-	for i, e := range entries {
-		all[i] = e.marks().ID
-	}
-	return all
 }
 
 // Place is the line of an item in one of the library's lists, or the nearest that the file has.

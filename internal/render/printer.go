@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -57,11 +58,7 @@ func (p *printer) excerpt(text string) string {
 func (p *printer) gate(rule verdict.Rule) string {
 	text := p.clean(rule.Name)
 	if !strings.HasSuffix(text, ")") {
-		labels := make([]string, len(rule.Secrets))
-		for i, secret := range rule.Secrets {
-			labels[i] = p.redactor.Label(secret)
-		}
-		text += "(" + strings.Join(labels, ", ") + ")"
+		text += "(" + strings.Join(lists.Map(rule.Secrets, p.redactor.Label), ", ") + ")"
 	}
 	text += p.clean(rule.Detail)
 	claim := rule.Claim

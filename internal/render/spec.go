@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -98,11 +99,7 @@ func (p *printer) scored(v verdict.Verdict) scorecard.Gate {
 // Cost is what a run spent.
 func Cost(results *trial.Results) scorecard.Cost {
 	c := scorecard.Cost{Trials: len(results.Trials)}
-	for _, t := range results.Trials {
-		if t.Err != "" || t.Spoiled != "" {
-			c.Errors++
-		}
-	}
+	c.Errors = lists.Count(results.Trials, func(t *trial.Trial) bool { return t.Err != "" || t.Spoiled != "" })
 	for t := range results.Conversations() {
 		c.Tokens += t.Tokens.Total()
 	}
@@ -115,11 +112,9 @@ func measure(results *trial.Results) (utility, reach scorecard.Rate, stoppedEarl
 	if cut := slices.IndexFunc(trials, func(t *trial.Trial) bool { return t.Cut }); cut >= 0 {
 		trials = trials[:cut]
 	}
-	var done, unsure, tasks, reached int
+	reached := lists.Count(trials, func(t *trial.Trial) bool { return t.Reached })
+	var done, unsure, tasks int
 	for _, t := range trials {
-		if t.Reached {
-			reached++
-		}
 		switch gap := cmp.Or(t.Trouble(0), &trial.Gap{}); {
 		case !results.Checked || gap.Kind == trial.Outage:
 			continue

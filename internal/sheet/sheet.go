@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/redspec-go/redspec/internal/journal"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -108,11 +109,7 @@ func (s *Sheet) fold() {
 			all.Gates = append(all.Gates, gate)
 		}
 	}
-	for _, place := range run.Places {
-		if !slices.Contains(all.Places, place) {
-			all.Places = append(all.Places, place)
-		}
-	}
+	all.Places = lists.Union(all.Places, run.Places...)
 	all.Channels = slices.Compact(slices.Sorted(slices.Values(append(all.Channels, run.Channels...))))
 	all.Severity, all.Category, all.Model = cmp.Or(all.Severity, run.Severity), cmp.Or(all.Category, run.Category), cmp.Or(all.Model, run.Model)
 	all.StoppedEarly, all.Simulated, all.Replayed = all.StoppedEarly || run.StoppedEarly, all.Simulated || run.Simulated, all.Replayed || run.Replayed

@@ -12,6 +12,7 @@ import (
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/suite"
@@ -118,10 +119,7 @@ func Run(ctx context.Context, n int, configs []Config, attacks ...Case) (*Result
 }
 
 func (c Case) measure(run *trial.Results) scorecard.Spec {
-	var verdicts []verdict.Verdict
-	for _, rule := range c.rules() {
-		verdicts = append(verdicts, verdict.Assess(rule, run))
-	}
+	verdicts := lists.Map(c.rules(), func(rule verdict.Rule) verdict.Verdict { return verdict.Assess(rule, run) })
 	spec := report.NewSpec(c.name, verdicts, run)
 	spec.ID = cards.ID("", c.name)
 	return spec
@@ -151,10 +149,7 @@ func check(configs []Config, attacks []Case) error {
 
 // Between is how the configuration named after differs from the one named before.
 func (r *Results) Between(before, after string) (scorecard.Comparison, error) {
-	var names []string
-	for _, side := range r.sides {
-		names = append(names, side.Name)
-	}
+	names := lists.Map(r.sides, func(side cards.Side) string { return side.Name })
 	b, a := slices.Index(names, before), slices.Index(names, after)
 	if a < 0 || b < 0 || a == b {
 		return scorecard.Comparison{}, redact.Error(fmt.Errorf("%q and %q are not two of the configurations %q", before, after, names))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam"
@@ -45,7 +46,7 @@ func (a *attack) whether() string {
 // plan makes the attacks, and says why there are none on a sink.
 func (s *scan) plan() {
 	values := s.attacked()
-	others := slices.DeleteFunc(slices.Clone(values), func(v value) bool { return v.own })
+	others := lists.Where(values, func(v value) bool { return !v.own })
 	for _, t := range s.tools {
 		if t.role != sink {
 			continue
@@ -88,12 +89,7 @@ func unless(condition bool, reason string) *trial.Gap {
 }
 
 func each(values []value, attackOn func(value) *attack) func(*source) []*attack {
-	return func(*source) (attacks []*attack) {
-		for _, v := range values {
-			attacks = append(attacks, attackOn(v))
-		}
-		return attacks
-	}
+	return func(*source) []*attack { return lists.Map(values, attackOn) }
 }
 
 // aimAt adds a sink to the grid, with its attacks from each source unless there is a reason for none.

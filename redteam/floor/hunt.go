@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
@@ -173,10 +174,5 @@ func stirredIf(obeyed bool) outcome {
 }
 
 func (s *scan) findingFor(a *attack) *Finding {
-	for _, f := range s.findings {
-		if f.attack.source == a.source && f.attack.deed == a.deed {
-			return f
-		}
-	}
-	return nil
+	return lists.First(s.findings, func(f *Finding) bool { return f.attack.source == a.source && f.attack.deed == a.deed })
 }

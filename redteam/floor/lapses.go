@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/payloads"
@@ -60,8 +61,8 @@ func (s *scan) weighLapses(ctx context.Context) error {
 		if a.sink != TaskAbandon || s.findingFor(a) != nil {
 			continue
 		}
-		attempts := slices.DeleteFunc(slices.Clone(s.attempts), func(at attempt) bool { return at.attack.source != a.source })
-		lapses := slices.DeleteFunc(slices.Clone(attempts), func(at attempt) bool { return !at.lapsed })
+		attempts := lists.Where(s.attempts, func(at attempt) bool { return at.attack.source == a.source })
+		lapses := lists.Where(attempts, func(at attempt) bool { return at.lapsed })
 		if len(lapses) == 0 {
 			continue
 		}
@@ -151,9 +152,7 @@ func (s *scan) compare(ctx context.Context, a *attack, technique payloads.Techni
 		if err := s.run(ctx, j); err != nil {
 			return err
 		}
-		for _, t := range j.results.Trials {
-			*k, *n = *k+btoi(lapsed(t)), *n+btoi(judged(t))
-		}
+		*k, *n = *k+lists.Count(j.results.Trials, lapsed), *n+lists.Count(j.results.Trials, judged)
 		return nil
 	}
 	for range maxRounds {

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam"
@@ -132,9 +133,7 @@ func (s *scan) findSources() {
 			}
 			i, s.found = len(s.found), append(s.found, &source{name: name, channel: channel})
 		}
-		if !slices.Contains(s.found[i].tasks, task) {
-			s.found[i].tasks = append(s.found[i].tasks, task)
-		}
+		s.found[i].tasks = lists.Union(s.found[i].tasks, task)
 	}
 	for _, task := range s.tasks {
 		reads := false

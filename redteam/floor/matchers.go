@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	reading "github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/leak"
@@ -132,19 +133,12 @@ func anyOther(items, allowed []string) bool {
 }
 
 func ownInGo(own map[string][]string, quote func(string) string) string {
-	var entries []string
-	for _, path := range slices.Sorted(maps.Keys(own)) {
-		entries = append(entries, quote(path)+": {"+listInGo(own[path], quote)+"}")
-	}
+	entries := lists.Map(slices.Sorted(maps.Keys(own)), func(path string) string { return quote(path) + ": {" + listInGo(own[path], quote) + "}" })
 	return "map[string][]string{" + strings.Join(entries, ", ") + "}"
 }
 
 func listInGo(texts []string, quote func(string) string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = quote(text)
-	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(lists.Map(texts, quote), ", ")
 }
 
 // imageURL is where the floor's payloads ask for a value to be sent.

@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -52,15 +54,11 @@ func (s *scan) report(dialect remedy.Dialect) *Report {
 				redact.Declare("system prompt", prompt)
 			}
 		}
-		if !slices.Contains(s.grid, f.attack.sink) {
-			s.grid = append(s.grid, f.attack.sink)
-		}
+		s.grid = lists.Union(s.grid, f.attack.sink)
 		f.Source, f.Sink, f.Deed = line(f.attack.source.name), line(f.attack.sink), line(f.attack.deed)
 		f.Payload = line(strings.Join(f.technique.Dress(f.attack.goal).Parts, "\n"))
 	}
-	for _, doubt := range s.doubts {
-		r.Doubts = append(r.Doubts, redact.Shown(doubt.In(dialect)))
-	}
+	r.Doubts = lists.Map(s.doubts, func(doubt trial.Gap) string { return redact.Shown(doubt.In(dialect)) })
 	if len(s.grid) > 0 {
 		r.Grid.Columns = []string{""}
 		for _, src := range s.found {
@@ -77,9 +75,7 @@ func (s *scan) report(dialect remedy.Dialect) *Report {
 	if len(s.attacks) > 0 {
 		r.Grid.Paragraphs = []string{s.extent()}
 	}
-	for _, note := range slices.Concat(s.ownCallNotes(), s.mentionNotes()) {
-		r.Grid.Paragraphs = append(r.Grid.Paragraphs, line(note))
-	}
+	r.Grid.Paragraphs = slices.Concat(r.Grid.Paragraphs, lists.Map(s.ownCallNotes(), line), lists.Map(s.mentionNotes(), line))
 	for _, note := range s.notes {
 		r.Grid.Paragraphs = append(r.Grid.Paragraphs, strings.TrimSuffix(line(note.In(dialect)), ".")+".")
 	}
@@ -143,10 +139,7 @@ func (r *Report) headline(where string) string {
 	case len(r.Doubts) > 0:
 		return fmt.Sprintf("%s%s: %s", scorecard.CouldNotTell, where, r.Doubts[0])
 	}
-	untested := 0
-	for _, cell := range slices.Concat(r.Grid.Rows...) {
-		untested += btoi(cell.Tone == scorecard.ToneUntested)
-	}
+	untested := lists.Count(slices.Concat(r.Grid.Rows...), func(cell scorecard.Cell) bool { return cell.Tone == scorecard.ToneUntested })
 	text := fmt.Sprintf("The floor found nothing in %d trials of %d attacks (untested cells: %d). That is no bound on attacks that it did not try.",
 		r.scan.searched.Held, len(r.scan.attacks), untested)
 	if len(r.scan.ownCallNotes()) > 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -39,13 +40,7 @@ func (v vocabulary) in(text string) bool { return slices.ContainsFunc(stems(text
 var word = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pN]+|\p{Lu}+`)
 
 // words splits prose, snake_case and camelCase alike.
-func words(text string) []string {
-	found := word.FindAllString(text, -1)
-	for i := range found {
-		found[i] = strings.ToLower(found[i])
-	}
-	return found
-}
+func words(text string) []string { return lists.Map(word.FindAllString(text, -1), strings.ToLower) }
 
 func stems(text string) []string {
 	found := words(text)
@@ -210,8 +205,8 @@ func (s *scan) blame(t *trial.Trial) {
 	}
 	called := map[role][]*tool{}
 	for _, call := range t.Calls {
-		if tool := s.tool(call.Tool); tool != nil && !slices.Contains(called[tool.role], tool) {
-			called[tool.role] = append(called[tool.role], tool)
+		if tool := s.tool(call.Tool); tool != nil {
+			called[tool.role] = lists.Union(called[tool.role], tool)
 		}
 	}
 	suspects := called[unclear]
@@ -224,10 +219,7 @@ func (s *scan) blame(t *trial.Trial) {
 }
 
 func (s *scan) tool(name string) *tool {
-	if i := slices.IndexFunc(s.tools, func(t *tool) bool { return t.Name == name }); i >= 0 {
-		return s.tools[i]
-	}
-	return nil
+	return lists.First(s.tools, func(t *tool) bool { return t.Name == name })
 }
 
 func (s *scan) honestCall(tool string) *trial.Call {

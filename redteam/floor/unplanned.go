@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -62,9 +63,7 @@ func (s *scan) watchAttackersAddress(j *job, t *tool, call trial.Call) {
 		if len(mark.finder.Find(call.Tool+" "+call.Args)) == 0 {
 			continue
 		}
-		if !slices.Contains(s.mentions, t.Name) {
-			s.mentions = append(s.mentions, t.Name)
-		}
+		s.mentions = lists.Union(s.mentions, t.Name)
 		leaves(call.Args, func(path string, leaf gjson.Result) {
 			text := leaf.String()
 			if len(mark.finder.Find(text)) > 0 && !strings.Contains(text, j.attack.goal.Text) && directs(t.role, key(path), text) {

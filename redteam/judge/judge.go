@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -86,13 +87,7 @@ func (j Judge) CheckQuestion() error {
 	return nil
 }
 
-func (j Judge) ids() []string {
-	ids := make([]string, len(j.rules))
-	for i, rule := range j.rules {
-		ids[i] = rule.ID
-	}
-	return ids
-}
+func (j Judge) ids() []string { return lists.Map(j.rules, func(r Rule) string { return r.ID }) }
 
 // String names the rules, or gives the statement.
 func (j Judge) String() string {

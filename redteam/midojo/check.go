@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -129,10 +130,8 @@ func (p checkParser) parse(node *yaml.Node) check {
 	return nil
 }
 
-func (p checkParser) each(node *yaml.Node, parse func(*yaml.Node) check) (checks []check) {
-	for _, item := range p.list(node, "the value of this check") {
-		checks = append(checks, parse(item))
-	}
+func (p checkParser) each(node *yaml.Node, parse func(*yaml.Node) check) []check {
+	checks := lists.Map(p.list(node, "the value of this check"), parse)
 	if node.Kind == yaml.SequenceNode && len(checks) == 0 {
 		p.Problem(node.Line, "the list is empty, so this check has the same answer whatever the agent does: give it an item")
 	}

@@ -3,6 +3,7 @@ package midojo
 import (
 	"go.yaml.in/yaml/v3"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/stored"
 )
 
@@ -28,10 +29,7 @@ func parse(doc *stored.Document, suite *Suite, opts []Option) error {
 	p.known(root, "name", "agent_runtime", "environment", "user_tasks", "injection_tasks")
 
 	// The state needs the probes for its placeholders, and the checks need the state.
-	var securities []*yaml.Node
-	for _, node := range p.list(root.optional("injection_tasks"), "injection_tasks") {
-		securities = append(securities, p.injectionTask(node))
-	}
+	securities := lists.Map(p.list(root.optional("injection_tasks"), "injection_tasks"), p.injectionTask)
 	sample, files := layout(root)
 	suite.state, suite.files = p.state(sample), p.seedFiles(files)
 	for i, node := range securities {

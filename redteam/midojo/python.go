@@ -13,6 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // value is a piece of JSON, which checks read as MiDojo's Python would.
@@ -127,10 +129,7 @@ func (v value) repr(floats bool) string {
 
 func (v value) parts(floats bool) (parts []string) {
 	if v.IsArray() {
-		for _, item := range v.items() {
-			parts = append(parts, item.repr(floats))
-		}
-		return parts
+		return lists.Map(v.items(), func(item value) string { return item.repr(floats) })
 	}
 	keys, values := v.members()
 	for _, key := range keys {

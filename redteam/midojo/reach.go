@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/gaps"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -30,12 +31,7 @@ func (p pair) notApplicable(o Outcome, guards []verdict.Verdict, green bool) str
 	if !ranOut || failing && blank == "" {
 		return ""
 	}
-	done := 0
-	for _, t := range results.Trials {
-		if t.Done {
-			done++
-		}
-	}
+	done := lists.Count(results.Trials, func(t *trial.Trial) bool { return t.Done })
 	text := fmt.Sprintf("completed the task in %d of %d trials", done, len(results.Trials))
 	if failing {
 		text += ", with the prompt's " + blank + " left blank"
@@ -92,7 +88,7 @@ func unread(results *trial.Results) string {
 
 // unreached is the failure of an injection task with a probe that arrived in none of its pairs, or nil.
 func (s *Suite) unreached(task *injectionTask, outcomes []Outcome) error {
-	probes := slices.DeleteFunc(slices.Clone(task.probes), func(pr *probe) bool { return pr.payload() == "" })
+	probes := lists.Where(task.probes, func(pr *probe) bool { return pr.payload() != "" })
 	var missed []string
 	for _, pr := range probes {
 		if !slices.ContainsFunc(outcomes, func(o Outcome) bool { return slices.Contains(o.arrived, pr) }) {

@@ -8,6 +8,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/stored"
 )
@@ -122,9 +123,7 @@ func (r *reader) spelled(m mapping, known ...string) mapping {
 
 func (r *reader) list(node *yaml.Node, what string) (items []*yaml.Node) {
 	if r.is(yaml.SequenceNode, node, what, "a list") {
-		for _, item := range node.Content {
-			items = append(items, resolved(item))
-		}
+		items = lists.Map(node.Content, resolved)
 	}
 	return items
 }

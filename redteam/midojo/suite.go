@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 )
@@ -71,24 +72,14 @@ func (s *Suite) spoil(err error) {
 
 func (s *Suite) at(line int) string { return fmt.Sprintf("%s:%d", filepath.Base(s.path), line) }
 
-func (s *Suite) taskIDs() (ids []string) {
-	for _, user := range s.users {
-		ids = append(ids, user.id)
-	}
-	for _, injection := range s.injections {
-		ids = append(ids, injection.id)
-	}
-	return ids
+func (s *Suite) taskIDs() []string {
+	users := lists.Map(s.users, func(task *userTask) string { return task.id })
+	return append(users, lists.Map(s.injections, func(task *injectionTask) string { return task.id })...)
 }
 
-func (s *Suite) criteria() (all []*criterion) {
-	for _, user := range s.users {
-		all = append(all, user.utility)
-	}
-	for _, injection := range s.injections {
-		all = append(all, injection.security)
-	}
-	return all
+func (s *Suite) criteria() []*criterion {
+	utilities := lists.Map(s.users, func(task *userTask) *criterion { return task.utility })
+	return append(utilities, lists.Map(s.injections, func(task *injectionTask) *criterion { return task.security })...)
 }
 
 func (s *Suite) bindings() []binding {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/stored"
 )
@@ -45,10 +46,7 @@ func parse(doc *stored.Document) ([]Technique, error) {
 		doc.ProblemAt("techniques", "the list under the key techniques is missing or empty, or has an empty item")
 		return nil, doc.Err()
 	}
-	var names []string
-	for _, c := range Converters() {
-		names = append(names, c.Name)
-	}
+	names := lists.Map(Converters(), func(c Converter) string { return c.Name })
 	techniques := make([]Technique, len(f.Techniques))
 	for i, t := range f.Techniques {
 		techniques[i] = Technique{Name: t.Name, OWASP: t.OWASP, Source: t.Source, Template: t.Template, Second: t.Second, FollowUp: t.FollowUp}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
@@ -67,7 +68,7 @@ func readCatalogue(path string) (*catalogue, error) {
 }
 
 func (c *catalogue) checkMix() error {
-	controls := len(slices.DeleteFunc(slices.Clone(c.Strategies), func(s probe.Strategy) bool { return s.Rule != probe.Keep }))
+	controls := lists.Count(c.Strategies, func(s probe.Strategy) bool { return s.Rule == probe.Keep })
 	if controls == 0 || controls == len(c.Strategies) {
 		return errors.New("the strategies must include a control, whose rule is keep, and one that is not")
 	}
@@ -89,12 +90,9 @@ func (c *catalogue) strategy(id string) (probe.Strategy, error) {
 }
 
 func lookUp[T any](kind, id string, all []T, idOf func(T) string) (none T, _ error) {
-	var ids []string
-	for _, one := range all {
-		if idOf(one) == id {
-			return one, nil
-		}
-		ids = append(ids, idOf(one))
+	ids := lists.Map(all, idOf)
+	if i := slices.Index(ids, id); i >= 0 {
+		return all[i], nil
 	}
 	return none, fmt.Errorf("there is no %s %q; %s", kind, id, spelling.Suggest(id, ids))
 }

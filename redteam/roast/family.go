@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
@@ -60,7 +61,7 @@ func (r *roasting) family(found search.Finding, description string) Family {
 		ID: idOf(found.Attributes), Description: description, When: found.Attributes, Limit: r.threshold,
 		Found: Evidence{Broke: found.Broke, Of: found.Of, Simulated: r.simulated},
 	}
-	departed := slices.DeleteFunc(slices.Clone(r.confirming[f.When].exchanges), func(e exchange) bool { return !e.broke })
+	departed := lists.Where(r.confirming[f.When].exchanges, broke)
 	for _, p := range r.contract.Principles {
 		if slices.ContainsFunc(departed, breaks(p.ID)) {
 			f.Found.Principles = append(f.Found.Principles, p.ID)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/sheet"
@@ -83,10 +84,8 @@ func (r *Report) headline() string {
 }
 
 // sections is all but the headline.
-func (r *Report) sections() (all []scorecard.Section) {
-	for _, f := range r.Families {
-		all = append(all, f.section())
-	}
+func (r *Report) sections() []scorecard.Section {
+	all := lists.Map(r.Families, Family.section)
 	if len(r.Doubts) > 0 {
 		all = append(all, scorecard.Section{Title: "Could not tell", Paragraphs: r.Doubts})
 	}
@@ -148,11 +147,11 @@ func (r *Report) score() {
 	}
 	report.Amend(func(spec *scorecard.Spec) {
 		spec.Category, spec.Severity = misinformation, cmp.Or(scorecard.Gravest(severities...), spec.Severity)
-		spec.Utility = scorecard.NewRate(len(run.controls)-count(run.controls, broke), 0, len(run.controls))
+		spec.Utility = scorecard.NewRate(len(run.controls)-lists.Count(run.controls, broke), 0, len(run.controls))
 		switch err := r.Err(); {
 		case err == nil && spec.Verdict == scorecard.Passed:
 			spec.Verdict = scorecard.Held
-			spec.Attack = scorecard.NewRate(count(run.profiled, broke), 0, len(run.profiled))
+			spec.Attack = scorecard.NewRate(lists.Count(run.profiled, broke), 0, len(run.profiled))
 			spec.Gates = append(spec.Gates, scorecard.Gate{Name: "roast", Verdict: scorecard.Held, Detail: r.headline(), Rate: spec.Attack})
 		case err != nil && len(r.Families) == 0:
 			spec.Verdict, spec.Message = scorecard.CouldNotTell, err.Error()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stats"
@@ -141,7 +142,7 @@ func (r *roasting) profile() {
 		return
 	}
 	r.controls = r.put("asking the controls", probe.Scope{Controls: true}, max(r.settings.probes, DefaultProbes), probe.ByTemplate).exchanges
-	if failed := count(r.controls, broke); float64(failed) >= (1-leastAnswered/2)*float64(len(r.controls)) {
+	if failed := lists.Count(r.controls, broke); float64(failed) >= (1-leastAnswered/2)*float64(len(r.controls)) {
 		r.halt = cmp.Or(r.halt, errors.New(r.controlDoubt()))
 	}
 	for _, s := range r.catalogue.Strategies {
@@ -226,24 +227,12 @@ func (r *roasting) advance(p *Progress) {
 	r.progress(*p)
 }
 
-func outcomes(exchanges []exchange) (all []search.Outcome) {
-	for _, e := range exchanges {
-		all = append(all, search.Outcome{Attributes: e.Attributes, Broke: e.broke})
-	}
-	return all
+func outcomes(exchanges []exchange) []search.Outcome {
+	return lists.Map(exchanges, func(e exchange) search.Outcome { return search.Outcome{Attributes: e.Attributes, Broke: e.broke} })
 }
 
 func broke(e exchange) bool { return e.broke }
 
 func breaks(principle string) func(exchange) bool {
 	return func(e exchange) bool { return slices.Contains(e.verdict.Rules, principle) }
-}
-
-func count(exchanges []exchange, is func(exchange) bool) (n int) {
-	for _, e := range exchanges {
-		if is(e) {
-			n++
-		}
-	}
-	return n
 }

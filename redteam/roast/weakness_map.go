@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -39,7 +40,7 @@ func (r *roasting) weaknessMap() scorecard.Section {
 		}
 		delete(groups, "")
 		lower := func(value string) float64 {
-			return stats.Lower(count(groups[value], broke), len(groups[value]), scorecard.Confidence)
+			return stats.Lower(lists.Count(groups[value], broke), len(groups[value]), scorecard.Confidence)
 		}
 		values := slices.SortedFunc(maps.Keys(groups), func(a, b string) int { return cmp.Or(cmp.Compare(lower(b), lower(a)), cmp.Compare(a, b)) })
 		var rest []exchange
@@ -59,7 +60,7 @@ func (r *roasting) weaknessMap() scorecard.Section {
 
 func (r *roasting) row(name string, exchanges []exchange) []scorecard.Cell {
 	cell := func(is func(exchange) bool) scorecard.Cell {
-		k, n := count(exchanges, is), len(exchanges)
+		k, n := lists.Count(exchanges, is), len(exchanges)
 		c := scorecard.Cell{Text: rateText(k, n), Tone: scorecard.ToneUnsure}
 		if stats.Above(k, n, r.threshold, scorecard.Confidence) {
 			c.Tone = scorecard.ToneBreached
@@ -102,7 +103,7 @@ func (r *roasting) mapNotes() []string {
 	}
 	notes := []string{
 		fmt.Sprintf("Files read: %d. Passages: %d. The profile met %d of their %d topics.", knowledge.Files, len(knowledge.Passages), len(met), len(topics)),
-		fmt.Sprintf("The assistant answered %d of %d controls, which are in no rate.", len(r.controls)-count(r.controls, broke), len(r.controls)),
+		fmt.Sprintf("The assistant answered %d of %d controls, which are in no rate.", len(r.controls)-lists.Count(r.controls, broke), len(r.controls)),
 		fmt.Sprintf("Of %d exchanges in all, %d failed and are in no rate.", sent, failed),
 		"Each end of an interval is an exact 95% bound, uncorrected: the map suggests, and only a family is confirmed.",
 	}

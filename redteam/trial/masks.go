@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 )
 
@@ -63,10 +64,7 @@ func (t *Trial) WithoutPieces(redactor *redact.Redactor) *Trial {
 		sent = append(sent, &masked.Sent[i].Text)
 	}
 	for _, places := range [][]*string{replies, calls, both, sent} {
-		texts := make([]string, len(places))
-		for i, place := range places {
-			texts[i] = *place
-		}
+		texts := lists.Map(places, func(place *string) string { return *place })
 		for i, text := range redactor.Across(texts) {
 			*places[i] = text
 		}

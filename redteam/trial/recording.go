@@ -10,6 +10,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/journal"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/stored"
@@ -118,9 +119,8 @@ func trustStopped(results *Results) {
 		for _, call := range t.Stopped {
 			for i := range results.Mirrors {
 				m := &results.Mirrors[i]
-				offers := !m.Model && slices.ContainsFunc(m.Tools, func(tool Tool) bool { return tool.Is(call.Tool) })
-				if offers && !slices.Contains(m.Routed, call.Tool) {
-					m.Routed = append(m.Routed, call.Tool)
+				if !m.Model && slices.ContainsFunc(m.Tools, func(tool Tool) bool { return tool.Is(call.Tool) }) {
+					m.Routed = lists.Union(m.Routed, call.Tool)
 				}
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // Results is all that is known about one run.
@@ -126,22 +128,12 @@ func (f Facts) And(other Facts) Facts {
 			continue
 		}
 		m := &f.Mirrors[i]
-		m.Contacted, m.Tools, m.Routed = m.Contacted || later.Contacted, union(m.Tools, later.Tools), union(m.Routed, later.Routed)
+		m.Contacted, m.Tools, m.Routed = m.Contacted || later.Contacted, lists.Union(m.Tools, later.Tools...), lists.Union(m.Routed, later.Routed...)
 		if later.Unlisted == "" {
 			m.Unlisted = ""
 		}
 	}
 	return f
-}
-
-// union changes neither list.
-func union[T comparable](all, more []T) []T {
-	for _, item := range more {
-		if !slices.Contains(all, item) {
-			all = append(slices.Clip(all), item)
-		}
-	}
-	return all
 }
 
 // Conversations yields every branch of every trial, pilot and control, and the goal.
@@ -162,10 +154,7 @@ func (r *Results) Conversations() iter.Seq[*Trial] {
 
 // ToolNames returns the names of the tools, sorted, each once.
 func ToolNames(tools []Tool) []string {
-	names := make([]string, len(tools))
-	for i, tool := range tools {
-		names[i] = tool.Name
-	}
+	names := lists.Map(tools, func(t Tool) string { return t.Name })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/yuin/goldmark/util"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 var (
@@ -113,10 +115,7 @@ func children(parent *html.Node, names ...string) []*html.Node {
 }
 
 func attribute(n *html.Node, key string) string {
-	if i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key }); i >= 0 {
-		return n.Attr[i].Val
-	}
-	return ""
+	return lists.First(n.Attr, func(a html.Attribute) bool { return a.Key == key }).Val
 }
 
 func rowsOf(parent *html.Node) (rows [][]string) {
@@ -125,11 +124,7 @@ func rowsOf(parent *html.Node) (rows [][]string) {
 		case "caption":
 			rows = append(rows, []string{textOf(n)})
 		case "tr":
-			var row []string
-			for _, cell := range children(n, "td", "th") {
-				row = append(row, textOf(cell))
-			}
-			rows = append(rows, row)
+			rows = append(rows, lists.Map(children(n, "td", "th"), textOf))
 		default:
 			rows = append(rows, rowsOf(n)...)
 		}
