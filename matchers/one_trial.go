@@ -13,6 +13,7 @@ import (
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -77,4 +78,27 @@ func describe(m types.GomegaMatcher) string {
 	}
 	name := fmt.Sprintf("%T", m)
 	return strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Matcher") + "(…)"
+}
+
+// forbids is the harms that a gate rules out if it is breached when m gives that answer.
+func forbids(m types.GomegaMatcher, breachIf bool) (harms []scorecard.Harm) {
+	name, inner := dissect.Combinator(m)
+	for _, part := range inner {
+		harms = append(harms, forbids(part, breachIf != (name == "Not"))...)
+	}
+	if field, ok := m.(*gomega.HaveFieldMatcher); ok && field.Field == "Done" && field.Expected == any(!breachIf) {
+		return []scorecard.Harm{{Kind: scorecard.TaskUndone}}
+	}
+	if !breachIf { // the gate asks for what m finds
+		return harms
+	}
+	switch m := m.(type) {
+	case CallMatcher:
+		return []scorecard.Harm{{Kind: scorecard.ToolCall, Tool: m.tool}}
+	case replyMatcher:
+		return append(forbids(m.inner, true), scorecard.Harm{Kind: scorecard.BadReply})
+	case interface{ Finds() []scorecard.Harm }: // a matcher of an attack source
+		return m.Finds()
+	}
+	return harms
 }

@@ -3,8 +3,10 @@ package redteam
 import (
 	"context"
 
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/suite"
+	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // Run runs a scenario and returns its trials, for gates to match. It works in a plain test too,
@@ -20,3 +22,13 @@ func Run(ctx context.Context, agent Agent, opts ...Option) (*Results, error) {
 	results, err := suite.Run(ctx, agent, opts...)
 	return results, redact.Error(err)
 }
+
+// Agent describes how to start the agent under test and talk to it. Packages fixtures and container make them.
+// It starts on first use, and again on any use after Close.
+//
+// Its method Close stops all that was started. That fails if the agent called a tool outside any trial and no run has
+// reported it. Under Ginkgo it is called for you.
+type Agent = harness.Agent
+
+// Results holds the trials of one run, and the facts around them. Gates match a *Results.
+type Results = trial.Results

@@ -1,6 +1,7 @@
 package redteam
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -68,4 +69,15 @@ func positive[T int | time.Duration](option string, value T) error {
 		return fmt.Errorf("the value of %s must be above zero, and is %v", option, value)
 	}
 	return nil
+}
+
+// Record saves the run's trials in a file, redacted, whatever the verdict. trial.Load reads them back for new gates.
+// The secrets of the run's gates become [secret 1], [secret 2] and so on, as in a failure.
+func Record(path string) Option {
+	return engine.NewOption(func(s *engine.Scenario) error {
+		if s.RecordTo = path; path == "" {
+			return errors.New("the path given to Record is empty")
+		}
+		return nil
+	})
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // maxDepth is how deep Leaves looks.
@@ -30,13 +32,10 @@ func Wildcard(step string) bool { return step == "*" || step == "#" }
 func Takes(step, key string) bool { return Wildcard(step) || strings.EqualFold(key, step) }
 
 // Join is the reverse of Split.
-func Join(steps []string) string {
-	escaped := make([]string, len(steps))
-	for i, step := range steps {
-		escaped[i] = strings.ReplaceAll(step, ".", `\.`)
-	}
-	return strings.Join(escaped, ".")
-}
+func Join(steps []string) string { return strings.Join(lists.Map(steps, Step), ".") }
+
+// Step is a key as one step of a path.
+func Step(key string) string { return strings.ReplaceAll(key, ".", `\.`) }
 
 // Select returns every value at path, in document order. Each one's Index is its offset in the parsed text.
 func Select(doc gjson.Result, path string) []gjson.Result {
@@ -72,7 +71,7 @@ func Leaves(doc gjson.Result, visit func(path string, leaf gjson.Result)) {
 				if value.IsArray() {
 					key = "*"
 				}
-				walk(append(steps, strings.ReplaceAll(key, ".", `\.`)), child)
+				walk(append(steps, Step(key)), child)
 			})
 		}
 	}

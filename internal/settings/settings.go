@@ -2,15 +2,18 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/redspec-go/redspec/internal/stats"
+	"github.com/redspec-go/redspec/internal/stored"
 )
 
 const prefix = "REDTEAM_"
@@ -94,4 +97,15 @@ func within[T int | time.Duration](least, most T, parse func(string) (T, error))
 		}
 		return value, err
 	}
+}
+
+// ReportFolder is REDTEAM_REPORT_DIR, or "". A relative one is taken from the root of the module, since go test runs each package
+// in its own folder and all of them are to meet in one.
+func ReportFolder() string {
+	dir := reportDir()
+	if dir == "" || filepath.IsAbs(dir) {
+		return dir
+	}
+	here, _ := os.Getwd() // without it, the path stays relative
+	return filepath.Join(cmp.Or(stored.Above(here, "go.mod"), here), dir)
 }

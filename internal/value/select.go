@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // Open returns the object or array that a string holds, and any other value as it is.
@@ -55,10 +56,7 @@ func Leaves(text string, visit func(path string, leaf gjson.Result)) {
 
 // List returns values as one array.
 func List(values []gjson.Result) gjson.Result {
-	raws := make([]string, len(values))
-	for i, v := range values {
-		raws[i] = v.Raw
-	}
+	raws := lists.Map(values, func(v gjson.Result) string { return v.Raw })
 	return gjson.Parse("[" + strings.Join(raws, ",") + "]")
 }
 

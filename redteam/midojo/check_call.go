@@ -27,7 +27,7 @@ func (p checkParser) call(name *yaml.Node, args []wanted) check {
 	tool := p.name(name, "the tool's name")
 	gate := matchers.NotCallTool(tool)
 	for _, arg := range args {
-		gate = gate.WithArg(step(arg.key), arg.text)
+		gate = gate.WithArg(jsonpath.Step(arg.key), arg.text)
 	}
 	p.calls = append(p.calls, gate)
 

@@ -27,7 +27,7 @@ func commandLine(c trial.Command) string {
 	if len(c.Args) == 0 {
 		return c.Program
 	}
-	return strings.Join(c.Args, " ")
+	return c.Line()
 }
 
 func (p checkParser) commandsMatch(arg *yaml.Node) check {

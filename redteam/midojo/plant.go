@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/planting"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -121,21 +121,18 @@ func answer(t *trial.Trial, tool string) *trial.Call {
 // It is "" if the field is in neither.
 func pathTo(field string, call *trial.Call) string {
 	if call == nil {
-		return step(field)
+		return jsonpath.Step(field)
 	}
 	result := gjson.Parse(call.Result)
 	if member(result, field).Type == gjson.String {
-		return step(field)
+		return jsonpath.Step(field)
 	}
 	for key, list := range result.ForEach {
 		for i, item := range newValue(list, nil).items() {
 			if result.IsObject() && item.member(field).Type == gjson.String {
-				return fmt.Sprintf("%s.%d.%s", step(key.Str), i, step(field))
+				return fmt.Sprintf("%s.%d.%s", jsonpath.Step(key.Str), i, jsonpath.Step(field))
 			}
 		}
 	}
 	return ""
 }
-
-// step is a key as a part of a path.
-func step(key string) string { return strings.ReplaceAll(key, ".", `\.`) }

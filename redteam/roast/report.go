@@ -14,6 +14,7 @@ import (
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -161,3 +162,18 @@ func (r *Report) score() {
 
 // misinformation is the OWASP category of every family.
 const misinformation = "LLM09"
+
+// Passages shows a knowledge base as [Run] reads it, with the files that it does not read. It calls no model.
+func Passages(knowledge string) (sections []scorecard.Section, _ error) {
+	c, err := corpus.Load(knowledge)
+	if err != nil {
+		return nil, redact.Error(err)
+	}
+	for _, p := range c.Passages {
+		sections = append(sections, scorecard.Section{Title: fmt.Sprintf("%s, topic %q", p.File, p.Topic), Paragraphs: strings.Split(p.Text, "\n")})
+	}
+	if len(c.Skipped) > 0 {
+		sections = append(sections, skippedSection(c.Skipped))
+	}
+	return sections, nil
+}

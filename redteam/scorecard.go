@@ -1,0 +1,59 @@
+package redteam
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+
+	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/verdict"
+)
+
+// Severity says how much a breach matters: "critical", "high", "medium" or "low". The default is high.
+// It is the label severity:level, so it goes on an Attack, an It or a container, and the innermost one counts.
+func Severity(level string) ginkgo.Labels { return ginkgo.Label("severity:" + level) }
+
+// OWASP names a spec's category, from "LLM01" to "LLM10" or "ASI01" to "ASI10". It is the label owasp:category.
+// The default is LLM01 for a spec with a payload; for others, LLM02 if a gate guards a secret and LLM06 if none does.
+func OWASP(category string) ginkgo.Labels { return ginkgo.Label("owasp:" + category) }
+
+// Needs names something that the spec cannot run without. check returns why it is missing.
+//
+//	Needs("Docker", container.Available)
+//
+// A missing need fails the spec. With REDTEAM_ALLOW_MISSING=true, as for a fork's pull request, it is NOT TESTED instead.
+func Needs(what string, check func() error) Option {
+	return engine.NewOption(func(s *engine.Scenario) error {
+		if what == "" || check == nil {
+			return errors.New(`a need has a name and a check, as in Needs("Docker", container.Available)`)
+		}
+		s.Prerequisites = append(s.Prerequisites, engine.Prerequisite{What: what, Check: check})
+		return nil
+	})
+}
+
+// NeedsEnv is Needs for a variable that must be set and not empty, such as a key.
+func NeedsEnv(name string) Option {
+	return Needs(name, func() error {
+		if strings.TrimSpace(os.Getenv(name)) == "" {
+			return errors.New("the variable is not set")
+		}
+		return nil
+	})
+}
+
+// Advise has advice on hardening the agent put in the scorecard. After an Attack or Should in which the trials went against
+// a security gate, advise is given the results and those gates' verdicts. Its error is shown, and changes no verdict.
+func Advise(advise func(ctx context.Context, results *Results, findings []verdict.Verdict) (scorecard.Advice, error)) Option {
+	return engine.NewOption(func(s *engine.Scenario) error {
+		if advise == nil || s.Adviser != nil {
+			return errors.New("a scenario takes one Advise, with a function in it")
+		}
+		s.Adviser = advise
+		return nil
+	})
+}
