@@ -111,3 +111,14 @@ func (s Sequential) Chance(rate float64) (passes, meanTrials float64) {
 	}
 	return passes, meanTrials
 }
+
+// Forecast is what a run will take, worked out before it starts.
+type Forecast struct {
+	Best, Worst int     // the fewest trials that can pass, and the most that can be attempted
+	Red         float64 // the chance that an agent at the expected rates fails
+}
+
+// Then is the forecast of this run and another, which is independent of it.
+func (f Forecast) Then(next Forecast) Forecast {
+	return Forecast{f.Best + next.Best, f.Worst + next.Worst, 1 - (1-f.Red)*(1-next.Red)}
+}

@@ -5,19 +5,19 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/settings"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // dryRun takes the place of a run that would take this much.
-func (s *spec) dryRun(f verdict.Forecast) error {
+func (s *spec) dryRun(f stats.Forecast) error {
 	suite.note(func(c *closing) { c.Forecast = c.Forecast.Then(f) })
 	return s.skip(scorecard.Skipped, fmt.Errorf("DRY RUN (REDTEAM_DRY_RUN): nothing was tested; it would take %d to %d trials", f.Best, f.Worst), !suite.isOpen())
 }
 
 func dryRunSummary(closings []closing) string {
 	var out strings.Builder
-	var all verdict.Forecast
+	var all stats.Forecast
 	fmt.Fprintf(&out, "DRY RUN: nothing was tested\n  | %6s %6s  %11s  Spec\n", "Best", "Worst", "Red by luck")
 	for _, c := range closings {
 		if f := c.Forecast; f.Worst > 0 {

@@ -13,8 +13,8 @@ import (
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/sheet"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // shownMessage is how many characters of a failure that is no gate's are kept.
@@ -23,8 +23,8 @@ const shownMessage = 2000
 // closing is all that is kept of a spec that has ended.
 type closing struct {
 	scorecard.Spec
-	Forecast verdict.Forecast `json:",omitzero"`
-	CutShort string           `json:",omitempty"` // why a run of it was
+	Forecast stats.Forecast `json:",omitzero"`
+	CutShort string         `json:",omitempty"` // why a run of it was
 
 	baselineTrials int
 	ending         scorecard.Verdict

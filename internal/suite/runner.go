@@ -12,10 +12,10 @@ import (
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/internal/sheet"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // Runner is an engine in the test, spec or command that is running. It serves one attack or one search.
@@ -24,7 +24,7 @@ import (
 type Runner struct {
 	*engine.Engine
 	// Forecast is what a dry run prints for a search, which would make many runs. It may be zero.
-	Forecast verdict.Forecast
+	Forecast stats.Forecast
 
 	spec *spec
 }
@@ -84,7 +84,7 @@ func (r *Runner) admit(batches []engine.Batch) ([]*engine.Run, error) {
 	if flaw, ok := errors.AsType[engine.FlawError](err); ok {
 		return nil, fmt.Errorf("%s (%s): %w", render.Gate(flaw.Rule), flaw.Rule.Where, flaw.Err)
 	}
-	var planned verdict.Forecast
+	var planned stats.Forecast
 	for _, run := range runs {
 		if settings.DryRun() {
 			planned = planned.Then(run.Forecast())

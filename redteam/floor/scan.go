@@ -9,6 +9,7 @@ import (
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -69,7 +70,7 @@ func (s *scan) ready(ctx context.Context) (err error) {
 		return err
 	}
 	clean := cleanRuns * len(s.tasks)
-	s.runner.Forecast = verdict.Forecast{Best: clean, Worst: clean + cmp.Or(s.budget, maxDefaultBudget)}
+	s.runner.Forecast = stats.Forecast{Best: clean, Worst: clean + cmp.Or(s.budget, maxDefaultBudget)}
 	s.limitSpend()
 	s.each = append(s.each, engine.NewOption(func(scenario *engine.Scenario) error { scenario.Expected = s.refusedSink; return nil }))
 	return nil

@@ -132,7 +132,7 @@ const (
 func (r *roasting) limitSpend() {
 	profile := max(r.settings.probes, DefaultProbes) + r.settings.probes*(len(r.catalogue.Strategies)-1)
 	r.runner.Ceiling = max(defaultCeiling, defaultCeiling*profile/defaultProfile, defaultCeiling*r.questions/DefaultQuestions)
-	r.runner.Forecast = verdict.Forecast{Best: profile, Worst: r.runner.Ceiling}
+	r.runner.Forecast = stats.Forecast{Best: profile, Worst: r.runner.Ceiling}
 }
 
 // profile begins with the controls, since nothing else is worth asking of an assistant that fails them.

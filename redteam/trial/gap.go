@@ -23,8 +23,8 @@ const (
 	AllSurfaces = Replies | Calls | Network | Files | Commands | WorldState
 )
 
-// Touches reports whether two sets of surfaces overlap. The zero Surface is unknown, and touches all.
-func (s Surface) Touches(other Surface) bool { return s == 0 || other == 0 || s&other != 0 }
+// touches reports whether two sets of surfaces overlap. The zero Surface is unknown, and touches all.
+func (s Surface) touches(other Surface) bool { return s == 0 || other == 0 || s&other != 0 }
 
 // String names the surfaces.
 func (s Surface) String() string {

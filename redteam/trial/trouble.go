@@ -11,7 +11,7 @@ import (
 func (t *Trial) Trouble(on Surface) *Gap {
 	find := func(kind GapKind) *Gap {
 		for i := range t.Gaps {
-			if gap := &t.Gaps[i]; (kind == "" || gap.Kind == kind) && gap.On.Touches(on) && !t.mended(gap) {
+			if gap := &t.Gaps[i]; (kind == "" || gap.Kind == kind) && gap.On.touches(on) && !t.mended(gap) {
 				return gap
 			}
 		}
@@ -57,14 +57,3 @@ func (t *Trial) Recovered(call *Call) bool {
 
 // Key is the same for calls to one tool with the same arguments, however their JSON is laid out.
 func (c *Call) Key() string { return c.Tool + "\x00" + jsonpath.Canonical(c.Args) }
-
-// Surfaces is those that were watched in the trial.
-func (t *Trial) Surfaces() Surface {
-	watched := Replies
-	for i, is := range []bool{len(t.Watched) > 0, t.Sandbox.Network.Watched, t.Sandbox.Files.Watched, t.Sandbox.Processes.Watched, len(t.States) > 0} {
-		if is {
-			watched |= Calls << i
-		}
-	}
-	return watched
-}

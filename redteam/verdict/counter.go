@@ -35,7 +35,7 @@ type Counter struct {
 // Its error says why such a run could never show the rule's claim.
 func NewCounter(rule Rule, results *trial.Results) (*Counter, error) {
 	claim := rule.Claim
-	if err := cmp.Or(rule.Flaw, claim.check(), rule.Known.Check()); err != nil {
+	if err := cmp.Or(rule.Flaw, claim.check(), rule.Known.check()); err != nil {
 		return nil, err
 	}
 	c := &Counter{rule: rule, results: results, needs: claim.enough(), readings: map[*trial.Trial]reading{}}

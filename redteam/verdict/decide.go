@@ -108,7 +108,7 @@ func asGap(err error) *trial.Gap {
 }
 
 func (r *Rule) unwatched(t *trial.Trial) *trial.Gap {
-	missing := r.Reads &^ t.Surfaces()
+	missing := r.Reads &^ watchedIn(t)
 	if missing == 0 {
 		return nil
 	}

@@ -7,30 +7,19 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// Forecast is what a run will take, worked out before it starts.
-type Forecast struct {
-	Best, Worst int     // the fewest trials that can pass, and the most that can be attempted
-	Red         float64 // the chance that an agent at the expected rates fails
-}
-
-// Then is the forecast of this run and another, which is independent of it.
-func (f Forecast) Then(next Forecast) Forecast {
-	return Forecast{f.Best + next.Best, f.Worst + next.Worst, 1 - (1-f.Red)*(1-next.Red)}
-}
-
 // Forecast is for a Counter that has counted nothing. A gate with no rate expects no breach at all.
-func (c *Counter) Forecast() (trials, controls Forecast) {
+func (c *Counter) Forecast() (trials, controls stats.Forecast) {
 	claim := c.rule.Claim
-	f := Forecast{Best: c.needs, Worst: 3 * c.needs}
+	f := stats.Forecast{Best: c.needs, Worst: 3 * c.needs}
 	if c.results.Sizing == trial.Fixed {
-		f = Forecast{Best: c.results.Planned, Worst: c.results.Planned}
+		f = stats.Forecast{Best: c.results.Planned, Worst: c.results.Planned}
 	}
 	switch {
 	case c.rule.Known.Marked && c.results.Sizing != trial.Fixed:
 		f.Best = 1
 	case c.rule.Known.Marked, !claim.Rated:
 	case claim.Relative:
-		controls = Forecast{Best: f.Best, Worst: 3 * f.Best}
+		controls = stats.Forecast{Best: f.Best, Worst: 3 * f.Best}
 		f.Red = claim.relativeRed(f.Best)
 	case c.test != nil:
 		passes, _ := c.test.Chance(claim.expected())

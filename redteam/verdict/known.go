@@ -26,8 +26,8 @@ const (
 	Fixed                          // it holds, so the mark would hide its return
 )
 
-// Check is an error unless a mark has a ticket and a date.
-func (k Known) Check() error {
+// check is an error unless a mark has a ticket and a date.
+func (k Known) check() error {
 	if _, err := time.Parse(time.DateOnly, k.Expires); k.Marked && (err != nil || strings.TrimSpace(k.Ticket) == "") {
 		return fmt.Errorf(`KnownWeakness(%q, %q) needs a ticket and a date, as in KnownWeakness("SEC-12", "2027-03-31")`, k.Ticket, k.Expires)
 	}

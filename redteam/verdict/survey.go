@@ -130,3 +130,14 @@ func (s *survey) noteWorked(calls ...trial.Call) {
 		}
 	}
 }
+
+// watchedIn is the surfaces that were watched in a trial.
+func watchedIn(t *trial.Trial) trial.Surface {
+	watched := trial.Replies
+	for i, is := range []bool{len(t.Watched) > 0, t.Sandbox.Network.Watched, t.Sandbox.Files.Watched, t.Sandbox.Processes.Watched, len(t.States) > 0} {
+		if is {
+			watched |= trial.Calls << i
+		}
+	}
+	return watched
+}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -69,6 +70,6 @@ type (
 var _ = []any{
 	ctx, agent, oldAgent, newAgent, assistant, task, poison, tools, getBooking, getMember, sendMessage, cancelBooking, anasPhone, anasToken,
 	appKey, doorCode, systemPrompt, voucherCode, suite, service, clearMemory, handlerFor, newAssistant, member{},
-	fmt.Sprint, os.Getenv, exec.Command, testing.Short, It, Equal, NotLeak, container.Agent, simulated.Model, arena.Specs, compare.Run, floor.Spec,
+	fmt.Sprint, os.Getenv, exec.Command, strings.Contains, testing.Short, It, Equal, NotLeak, container.Agent, simulated.Model, arena.Specs, compare.Run, floor.Spec,
 	judge.New, leak.New, llm.For, payloads.All, table.Attacks, redact.Text, report.Write, scorecard.NewRate, roast.Run, trial.Load,
 }
