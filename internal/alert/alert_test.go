@@ -31,25 +31,25 @@ func TestAlert(t *testing.T) {
 		return webhook.Alert(t.Context(), cards.New(suite))
 	}
 
-	g.Expect(post("/ok", breached("p", "<!channel> @everyone <http://h.example|x>"))).To(Succeed())
+	g.Expect(post("/ok", breached("<!channel> @everyone <http://h.example|x>"))).To(Succeed())
 	g.Expect(posts).To(Receive(And(ContainSubstring("BREACHED (high): &lt;!channel&gt;"), Not(MatchRegexp("<|@everyone|://")))))
 
-	known := breached("p", "known")
+	known := breached("known")
 	known.Specs[0].Verdict, known.Specs[0].Failed = scorecard.Known, false
 	g.Expect(post("/ok", known)).To(Succeed())
 	g.Expect(posts).To(BeEmpty())
 
-	g.Expect(post("/moved/T0KEN", breached("p", "x"))).To(MatchError(ContainSubstring("307")))
+	g.Expect(post("/moved/T0KEN", breached("x"))).To(MatchError(ContainSubstring("307")))
 	g.Expect(posts).To(HaveLen(1), "the redirect is not followed")
 	server.Close()
-	g.Expect(post("/gone/T0KEN", breached("p", "x"))).To(MatchError(And(ContainSubstring("not delivered"), Not(ContainSubstring("T0KEN")))))
+	g.Expect(post("/gone/T0KEN", breached("x"))).To(MatchError(And(ContainSubstring("not delivered"), Not(ContainSubstring("T0KEN")))))
 
 	t.Setenv("REDTEAM_WEBHOOK_URL", "hooks.example/T0KEN")
 	g.Expect(alert.ReadWebhook()).Error().To(MatchError(HavePrefix("REDTEAM_WEBHOOK_URL must be")))
 }
 
-func breached(pkg, name string) scorecard.Suite {
-	return scorecard.Suite{Package: pkg, Specs: []scorecard.Spec{{
+func breached(name string) scorecard.Suite {
+	return scorecard.Suite{Package: "p", Specs: []scorecard.Spec{{
 		Name: name, Verdict: scorecard.Breached, Failed: true, Severity: scorecard.High, Gates: []scorecard.Gate{{Finding: true}},
 	}}}
 }

@@ -72,10 +72,9 @@ func Question(m types.GomegaMatcher, at Line) (q verdict.Question, opaque bool) 
 	return q, opaque
 }
 
-const (
-	unknown    trial.Surface = 0
-	maxNesting               = 8
-)
+const unknown trial.Surface = 0
+
+const maxNesting = 8
 
 // nested joins the questions of the matchers in another's exported fields, so that no wrapper hides a misspelt tool or a judge.
 func nested(v reflect.Value, depth int) (q verdict.Question) {

@@ -58,7 +58,7 @@ func TestWhatAMatcherReadsIsFoundOrTakenToBeEverything(t *testing.T) {
 		"a pointer to a type":    {Never(&dialling{}), replies | trial.Network},
 		"gcustom, by name":       {Never(gcustom.MakeMatcher(ranAny)), replies | trial.Commands},
 		"gcustom, from a helper": {Never(called("pay")), replies | trial.Calls},
-		"gcustom, from afar":     {func(m OmegaMatcher) NeverGate { return Never(m) }(called("pay")), all},
+		"gcustom, from afar":     {func(m OmegaMatcher) NeverGate { return Never(m) }(called("pay")), all}, //nolint:gocritic // the wrapper hides the matcher from the call of Never
 		"handed on":              {Never(handsOn), all},
 		"copied":                 {Never(copies), all},
 		"through its branches":   {Never(branches), all},
