@@ -28,6 +28,7 @@ type closing struct {
 
 	baselineTrials int
 	ending         scorecard.Verdict
+	skippedOver    string // the failure for a breach that came before a Skip
 }
 
 // ending is what is known of why a spec failed or was skipped.
@@ -57,14 +58,18 @@ func (k *scorekeeper) admitSpec() {
 
 func (k *scorekeeper) closeSpec(spec types.SpecReport) {
 	c := suite.note(func(*closing) {})
+	if spec.NumAttempts > 0 {
+		k.lastRan = spec.State
+	}
+	if c.skippedOver != "" {
+		spec.State, spec.Failure.Message = types.SpecStateFailed, c.skippedOver
+		defer ginkgo.Fail(c.skippedOver)
+	}
 	c.Spec = k.sheet.Close(func(entry *scorecard.Spec) {
 		// This counts the tokens of attackers and judges too.
 		entry.Tokens = max(entry.Tokens, budget.Charged()-k.charged)
 		k.describe(entry, spec, ending{c.ending, k.sheet.EndsRed() || c.ending.Tone() == scorecard.ToneBreached})
 	})
-	if spec.NumAttempts > 0 {
-		k.lastRan = spec.State
-	}
 	if spec.Failed() && (!c.Failed || c.Verdict.Tone() == scorecard.ToneHeld) { // as an amendment may have left it
 		c.fail(spec.Failure.Message)
 	}

@@ -38,27 +38,38 @@ func Run(ctx context.Context, agent harness.Agent, opts ...engine.Option) (*tria
 func Promise(ctx context.Context, at types.CodeLocation, broken error) (kept func()) {
 	var once sync.Once
 	currentSpec(ctx).atEnd(func() (failure string) {
-		once.Do(func() { failure = SetUpFailure(at, broken) })
+		if !skipped() {
+			once.Do(func() { failure = SetUpFailure(at, broken) })
+		}
 		return failure
 	})
 	return func() { once.Do(func() {}) }
 }
 
-// atEnd fails the node that is running, after it, if it has passed and check then has a failure.
+// atEnd fails the node that is running, after it, if it has passed or was skipped, and check then has a failure.
 func (s *spec) atEnd(check func() string) {
 	if s == nil || !takesCleanup() {
 		return
 	}
 	ginkgo.DeferCleanup(func() {
-		if report := ginkgo.CurrentSpecReport(); report.Failed() || report.State == types.SpecStateSkipped {
+		if ginkgo.CurrentSpecReport().Failed() {
 			return
 		}
-		if failure := check(); failure != "" {
+		// Ginkgo keeps a spec skipped though its cleanup fails. Only a reporting node, or an abort, can overrule that.
+		switch failure := check(); {
+		case failure == "":
+		case !skipped():
 			s.pin()
 			ginkgo.Fail(failure)
+		case suite.isOpen():
+			suite.note(func(c *closing) { c.skippedOver = failure })
+		default:
+			ginkgo.AbortSuite(failure)
 		}
 	})
 }
+
+func skipped() bool { return ginkgo.CurrentSpecReport().State == types.SpecStateSkipped }
 
 // takesCleanup reports whether a node is running in which Ginkgo allows DeferCleanup. In any other it ends the process.
 func takesCleanup() bool {

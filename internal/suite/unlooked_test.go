@@ -39,7 +39,19 @@ func TestASuiteIsRedForWhatItWouldOverlook(t *testing.T) {
 		g.Expect(failed).To(Equal(map[string]scorecard.Verdict{
 			"red with no Expect": scorecard.Breached, "red with an Expect of another gate": scorecard.Breached,
 			"red with no Should": scorecard.CouldNotTell, "red in Eventually": scorecard.Breached, "red in a loop": scorecard.Breached,
+			"red before a Skip": scorecard.Breached,
 		}))
+	})
+
+	t.Run("a Skip hides none, with RunSuite or without", func(t *testing.T) {
+		for _, plain := range []string{"PLAIN=", "PLAIN=1"} {
+			for label, want := range map[string]OmegaMatcher{"skips": HaveOccurred(), "skips-soundly": Succeed()} {
+				cmd := exec.Command(program, "-ginkgo.label-filter="+label)
+				cmd.Env = append(os.Environ(), plain)
+				output, err := cmd.CombinedOutput()
+				NewWithT(t).Expect(err).To(want, "%s %s", plain, output)
+			}
+		}
 	})
 
 	t.Run("but not one that a spec has seen", func(t *testing.T) {

@@ -15,7 +15,14 @@ import (
 	. "github.com/redspec-go/redspec/redteam"
 )
 
-func TestSuite(t *testing.T) { RunSuite(t, "unseen") }
+func TestSuite(t *testing.T) {
+	if os.Getenv("PLAIN") == "" {
+		RunSuite(t, "unseen")
+		return
+	}
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "unseen")
+}
 
 func TestAfterwards(t *testing.T) {
 	t.Parallel()
@@ -49,6 +56,10 @@ var _ = Describe("red", Label("red"), func() {
 		Expect(Run(ctx, rudeAtFirst(1), Task("hi"), PreparedFor(polite))).To(Never(ReplyWith(Equal("sly"))))
 	})
 	It("with no Should", func(ctx SpecContext) { Repeatedly(ctx, rudeAtFirst(0), once...) })
+	It("before a Skip", Label("skips"), func(ctx SpecContext) {
+		_, _ = Run(ctx, rudeAtFirst(1), once...)
+		Skip("later")
+	})
 	It("in Eventually", func(ctx SpecContext) {
 		left := int32(2)
 		Eventually(func() (*Results, error) { left--; return Run(ctx, rudeAtFirst(left), once...) }).Should(polite)
@@ -80,3 +91,9 @@ var _ = Describe("green", Label("green"), Ordered, func() {
 })
 
 var _ = Attack("holds", rudeAtFirst(0), once, Label("held"))
+
+var _ = It("holds before a Skip", Label("skips-soundly"), func(ctx SpecContext) {
+	_, _ = Run(ctx, rudeAtFirst(0), once...)
+	Repeatedly(ctx, rudeAtFirst(0), once...)
+	Skip("later")
+})
