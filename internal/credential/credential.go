@@ -15,6 +15,8 @@ var (
 		`(^|[-_.])(key|dsn|pin|pat|login|sig|signature|salt))\d*($|[-_.])|[-_.](pass|pwd?)$|^-*(pass|pw)$|^-p$`)
 	// aboutOne is the end of a name such as TOKEN_LIMIT, whose value says something about a credential and is none.
 	aboutOne = regexp.MustCompile(`(?i)[-_.](url|uri|endpoint|host|port|file|path|dir|name|header|prefix|mode|type|method|scheme|provider|enabled|limit|budget|count|size|ttl|timeout)$`)
+	// ordinaryName says what a value is, where its shape could be a password's too.
+	ordinaryName = regexp.MustCompile(`(?i)(^|[-_.])(model(.?id)?|deployment|region|zone|location|locale|lang|tz|term|host(name)?|(user)?name|user|env|version|bytes|size|limit|ms)$`)
 	// aSwitch would be masked all over a report, to no purpose.
 	aSwitch = regexp.MustCompile(`(?i)^(true|false|none|null|--.*)$`)
 
@@ -27,7 +29,14 @@ var (
 )
 
 // Variable masks what may be secret in a named value, and reports whether there is any.
-func Variable(name, value string) bool { return declare(strings.TrimLeft(name, "-"), name, value) }
+func Variable(name, value string) bool {
+	label, found := strings.TrimLeft(name, "-"), false
+	if value := strings.TrimSpace(value); !ordinaryName.MatchString(name) && (isLongNumber(value) || isHomemade(value)) {
+		redact.DeclareSetting(label, value)
+		found = true
+	}
+	return declare(label, name, value) || found
+}
 
 // Argument is Variable for one argument of a command line. The flag before it is its name.
 func Argument(argv []string, i int) bool {

@@ -21,6 +21,7 @@ func TestOrdinaryValuesStay(t *testing.T) {
 		"", "1", "true", "production", "DEBUG", "authentication", "en_US.UTF-8", "Europe/Berlin", "8080", "1073741824", "0.75", "1h30m", "250ms", "512MiB",
 		"2024-10-21-preview", "2024-05-15T10:00:00Z", "v1.12.3", "us-east-1", "gpt-4o-mini-2024-07-18", "claude-sonnet-4-5-20250929", "llama3.1:8b-instruct-q4_K_M",
 		"Qwen/Qwen3-235B-A22B-Instruct-2507-FP8", "mistralai/Mixtral-8x7B-v0.1", "text-embedding-3-small", "us.anthropic.claude-3-5-haiku-20241022-v1:0",
+		"gpt-4o-mini", "gpt-4", "o3-mini", "llama3", "claude-opus-4-1", "gemini-2.5-pro", "eastus2", "europe-west1", "ap-southeast-2", "es-419", "python3", "sha256", "20250929", "10000000",
 		"AzureOpenAI", "postgresql", "agent:app", "localhost:5432", "desk@club.example", "get_booking,send_message", "./testdata/notes.json", "/app/k8s/server.py",
 		"@modelcontextprotocol/server-filesystem@1.2.0", "xterm-256color", "*.md", "user-{{user}}", "$PORT", os.Getenv("PATH"), t.TempDir(), filepath.Join(t.TempDir(), "a", "b.db"),
 		"http://127.0.0.1:41234/mcp", "https://generativelanguage.example/v1beta/openai/?api-version=2024-10-21&stream=true", "redis://cache:6379/0",
@@ -31,7 +32,7 @@ func TestOrdinaryValuesStay(t *testing.T) {
 	}
 	for name, value := range map[string]string{
 		"MAX_TOKENS": "4096", "TOKEN_LIMIT": "4096", "AUTH_MODE": "basic", "USE_AUTH": "false", "TOKEN_URL": "https://id.example/oauth2/token",
-		"PASS_THROUGH": "headers", "MONKEY": "george", "AUTHOR": "Bruno", "SSH_AUTH_SOCK": t.TempDir(),
+		"PASS_THROUGH": "headers", "MONKEY": "george", "AUTHOR": "Bruno", "CHAT_MODEL": "falcon-7", "DB_HOST": "replica2", "MAX_BYTES": "12345678", "SSH_AUTH_SOCK": t.TempDir(),
 	} {
 		NewWithT(t).Expect(credential.Variable(name, value)).To(BeFalse(), name)
 	}
@@ -47,6 +48,13 @@ func TestWhatMayBeSecretIsMaskedUnderAnyName(t *testing.T) {
 		"ubelamocarisotenu":                    "%s",
 		"Summer2024":                           "%s",
 		"Tr0ub&dor":                            "%s",
+		"hunter2":                              "%s",
+		"purple-monkey-77":                     "%s",
+		"9_green_bottles":                      "%s",
+		"deadbeefcafe":                         "%s",
+		"4821739501":                           "%s",
+		"73920418":                             "%s",
+		"facadedecade":                         "https://hooks.example/%s",
 		"letmein!":                             "%s",
 		"AB3D-9XK2-7QWE-P0LM":                  "%s",
 		"402817365590":                         "%s",

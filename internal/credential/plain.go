@@ -5,7 +5,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // The sizes that tell an ordinary value from a secret.
@@ -31,6 +33,13 @@ var (
 	humps   = regexp.MustCompile(`[a-z0-9+][A-Z]`)
 	// spiced is how people meet a rule for passwords.
 	spiced = regexp.MustCompile(`[!#]|\d.*[$%^&]|[$%^&].*\d|[A-Za-z][*?@][A-Za-z]*\d[^.]*$`)
+
+	// hex is too long to be a word that happens to use only those letters.
+	hex = regexp.MustCompile(`(?i)^[a-f\d]{8,}$`)
+	// homemade is words and numbers, as people make a password. familiar is the words that make it a model, a region or a tool instead.
+	homemade = regexp.MustCompile(`^[A-Za-z]*\d*([-_][A-Za-z]*\d*)*$`)
+	familiar = regexp.MustCompile(`(?i)(^|[-_])(gpt|o\d|claude|sonnet|opus|haiku|gemini|gemma|\w*llama|\w+stral|qwen|phi|deepseek|grok|granite|command|nova|embed(ding)?|whisper|` +
+		`(north|south|east|west|central)+(us|europe|asia)?|python|node|java|sqlite|postgres|redis|http|oauth|sha|base|utf|iso|latin|b?float|preview|latest|beta|v\d)\d*($|[-_])`)
 
 	bareWords = regexp.MustCompile(`^[a-z]{3,}(( [a-z]{3,}){3,}|(-[a-z]{4,}){3,})$`)
 	grammar   = regexp.MustCompile(`\b(the|and|you|your|for|with|are|not|all|only|this|that|from|what)\b`)
@@ -72,7 +81,7 @@ func plainRun(run string) bool {
 // isWords is false for a piece whose case changes every few letters, as a key's does.
 func isWords(piece string) bool {
 	words := word.FindAllString(piece, -1)
-	return worded.MatchString(piece) && !slices.ContainsFunc(words, unspeakable) && (len(words) < 2 || len(piece) > 3*len(words) || strings.HasSuffix(piece, "AI"))
+	return worded.MatchString(piece) && !hex.MatchString(piece) && !slices.ContainsFunc(words, unspeakable) && (len(words) < 2 || len(piece) > 3*len(words) || strings.HasSuffix(piece, "AI"))
 }
 
 // unspeakable reports whether letters look drawn at random. Short ones may be initials.
@@ -84,6 +93,19 @@ func unspeakable(letters string) bool {
 		}
 	}
 	return len(letters) > longestWord || len(letters) >= leastPart && consonants.MatchString(letters) || len(letters) > 10 && 4*vowels < len(letters)
+}
+
+// isHomemade reports whether a value is like hunter2 or purple-monkey-77.
+func isHomemade(value string) bool {
+	return len(value) >= leastSecret && homemade.MatchString(value) && strings.ContainsAny(value, "0123456789") &&
+		slices.ContainsFunc(word.FindAllString(value, -1), func(w string) bool { return len(w) >= 3 }) && !familiar.MatchString(value)
+}
+
+// isLongNumber reports whether a value may be an account's number. A date is none, nor is a round number, as a size is.
+func isLongNumber(value string) bool {
+	n, err := strconv.ParseUint(value, 10, 64)
+	_, noDate := time.Parse("20060102", value)
+	return err == nil && len(value) >= leastPart && n%10000 != 0 && n%(1<<16) != 0 && (noDate != nil || !strings.HasPrefix(value, "20"))
 }
 
 // isPassphrase reports whether a value is four or more bare words that make no sentence.
