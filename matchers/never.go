@@ -57,7 +57,7 @@ func (q matchQuestion) rule() verdict.Rule {
 	}
 	rule.Question, rule.Opaque = dissect.Question(q.matcher, q.at)
 	if rule.Opaque = rule.Opaque && q.reads == 0; rule.Opaque {
-		q.reads = trial.AllSurfaces
+		q.reads, rule.Lost = trial.AllSurfaces, q.at.Lost()
 	}
 	rule.Question = rule.And(verdict.Question{Reads: q.reads})
 	if !q.breachIf {

@@ -30,6 +30,14 @@ type Line struct {
 	Number int
 }
 
+// Lost is the path of the line's file if that is not at hand, as where a test binary has been moved, and otherwise "".
+func (l Line) Lost() string {
+	if l.source().File != nil {
+		return ""
+	}
+	return l.File
+}
+
 var parsed sync.Map // the source of each file, by its path
 
 type source struct {

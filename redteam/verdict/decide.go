@@ -116,6 +116,9 @@ func (r *Rule) unwatched(t *trial.Trial) *trial.Gap {
 	switch {
 	case r.Opaque:
 		gap.Detail, gap.Fix.Do = "the gate has a matcher that cannot be looked into, and may read what is not watched ("+missing.String()+")", remedy.DeclareReads
+		if r.Lost != "" {
+			gap.Detail = "the spec's source is not at " + r.Lost + ", so " + gap.Detail
+		}
 	case missing&(trial.Calls|trial.WorldState) != 0:
 		gap.Fix.Do = remedy.AddMirror
 	default:

@@ -22,7 +22,8 @@ type Rule struct {
 	Known   Known
 	Flaw    error // the gate was built wrongly
 	Question
-	Opaque bool // Reads is all surfaces, because a matcher could not be looked into
+	Opaque bool   // Reads is all surfaces, because a matcher could not be looked into
+	Lost   string // the path of the source that it takes to look into matchers, if that is not there
 
 	// Ask looks for a breach in one trial. An error means that it cannot tell.
 	Ask func(*trial.Trial) (*Evidence, error)
