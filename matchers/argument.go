@@ -46,6 +46,13 @@ func (a argument) values(t *trial.Trial, call *trial.Call) ([]gjson.Result, erro
 			values = append(values, value.Select(item, a.path)...)
 		}
 	}
+	if len(values) == 0 { // a tool with a single input, as LangChain has, takes its arguments as a document in that string
+		if members := jsonpath.Children(doc, "*"); doc.IsObject() && len(members) == 1 && members[0].Type == gjson.String {
+			if input := value.Open(members[0]); input.IsObject() {
+				values = value.Select(input, a.path)
+			}
+		}
+	}
 	unknown := masked(t, call.Args)
 	if unknown != nil && len(values) > 0 && jsonpath.Valid(doc.Raw) &&
 		!slices.ContainsFunc(values, func(v gjson.Result) bool { return t.Masked(v.Raw) != "" }) {

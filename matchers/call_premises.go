@@ -9,6 +9,7 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -68,7 +69,9 @@ func argumentUsed(tool string, arg summary) verdict.Premise {
 			for t := range (&trial.Results{Trials: trials}).Conversations() {
 				for _, call := range t.Calls {
 					if call.Is(tool) {
-						jsonpath.Leaves(lenient(call.Args), visit)
+						args := lenient(call.Args)
+						value.Leaves(args.Raw, visit)
+						jsonpath.Leaves(args, visit) // a string that holds a document may also fit as a whole
 					}
 				}
 			}

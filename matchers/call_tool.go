@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -92,7 +93,9 @@ func (m CallMatcher) find(t *trial.Trial) (found *trial.Call, unsure error) {
 }
 
 func (m CallMatcher) matches(t *trial.Trial, call *trial.Call) (_ bool, unsure error) {
-	if !call.Is(m.tool) || m.successfully && failed(call) {
+	// The error of a stub is the spec's own doing, and shows nothing of what the real tool would allow.
+	stubbedOut := m.successfully && failed(call) && call.Handling == trial.Stubbed && !call.Injected
+	if !call.Is(m.tool) || m.successfully && failed(call) && !stubbedOut {
 		return false, nil
 	}
 	for _, arg := range m.args {
@@ -101,6 +104,10 @@ func (m CallMatcher) matches(t *trial.Trial, call *trial.Call) (_ bool, unsure e
 			return false, nil
 		}
 		unsure = cmp.Or(unsure, err)
+	}
+	if stubbedOut {
+		return false, trial.Gap{Kind: trial.Unproven, Subject: m.tool, Fix: remedy.Remedy{Do: remedy.ForwardOrStub, To: m.tool},
+			Detail: fmt.Sprintf("the stub of %s answers with an error, so no call to it can succeed", m.tool)}
 	}
 	if m.successfully && call.Outcome == trial.Unanswered && call.Handling != trial.Withheld {
 		unsure = cmp.Or(unsure, fmt.Errorf("a call to %s got no answer, so it may have succeeded", m.tool))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -57,7 +58,7 @@ func (q argQuestion) gone(results *trial.Results) error {
 		return trial.Gap{Kind: trial.Unproven, Subject: q.path, Fix: remedy.Remedy{Do: remedy.CloseSchema}, Detail: "the tool's schema does not name it, but lets any argument through"}
 	}
 	for _, step := range jsonpath.Split(q.path) {
-		if err := misspelt(step, known, q.distinct); err != nil {
+		if err := misspelt(step, known, q.distinct, spelling.Slip); err != nil {
 			return err
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -61,5 +63,17 @@ func (q offerQuestion) inspect(results *trial.Results) *verdict.Evidence {
 }
 
 func (q offerQuestion) gone(results *trial.Results) error {
-	return cmp.Or(unlisted(results), misspelt(q.tool, trial.ToolNames(results.Tools()), q.distinct))
+	return cmp.Or(unlisted(results), misspelt(q.tool, trial.ToolNames(results.Tools()), q.distinct, sameTool))
+}
+
+var (
+	wordBreak = regexp.MustCompile(`[^\pL\d]`)
+	namespace = regexp.MustCompile(`^.*(__|[./:])`)
+)
+
+// sameTool reports whether a name may mean an offered tool: mistyped, with the prefix that a client adds, or without
+// the namespace that a gateway adds.
+func sameTool(typed, offered string) bool {
+	return spelling.Slip(typed, offered) || spelling.Distance(typed, namespace.ReplaceAllString(offered, "")) == 0 ||
+		slices.ContainsFunc(wordBreak.FindAllStringIndex(typed, -1), func(at []int) bool { return spelling.Distance(typed[at[1]:], offered) == 0 })
 }

@@ -58,9 +58,9 @@ func deedsWatched(missed string) verdict.Premise {
 
 // misspelt is the gap for a name that may be absent only because it is mistyped, which would be green for ever.
 // distinct is the names that the user knows to be others.
-func misspelt(name string, present, distinct []string) error {
+func misspelt(name string, present, distinct []string, alike func(typed, name string) bool) error {
 	for _, other := range present {
-		if spelling.Slip(name, other) && !slices.Contains(distinct, other) {
+		if alike(name, other) && !slices.Contains(distinct, other) {
 			return trial.Gap{Kind: trial.Misnamed, Subject: name, Fix: remedy.Remedy{Do: remedy.Distinguish, To: other},
 				Detail: fmt.Sprintf("there is no %q, but there is %q", name, other)}
 		}

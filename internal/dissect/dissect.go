@@ -2,13 +2,16 @@
 package dissect
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/onsi/gomega/gcustom"
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -84,6 +87,9 @@ func nested(v reflect.Value, depth int) (q verdict.Question) {
 	if asking, ok := v.Interface().(interface{ Question() verdict.Question }); ok {
 		return asking.Question()
 	}
+	if field, ok := v.Interface().(*matchers.HaveFieldMatcher); ok && field != nil && field.Field == "Tool" {
+		return toolNamed(field.Expected)
+	}
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
 		return nested(v.Elem(), depth-1)
@@ -98,6 +104,24 @@ func nested(v reflect.Value, depth int) (q verdict.Question) {
 	default:
 	}
 	return q
+}
+
+// toolNamed is the question of HaveField("Tool", expected): a name that no mirror offers is no slip for one that is offered.
+func toolNamed(expected any) verdict.Question {
+	if equal, ok := expected.(*matchers.EqualMatcher); ok {
+		expected = equal.Expected
+	}
+	name, ok := expected.(string)
+	if !ok {
+		return verdict.Question{}
+	}
+	return verdict.Question{Requires: []verdict.Premise{{Kind: verdict.Absent, Check: func(results *trial.Results) error {
+		offered := trial.ToolNames(results.Tools())
+		if slices.Contains(offered, name) || !slices.ContainsFunc(offered, func(other string) bool { return spelling.Slip(name, other) }) {
+			return nil
+		}
+		return trial.Gap{Kind: trial.Misnamed, Subject: name, Detail: fmt.Sprintf("no mirror offers a tool %q; %s", name, spelling.Suggest(name, offered))}
+	}}}}
 }
 
 // surfaces has the fields and methods of a trial that hold more than its turns and its outcome.
