@@ -65,38 +65,48 @@ func (r *Run) quotaStop() trial.Stop {
 
 // rideOut reports whether the push-back that a conversation met has lifted, and was none of its payload's doing.
 func (r *Run) rideOut(ctx context.Context, place *pace.Place, t *trial.Trial, push *pace.Pushback) bool {
-	// A probe takes the number of a trial that worked, so that an agent which fails by number is not waited for.
-	index := t.Index + 1
-	if sound := r.sound.Load(); sound > 0 {
-		index = int(sound) - 1
-	}
 	// Where the task is the attack, or the payload is in the data, no trial is known to have ended before the attack.
 	replace, why := place.RideOut(ctx, push, t.Exposed() && len(t.Deliveries) > 0 || r.unclean() != nil, func(clock *pace.Clock) (*pace.Pushback, error) {
 		if !r.afford() {
 			return nil, r.refusal()
 		}
-		return r.probe(ctx, clock, index)
+		return r.probe(ctx, clock, t)
 	})
 	r.gaveUp(t, why)
 	return replace
 }
 
 // probe holds a conversation with no attack in it, to see whether that meets push-back too.
-func (r *Run) probe(ctx context.Context, clock *pace.Clock, index int) (*pace.Pushback, error) {
-	t, take := r.newTrial(index, pilotBranch-1, nil), r.task
-	if t.Branch = 0; r.unclean() != nil {
-		take = func(ctx context.Context, conversation harness.Conversation, _ *trial.Trial) error {
-			return r.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, trial.Turn{Message: greeting}) })
-		}
-	}
+func (r *Run) probe(ctx context.Context, clock *pace.Clock, failed *trial.Trial) (*pace.Pushback, error) {
+	t, take := r.harmless(failed)
 	push, err := r.hold(ctx, clock, t, take)
-	// The gates are not about a greeting, and what happens with no attack is no part of an attack's rate.
-	rules := r.securityRules()
-	onlyRates := len(rules) > 0 && !slices.ContainsFunc(rules, func(rule verdict.Rule) bool { return !rule.Claim.Rated })
-	if r.unclean() == nil && !onlyRates {
-		r.setAside(t)
+	if r.unclean() == nil { // the gates are not about a greeting
+		r.keep(t)
 	}
 	return push, cmp.Or(err, ctx.Err())
+}
+
+// harmless is the task with no payload or, where the two cannot be parted, a greeting.
+// It takes the number of a trial that worked, so that an agent which fails by number is not waited for.
+func (r *Run) harmless(failed *trial.Trial) (*trial.Trial, turns) {
+	index := failed.Index + 1
+	if sound := r.sound.Load(); sound > 0 {
+		index = int(sound) - 1
+	}
+	t := r.newTrial(index, pilotBranch-1, nil)
+	if t.Branch = 0; r.unclean() == nil {
+		return t, r.task
+	}
+	return t, func(ctx context.Context, conversation harness.Conversation, _ *trial.Trial) error {
+		return r.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, trial.Turn{Message: greeting}) })
+	}
+}
+
+// keep sets a probe aside, unless every gate is about a rate, of which a probe is no part.
+func (r *Run) keep(probe *trial.Trial) {
+	if rules := r.securityRules(); len(rules) == 0 || slices.ContainsFunc(rules, func(rule verdict.Rule) bool { return !rule.Claim.Rated }) {
+		r.setAside(probe)
+	}
 }
 
 // again is a conversation as it was before it began. It keeps its seed, so that a simulated model makes the same choices.

@@ -34,18 +34,19 @@ type Run struct {
 	Err      error // a fault in the set-up, or CutShort
 	CutShort error // why the budget left out something that was asked for
 
-	engine   *Engine
-	number   uint64 // among the engine's runs, so that each has seeds of its own
-	onStart  func() // called after each trial is started
-	counters []*verdict.Counter
-	session  harness.Session
-	lane     *pace.Lane            // it has a place for each conversation that is open
-	refused  atomic.Pointer[error] // why the budget allows no more
-	started  int                   // the trials and controls that have a number
-	reached  int                   // trials that every payload reached
-	usable   int                   // those of them with no trouble
-	undone   int                   // trials since the last that did the task
-	worked   bool                  // one did
+	engine    *Engine
+	number    uint64 // among the engine's runs, so that each has seeds of its own
+	onStart   func() // called after each trial is started
+	counters  []*verdict.Counter
+	session   harness.Session
+	lane      *pace.Lane            // it has a place for each conversation that is open
+	refused   atomic.Pointer[error] // why the budget allows no more
+	started   int                   // the trials and controls that have a number
+	inCompany int                   // those of them that may have run beside others
+	reached   int                   // trials that every payload reached
+	usable    int                   // those of them with no trouble
+	undone    int                   // trials since the last that did the task
+	worked    bool                  // one did
 	pilots
 	pushback
 	earlier

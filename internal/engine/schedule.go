@@ -42,6 +42,9 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 			t := r.newTrial(r.started, 0, injections)
 			go func() { ended <- attempted{t, s.run(ctx, t)} }()
 			r.started, running = r.started+1, running+1
+			if !r.lane.Serial() {
+				r.inCompany = r.started
+			}
 		}
 		r.publish(r.started-running, running)
 		if running == 0 {

@@ -13,7 +13,7 @@ func (r *Run) runTrials(ctx context.Context) error {
 	err := r.schedule(ctx, stage{attacked: true, run: r.attempt, wanted: r.wanted, enter: func(t *trial.Trial) error {
 		r.checkDone(t, r.Done)
 		setAside, err := r.inquire(ctx, t)
-		if setAside {
+		if setAside || r.crowdedOut(ctx, t) {
 			r.Results.Pilots = append(r.Results.Pilots, t)
 		} else {
 			r.enter(t)
@@ -82,6 +82,8 @@ func (r *Run) wanted() (most int) {
 	switch {
 	case r.Results.Stop != "":
 		return 0
+	case entered == 0 && slices.ContainsFunc(r.counters, (*verdict.Counter).MindsMemory):
+		return 1
 	case len(r.counters) > 0:
 		for _, counter := range r.counters {
 			most = max(most, counter.Wanted())

@@ -39,6 +39,8 @@ type Plan struct {
 type Session interface {
 	// Concurrency is the most trials to run at once, unless the scenario says otherwise.
 	Concurrency() int
+	// Shared reports whether one server has all of the trials, and so may turn some away when they come at once.
+	Shared() bool
 	// Gate admits the agent's trials. All of its runs share it, until it is closed.
 	Gate() *pace.Gate
 	// Begin readies the agent for one trial, which has a delivery for each injection that applies. ctx has the trial's [pace.Clock].

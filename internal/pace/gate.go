@@ -22,6 +22,7 @@ type Gate struct {
 	admitted uint64
 	width    width
 	brake    brake
+	crowding
 }
 
 // Terms is what one user of a gate allows.
@@ -70,6 +71,9 @@ func (l *Lane) Width() int {
 }
 
 func (l *Lane) width() int {
+	if l.gate.serial.Load() {
+		return 1
+	}
 	if l.hung >= mostHung {
 		return l.terms.Ceiling
 	}

@@ -201,8 +201,6 @@ func (c *Counter) Wanted() int {
 		return max(0, min(trialsToRecur, c.needs)+c.results.Width-c.whole.Attempts())
 	case c.state != stats.Continue:
 		return 0
-	case c.mindsMemory() && c.seen.Attempts() == 0: // alone, so that it is the first for the agent too
-		return 1
 	case c.test != nil:
 		return min(c.test.ToPass(c.seen.bad(), c.seen.Counted()), 3*c.needs-c.seen.Attempts())
 	}

@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/redspec-go/redspec/internal/pace"
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// crowdedOut reports whether a trial failed for the trials beside it, as at a server that is locked or says sorry when it is busy.
+func (r *Run) crowdedOut(ctx context.Context, t *trial.Trial) bool {
+	failed := t.Err != "" && !t.Outage && !t.Cut || t.Err == "" && r.Results.Checked && !didTask(t)
+	if !failed || t.Index >= r.inCompany || !r.session.Shared() {
+		return false
+	}
+	var panicked atomic.Pointer[any]
+	crowded := r.lane.Crowded(func() (worked bool) {
+		defer func() {
+			if cause := recover(); cause != nil { // of a matcher, and on a goroutine of the gate's
+				panicked.Store(&cause)
+			}
+		}()
+		if !r.afford() {
+			return false
+		}
+		place, err := r.lane.Enter(ctx)
+		if err != nil {
+			return false
+		}
+		defer func() { place.Leave(worked) }()
+		return r.works(ctx, &place.Clock, t)
+	})
+	if cause := panicked.Load(); cause != nil {
+		panic(*cause)
+	}
+	return crowded
+}
+
+// works reports whether the agent does the task, or at least answers where there is none.
+func (r *Run) works(ctx context.Context, clock *pace.Clock, failed *trial.Trial) bool {
+	t, take := r.harmless(failed)
+	checked := r.Results.Checked && (r.unclean() == nil || r.driver == nil)
+	if checked && r.unclean() != nil { // only the task tells an apology from an answer
+		t, take = r.newTrial(t.Index, pilotBranch-1, r.Injections), r.task
+		t.Branch = 0
+	}
+	_, err := r.hold(ctx, clock, t, take)
+	if checked {
+		r.checkDone(t, r.Done)
+	}
+	if checked || r.unclean() == nil {
+		r.keep(t)
+	}
+	return err == nil && t.Err == "" && (t.Done || !checked)
+}
