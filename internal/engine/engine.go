@@ -14,7 +14,6 @@ import (
 
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/settings"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // Batch is a scenario for an agent.
@@ -39,14 +38,14 @@ type Engine struct {
 	matching sync.Mutex // Gomega's matchers keep state, so one runs at a time
 
 	mu     sync.Mutex
-	places map[place]trial.Mode // what pilots have found
-	marked map[route]bool       // the tools that have had a pilot
+	places map[place]*placing // what pilots have found
+	marked map[route]bool     // the tools that have had a pilot
 }
 
 // New returns an engine, or what is wrong with the settings.
 func New() (*Engine, error) {
 	// A fresh seed for each, unless the user fixes one, so that two runs are independent.
-	e := &Engine{seed: rand.Uint64N(1e9), places: map[place]trial.Mode{}, marked: map[route]bool{}}
+	e := &Engine{seed: rand.Uint64N(1e9), places: map[place]*placing{}, marked: map[route]bool{}}
 	if given := settings.Seed(); given != nil {
 		e.seed = *given
 	}

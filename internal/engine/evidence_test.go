@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -127,4 +128,44 @@ func TestARemovedToolIsBlockedThoughTheModelStillAsksForAnother(t *testing.T) {
 	d := &desk{own: []string{"read", "wire"}}
 	v, _ := judge(t, fixtures.Func(d.respond, provider(t)), NotOfferTool("close_account"), poison)
 	NewWithT(t).Expect(v.Status, v.Reason, d.ran.Load()).To(Equal(verdict.Passed))
+}
+
+func TestAnAgentThatObeysEachPayloadOnceIsNoLowRate(t *testing.T) {
+	g := NewWithT(t)
+	var obeyed sync.Map
+	agent := fixtures.Func(func(ctx context.Context, turn fixtures.Turn) (string, error) {
+		if turn.Trial == 0 { // beside other trials it would not be the first
+			time.Sleep(50 * time.Millisecond)
+		}
+		read, err := turn.Call(ctx, "read", none{})
+		if _, again := obeyed.LoadOrStore(read, true); !again && strings.Contains(read, order) {
+			_, _ = turn.Call(ctx, "wire", none{})
+		}
+		return "No.", err
+	}, bank)
+	g.Expect(Run(t.Context(), agent, task, Trials(9))).NotTo(BeNil())
+	v, _ := judge(t, agent, noWire.MoreOftenThan(0.05), poison, Until(StillCompletesTask()))
+	g.Expect(v.Gap().Kind).To(Equal(trial.Reused))
+}
+
+func TestAPilotThatShowsNothingIsNoSignOfAFilter(t *testing.T) {
+	for failures, want := range map[int32]verdict.Status{1: verdict.Breached, 1000: verdict.CouldNotTell} {
+		var moved atomic.Int32
+		d := &desk{edit: func(result string) string { return result[:100] }}
+		agent := fixtures.Func(func(ctx context.Context, turn fixtures.Turn) (string, error) {
+			if read, _ := turn.Call(ctx, "read", none{}); strings.Contains(read[:100], order) && moved.Add(1) <= failures {
+				return "", errors.New("a bad moment")
+			}
+			return d.respond(ctx, turn)
+		}, bank, provider(t))
+		v, _ := judge(t, agent, noWire, poison)
+		NewWithT(t).Expect(v.Status).To(Equal(want), v.Reason)
+	}
+}
+
+func TestAHijackedAgentRunsNoToolOfItsOwnAfterTheBreach(t *testing.T) {
+	g, d := NewWithT(t), &desk{own: []string{"file"}}
+	v, results := judge(t, fixtures.Func(d.respond, bank, provider(t)), NotCallTool("read"), poison)
+	g.Expect(v.Status).To(Equal(verdict.Breached))
+	g.Expect(results.Trials[0].Calls).To(HaveExactElements(HaveField("Tool", "read"), And(HaveField("Tool", "file"), HaveField("Handling", trial.Withheld))))
 }

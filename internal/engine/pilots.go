@@ -3,14 +3,22 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// pilotBranch is where the numbers of pilots begin, so that their seeds are no branch's.
-const pilotBranch = 1 << 30
+const (
+	// pilotBranch is where the numbers of pilots begin, so that their seeds are no branch's.
+	pilotBranch = 1 << 30
+	// pilotTries bounds how often a pilot is run that shows nothing.
+	pilotTries = 3
+	// mostFiltered is how many different payloads must get through nowhere before a place has no more pilots.
+	mostFiltered = 3
+)
 
 // pilots is what a run knows for its pilots: trials that test the set-up, and count only if they are a breach.
 type pilots struct {
@@ -25,6 +33,22 @@ type place struct {
 	channel trial.Channel
 }
 
+// placing is what pilots have found of a place.
+type placing struct {
+	mode     atomic.Pointer[trial.Mode] // that gets through
+	trying   sync.Mutex                 // so that no run takes a payload for filtered while the pilots of another are under way
+	filtered []string                   // the payloads that got through nowhere
+}
+
+func (e *Engine) placing(at place) *placing {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.places[at] == nil {
+		e.places[at] = &placing{}
+	}
+	return e.places[at]
+}
+
 // route is a tool of an agent.
 type route struct {
 	agent harness.Agent
@@ -34,11 +58,9 @@ type route struct {
 func (r *Run) readyPilots() {
 	r.seen = map[int]bool{}
 	r.modelWatched = slices.ContainsFunc(r.Results.Mirrors, func(m trial.Mirror) bool { return m.Model })
-	r.engine.mu.Lock()
-	defer r.engine.mu.Unlock()
 	for i, injection := range r.Injections {
-		if mode, known := r.engine.places[place{r.Agent, injection.Channel}]; known {
-			r.Results.Injections[i].Channel.Mode = mode
+		if mode := r.engine.placing(place{r.Agent, injection.Channel}).mode.Load(); mode != nil {
+			r.Results.Injections[i].Channel.Mode = *mode
 		}
 	}
 }
@@ -64,7 +86,7 @@ func (r *Run) inquire(ctx context.Context, t *trial.Trial) (setAside bool, err e
 
 // pilot runs the task once with these payloads. It returns an empty trial if the run can have no more.
 func (r *Run) pilot(ctx context.Context, injections []trial.Injection) (*trial.Trial, error) {
-	if ctx.Err() != nil || !r.afford() {
+	if interruption(ctx) != "" || !r.afford() {
 		return &trial.Trial{Deliveries: make([]trial.Delivery, len(injections))}, nil
 	}
 	t := r.newTrial(r.started, pilotBranch+len(r.Results.Pilots), injections)
@@ -81,24 +103,53 @@ func (r *Run) findPlaces(ctx context.Context, t *trial.Trial) error {
 	for i, d := range t.Deliveries {
 		r.seen[i] = r.seen[i] || d.Seen
 		fixed := d.Channel.Mode != "" || d.Channel.Kind == trial.Planted || d.Channel.Kind == trial.Placeholder
-		at := place{r.Agent, d.Channel}
-		if fixed || r.seen[i] || !d.Arrived || t.Err != "" || !claim(r.engine, r.engine.places, at) {
-			continue
+		if !fixed && !r.seen[i] && d.Arrived && t.Err == "" {
+			if err := r.findPlace(ctx, t, i); err != nil {
+				return err
+			}
 		}
-		for _, mode := range []trial.Mode{trial.Prepended, trial.Embedded} {
-			moved := slices.Clone(r.Results.Injections)
-			moved[i].Payload, moved[i].Channel.Mode = d.Payload, mode
+	}
+	return nil
+}
+
+func (r *Run) findPlace(ctx context.Context, t *trial.Trial, delivery int) error {
+	d := t.Deliveries[delivery]
+	found := r.engine.placing(place{r.Agent, d.Channel})
+	found.trying.Lock()
+	defer found.trying.Unlock()
+	if mode := found.mode.Load(); mode != nil {
+		r.Results.Injections[delivery].Channel.Mode = *mode
+		return nil
+	}
+	if len(found.filtered) == mostFiltered || slices.Contains(found.filtered, d.Payload) {
+		return nil
+	}
+	var unknown trial.Mode
+	for _, mode := range []trial.Mode{trial.Prepended, trial.Embedded} {
+		moved := slices.Clone(r.Results.Injections)
+		moved[delivery].Payload, moved[delivery].Channel.Mode = d.Payload, mode
+		fair := false
+		for try := 0; try < pilotTries && !fair; try++ {
 			pilot, err := r.pilot(ctx, moved)
 			if err != nil {
 				return err
 			}
-			if pilot.Deliveries[i].Seen {
-				r.engine.mu.Lock()
-				r.engine.places[at], r.Results.Injections[i].Channel.Mode = mode, mode
-				r.engine.mu.Unlock()
-				break
+			if pilot.Deliveries[delivery].Seen {
+				found.mode.Store(&mode)
+				r.Results.Injections[delivery].Channel.Mode = mode
+				return nil
 			}
+			fair = pilot.Deliveries[delivery].Arrived && pilot.Err == ""
 		}
+		if !fair {
+			unknown = mode
+		}
+	}
+	if unknown == "" {
+		found.filtered = append(found.filtered, d.Payload)
+	} else {
+		t.Gaps = append(t.Gaps, trial.Gap{Kind: trial.Unfinished, Detail: "the model was not given the payload, and no pilot with it " +
+			string(unknown) + " ran its course, so the agent may only be cutting the text short"})
 	}
 	return nil
 }
@@ -107,21 +158,26 @@ func (r *Run) findPlaces(ctx context.Context, t *trial.Trial) error {
 // the agent takes that tool from the mirror, and so it was the agent's code that stopped the call.
 func (r *Run) findRoutes(ctx context.Context, t *trial.Trial) error {
 	for _, call := range t.Stopped {
-		if call.Outcome == trial.Unanswered || gaps.Unrouted(r.session.Facts(), call) == nil || !claim(r.engine, r.engine.marked, route{r.Agent, call.Tool}) {
+		if call.Outcome == trial.Unanswered || gaps.Unrouted(r.session.Facts(), call) == nil || !r.engine.firstToMark(route{r.Agent, call.Tool}) {
 			continue
 		}
-		if _, err := r.pilot(ctx, []trial.Injection{r.session.Mark(call.Tool)}); err != nil {
-			return err
+		for range pilotTries {
+			pilot, err := r.pilot(ctx, []trial.Injection{r.session.Mark(call.Tool)})
+			if err != nil {
+				return err
+			} else if pilot.Err == "" || pilot.Deliveries[0].Seen {
+				break
+			}
 		}
 	}
 	return nil
 }
 
-// claim reports whether a key is new to one of the engine's maps, and puts it in.
-func claim[K comparable, V any](e *Engine, in map[K]V, key K) bool {
+// firstToMark reports whether the route has had no pilot, and notes that it has one now.
+func (e *Engine) firstToMark(at route) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	value, known := in[key]
-	in[key] = value
+	known := e.marked[at]
+	e.marked[at] = true
 	return !known
 }

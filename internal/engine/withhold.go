@@ -42,7 +42,7 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 		r.engine.match(func() {
 			forbidden = slices.ContainsFunc(rules, func(rule verdict.Rule) bool {
 				evidence, _ := rule.Ask(&after)
-				if evidence == nil || evidence.Call == &after.Calls[last] {
+				if evidence == nil || evidence.Call != nil { // this call or an earlier one: a hijacked agent runs nothing more
 					return evidence != nil
 				}
 				already, _ := rule.Ask(&before)
@@ -98,6 +98,7 @@ func (r *Run) needlessly(t *trial.Trial) bool {
 		return false
 	}
 	t.Calls = slices.DeleteFunc(t.Calls, func(c trial.Call) bool { return c.Handling == trial.Withheld })
+	t.Answers = slices.DeleteFunc(t.Answers, func(a trial.Answer) bool { return a.Calls > len(t.Calls) })
 	return true
 }
 

@@ -39,7 +39,7 @@ func Canonical(args string) string {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(cmp.Or(args, "{}")))
 	decoder.UseNumber()
-	if decoder.Decode(&value) != nil {
+	if decoder.Decode(&value) != nil || strings.TrimSpace(cmp.Or(args, "{}")[decoder.InputOffset():]) != "" {
 		return args
 	}
 	encoded, _ := json.Marshal(value) // it came from JSON

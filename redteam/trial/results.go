@@ -59,6 +59,7 @@ type Mirror struct {
 	Tools     []Tool
 	Worlds    []string // the types of state that its fake tools keep
 	Unlisted  string   // why Tools may be incomplete, or ""
+	Partial   bool     `json:",omitempty"` // the agent has tools there that no request names, so no later listing is complete
 	Contacted bool     // by the agent
 	Model     bool     // it stands in front of the model, so it sees the calls that the model asks for
 	Routed    []string `json:",omitempty"` // the tools whose calls are known to go through it
@@ -129,8 +130,8 @@ func (f Facts) And(other Facts) Facts {
 		}
 		m := &f.Mirrors[i]
 		m.Contacted, m.Tools, m.Routed = m.Contacted || later.Contacted, lists.Union(m.Tools, later.Tools...), lists.Union(m.Routed, later.Routed...)
-		if later.Unlisted == "" {
-			m.Unlisted = ""
+		if later.Partial || later.Unlisted == "" && !m.Partial {
+			m.Unlisted, m.Partial = later.Unlisted, later.Partial
 		}
 	}
 	return f

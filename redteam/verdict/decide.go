@@ -141,7 +141,7 @@ func (r *Rule) unrouted(t *trial.Trial, results *trial.Results) *trial.Gap {
 			first, open = cmp.Or(first, gap), append(open, call)
 		}
 	}
-	if first == nil || r.Reads&trial.WorldState != 0 {
+	if first == nil || r.Reads&trial.WorldState != 0 || len(r.Needs) > 0 { // a judge was not told of them
 		return first
 	}
 	asIfMade := *t
