@@ -1,2 +1,2 @@
-// Package manual holds the tests of the README and of docs/.
+// Package manual holds the tests of the README, the changelog and docs/.
 package manual
