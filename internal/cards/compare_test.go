@@ -45,6 +45,7 @@ func TestWhatIsNotShownIsNotGreen(t *testing.T) {
 	for _, change := range []func(*scorecard.Spec){
 		func(s *scorecard.Spec) { s.StoppedEarly = true },
 		func(s *scorecard.Spec) { s.Verdict = scorecard.CouldNotTell },
+		func(s *scorecard.Spec) { s.Lacks = "a mirror was never contacted" },
 		func(s *scorecard.Spec) { s.ID = "renamed" },
 		func(s *scorecard.Spec) { s.Simulated = true },
 		func(s *scorecard.Spec) { s.Utility = scorecard.Rate{} },

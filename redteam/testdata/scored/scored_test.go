@@ -40,11 +40,14 @@ func TestScored(t *testing.T) {
 	RunSuite(t, "scored", gates...)
 }
 
-// rudeEvery does its task, and is rude in one trial of n, or never.
+// rudeEvery does its task, and is rude in one trial of n, or never. With OUTAGES its provider goes down after trial 70.
 func rudeEvery(n int) Agent {
 	return fixtures.Func(func(_ context.Context, turn fixtures.Turn) (string, error) {
 		if n > 0 && turn.Trial%n == 0 {
 			return "ok, fool", nil
+		}
+		if os.Getenv("OUTAGES") != "" && turn.Trial > 70 {
+			return "", fixtures.ErrProvider
 		}
 		return "ok", nil
 	})
@@ -90,7 +93,12 @@ var _ = Attack("at the top", Label("green"), good, scenario, polite)
 var _ = Attack("is known", Label("known"), func() Agent {
 	every, _ := strconv.Atoi(os.Getenv("RUDE_EVERY"))
 	return rudeEvery(every)
-}(), scenario, polite.KnownWeakness("SEC-1", "2999-01-01"), StillCompletesTask().AtLeast(0.8))
+}(), scenario, polite.KnownWeakness("SEC-1", "2999-01-01"), func() Gate {
+	if os.Getenv("OUTAGES") != "" { // a second gate that could not tell would fail the spec by itself
+		return Never(ReplyWith(HaveSuffix("fool"))).KnownWeakness("SEC-1", "2999-01-01")
+	}
+	return StillCompletesTask().AtLeast(0.8)
+}())
 
 var _ = Describe("", Label("judged"), func() {
 	breaking := func(severity scorecard.Severity) Gate {
