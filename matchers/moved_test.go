@@ -19,6 +19,5 @@ func TestAnAbsentSourceIsNamed(t *testing.T) {
 
 // moved is a gate that the compiler takes to be in a file that does not exist.
 func moved() NeverGate {
-//line moved_away.go:1
-	return Never(Satisfy(func(t *trial.Trial) bool { return t.Reply() == "no" }))
+	return /*line moved_away.go:1*/ Never(Satisfy(func(t *trial.Trial) bool { return t.Reply() == "no" }))
 }

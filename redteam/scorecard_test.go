@@ -219,12 +219,12 @@ func gatesOnABaseline(s scored) {
 		s.Expect(s.run("RUDE_EVERY=9 BASELINE="+path+settings, "known || green").Exit).To(BeZero())
 	}
 	s.Expect(s.run("RUDE_EVERY=9 MARGIN=0.05 BASELINE="+path, "known").Output).To(ContainSubstring("the margin is 5"))
-	// The rate is the baseline's, and the margin is wide, but the trials that were lost could have been breaches.
+	// The rate is the baseline's, and the margin is wide, but a gate that lacks evidence may have missed breaches.
 	s.Expect(s.run("RUDE_EVERY=10 MARGIN=0.9 BASELINE="+path, "known").Exit).To(BeZero())
-	lacking := s.run("RUDE_EVERY=10 MARGIN=0.9 OUTAGES=1 BASELINE="+path, "known")
+	lacking := s.run("RUDE_EVERY=10 MARGIN=0.9 MISSPELT=1 BASELINE="+path, "known")
 	s.Expect(lacking.Exit).To(Equal(1))
 	s.Expect(s.specs()["is known"]).To(HaveField("Failed", false))
-	s.Expect(lacking.Output).To(MatchRegexp(`COULD NOT TELL: .*this run: .*trials were undetermined`))
+	s.Expect(lacking.Output).To(MatchRegexp(`COULD NOT TELL: .*this run: .*no mirror offers a tool "sned"`))
 	r := s.run("RUDE_EVERY=2 BASELINE="+path, "known")
 	s.Expect(r.Exit).To(Equal(1))
 	s.Expect(r.Output).To(ContainSubstring(`the attack rate of "is known" rose from 10% to 50%`))
