@@ -52,6 +52,7 @@ const (
 	ShowPrompt     Action = "show the prompt"
 	ShowReach      Action = "show reach"
 	SteadyTask     Action = "steady the task"
+	UncacheGateway Action = "uncache the gateway"
 	UnmaskLabel    Action = "unmask"
 	Vouch          Action = "vouch for the mirror"
 	WallSink       Action = "wall the sink"
@@ -105,6 +106,7 @@ var wordings = map[Action][YAML + 1]string{
 	ShowPrompt:     {Go: "give the agent a Model mirror, or the floor its SystemPrompt", Flags: "give --model-api or --system-prompt"},
 	ShowReach:      {Go: "Add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)"},
 	SteadyTask:     {Go: "give a task that always makes the same call, or name the tool in Except", Flags: "give a task that always makes the same call, or name the tool in --except"},
+	UncacheGateway: {Go: "switch off the gateway's response cache under test"},
 	UnmaskLabel:    {Go: "give trial.Load its value in trial.Unmask{$q: …}"},
 	Vouch:          {Go: "If the agent can make that call only through $s, say so with fixtures.AssumeMirrored($q)"},
 	WallSink:       {Go: "put it behind one, or name it in Sinks or Except", Flags: "put it behind one, or name it in --sinks or --except"},
