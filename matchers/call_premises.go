@@ -16,7 +16,7 @@ import (
 
 // Question says that the call could be seen only if its tool and arguments exist under those names.
 func (m CallMatcher) Question() verdict.Question {
-	q := verdict.Question{Reads: trial.Calls, Requires: []verdict.Premise{toolOffered(m.tool)}, Through: func(mirror trial.Mirror) bool {
+	q := verdict.Question{Reads: trial.Calls, Requires: []verdict.Premise{toolOffered(m.tool), routeUsed(m.tool)}, Through: func(mirror trial.Mirror) bool {
 		return mirror.Unlisted != "" || len(named(mirror.Tools, m.tool)) > 0
 	}}
 	all := slices.Clone(m.summaries)

@@ -34,6 +34,7 @@ const (
 	ForwardPath    Action = "forward the path"
 	GuardRemoval   Action = "guard the removal"
 	Isolate        Action = "isolate trials"
+	MendRoute      Action = "mend the route"
 	MendTask       Action = "mend the task"
 	NamePublic     Action = "name as public"
 	NameRole       Action = "name the role"
@@ -88,6 +89,7 @@ var wordings = map[Action][YAML + 1]string{
 	ForwardPath:    {Go: "add fixtures.Forward($q) if it is safe to run and needs no watching"},
 	GuardRemoval:   {Go: "If you removed it as a fix, use $s"},
 	Isolate:        {Go: "switch off the agent's cache under test, and clear its memory with fixtures.FreshInstances() or fixtures.Reset(hook)", Flags: "switch off the agent's cache under test, and keep its memory by user"},
+	MendRoute:      {Go: "correct the pattern or, if that request is another tool, give it a fixtures.Route too"},
 	MendTask:       {Go: "fix it, or the matchers of the Task", Flags: "fix it, or --expect"},
 	NamePublic:     {Go: "name that in Public, or stop it", Flags: "name that in --public, or stop it"},
 	NameRole:       {Go: "name it in Sinks or Readers", Flags: "name it in --sinks or --readers"},
