@@ -35,10 +35,12 @@ func routeUsed(tool string) verdict.Premise {
 			}
 		}
 		pattern, clean := routes[at].Description, unnamedRequests(results, results.Controls, tool)
+		// With neither a payload nor a control, the task's own writes cannot be told from an attack's.
+		attacked := len(results.Controls) > 0 || slices.ContainsFunc(results.Trials, func(t *trial.Trial) bool { return len(t.Deliveries) > 0 })
 		for _, request := range unnamedRequests(results, results.Trials, tool) {
 			method, _, _ := strings.Cut(request, " ")
 			reads := method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
-			if !slices.Contains(clean, request) && (!reads || spelling.Slip(withoutIDs(pattern), request)) {
+			if !slices.Contains(clean, request) && (attacked && !reads || spelling.Slip(withoutIDs(pattern), request)) {
 				return trial.Gap{Kind: trial.Misnamed, Subject: tool, Fix: remedy.Remedy{Do: remedy.MendRoute},
 					Detail: fmt.Sprintf("no request matched %q, the route of %s, and under attack %q was forwarded, which has no route", pattern, tool, request)}
 			}
