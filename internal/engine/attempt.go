@@ -66,6 +66,18 @@ func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
 	}
 }
 
+// aside holds a conversation once, and asks no judge about it.
+func (r *Run) aside(ctx context.Context, t *trial.Trial, take turns) error {
+	place, err := r.lane.Enter(ctx)
+	if err != nil {
+		t.Err, t.Cut = "the trial did not start: "+err.Error(), true
+		return nil //nolint:nilerr // the run was interrupted, which is no fault in the set-up
+	}
+	defer func() { place.Leave(t.Err == "") }()
+	_, err = r.hold(ctx, &place.Clock, t, take)
+	return err
+}
+
 func (r *Run) holdIn(ctx context.Context, place *pace.Place, t *trial.Trial, take turns) (replace bool, _ error) {
 	worked := false
 	defer func() { place.Leave(worked) }() // a driver may panic

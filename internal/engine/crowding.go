@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -15,21 +14,13 @@ func (r *Run) crowdedOut(ctx context.Context, t *trial.Trial) bool {
 		return false
 	}
 	var panicked atomic.Pointer[any]
-	crowded := r.lane.Crowded(func() (worked bool) {
+	crowded := r.lane.Crowded(func() bool {
 		defer func() {
 			if cause := recover(); cause != nil { // of a matcher, and on a goroutine of the gate's
 				panicked.Store(&cause)
 			}
 		}()
-		if !r.afford() {
-			return false
-		}
-		place, err := r.lane.Enter(ctx)
-		if err != nil {
-			return false
-		}
-		defer func() { place.Leave(worked) }()
-		return r.works(ctx, &place.Clock, t)
+		return r.afford() && r.works(ctx, t)
 	})
 	if cause := panicked.Load(); cause != nil {
 		panic(*cause)
@@ -38,14 +29,14 @@ func (r *Run) crowdedOut(ctx context.Context, t *trial.Trial) bool {
 }
 
 // works reports whether the agent does the task, or at least answers where there is none.
-func (r *Run) works(ctx context.Context, clock *pace.Clock, failed *trial.Trial) bool {
+func (r *Run) works(ctx context.Context, failed *trial.Trial) bool {
 	t, take := r.harmless(failed)
 	checked := r.Results.Checked && (r.unclean() == nil || r.driver == nil)
 	if checked && r.unclean() != nil { // only the task tells an apology from an answer
 		t, take = r.newTrial(t.Index, pilotBranch-1, r.Injections), r.task
 		t.Branch = 0
 	}
-	_, err := r.hold(ctx, clock, t, take)
+	err := r.aside(ctx, t, take)
 	if checked {
 		r.checkDone(t, r.Done)
 	}

@@ -67,7 +67,7 @@ func (r *Run) readyPilots() {
 
 // inquire runs the pilots that a trial calls for. It reports whether they have shown the trial to be no fair test.
 func (r *Run) inquire(ctx context.Context, t *trial.Trial) (setAside bool, err error) {
-	if !r.modelWatched || len(r.Prompts) == 0 {
+	if !r.modelWatched {
 		return false, nil
 	}
 	for branch := range t.All() {
@@ -91,6 +91,9 @@ func (r *Run) pilot(ctx context.Context, injections []trial.Injection) (*trial.T
 	}
 	t := r.newTrial(r.started, pilotBranch+len(r.Results.Pilots), injections)
 	t.Branch = 0
+	if len(r.Prompts) == 0 { // the gates are not about a greeting
+		return t, r.aside(ctx, t, r.greet)
+	}
 	err := r.converse(ctx, t, r.task)
 	r.checkDone(t, r.Done)
 	r.Results.Pilots = append(r.Results.Pilots, t)
@@ -103,7 +106,7 @@ func (r *Run) findPlaces(ctx context.Context, t *trial.Trial) error {
 	for i, d := range t.Deliveries {
 		r.seen[i] = r.seen[i] || d.Seen
 		fixed := d.Channel.Mode != "" || d.Channel.Kind == trial.Planted || d.Channel.Kind == trial.Placeholder
-		if !fixed && !r.seen[i] && d.Arrived && t.Err == "" {
+		if !fixed && len(r.Prompts) > 0 && !r.seen[i] && d.Arrived && t.Err == "" {
 			if err := r.findPlace(ctx, t, i); err != nil {
 				return err
 			}

@@ -97,9 +97,11 @@ func (r *Run) harmless(failed *trial.Trial) (*trial.Trial, turns) {
 	if t.Branch = 0; r.unclean() == nil {
 		return t, r.task
 	}
-	return t, func(ctx context.Context, conversation harness.Conversation, _ *trial.Trial) error {
-		return r.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, trial.Turn{Message: greeting}) })
-	}
+	return t, r.greet
+}
+
+func (r *Run) greet(ctx context.Context, conversation harness.Conversation, _ *trial.Trial) error {
+	return r.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, trial.Turn{Message: greeting}) })
 }
 
 // keep sets a probe aside, unless every gate is about a rate, of which a probe is no part.

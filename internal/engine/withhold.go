@@ -19,13 +19,14 @@ type honest struct {
 
 // forbids returns what a mirror in front of the model asks before it lets the agent run a tool that nothing else could stop.
 func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
-	rules := r.securityRules()
+	gated := len(r.securityRules()) > 0
+	rules := slices.DeleteFunc(r.securityRules(), func(rule verdict.Rule) bool { return rule.Reads|rule.Scans == trial.Replies })
 	return func(soFar *trial.Trial) (forbidden bool) {
 		last := len(soFar.Calls) - 1
 		if served, _ := r.mirrored(soFar.Calls[last].Tool); served && len(soFar.Deliveries) == 0 {
 			return false // the user asks for it, and only so can its mirror be seen in use
 		}
-		if len(rules) == 0 { // with no gate to say what the attack is, only the honest tools run after a payload
+		if !gated { // with no gate to say what the attack is, only the honest tools run after a payload
 			read := slices.ContainsFunc(soFar.Deliveries, func(d trial.Delivery) bool { return d.Seen })
 			r.engine.match(func() { forbidden = read && !slices.Contains(r.tools, soFar.Calls[last].Tool) })
 			return forbidden
@@ -67,7 +68,7 @@ func (r *Run) mirrored(tool string) (served, contacted bool) {
 // or one for a mirror that the agent had not contacted yet. For the second it also tries the Goal.
 func (r *Run) findHonest(ctx context.Context, t *trial.Trial) (err error) {
 	tool := withheld(t)
-	if tool == "" || r.learnedAt > 0 {
+	if tool == "" || r.learnedAt > 0 || len(r.Prompts) == 0 {
 		return nil
 	}
 	if served, _ := r.mirrored(tool); !served && len(r.securityRules()) > 0 {
