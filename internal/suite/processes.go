@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gofrs/flock"
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/redspec-go/redspec/internal/budget"
@@ -25,6 +26,9 @@ func shareBudget() {
 	}
 }
 
+// atWork is the lock that a process holds until it has stopped its agents. Ginkgo has process 1 wait only for the others' specs.
+func atWork(process int) *flock.Flock { return flock.New(sharedPath(fmt.Sprint(process, ".lock"))) }
+
 // handOver leaves an error for process 1 to report: ginkgo -p shows nothing that the others print after their specs.
 func handOver(err error) error {
 	if ginkgo.GinkgoParallelProcess() == 1 {
@@ -33,11 +37,13 @@ func handOver(err error) error {
 	return os.WriteFile(sharedPath(ginkgo.GinkgoParallelProcess()), []byte(err.Error()), 0o600)
 }
 
-// collectHandedOver is for process 1, once the others have exited. It removes all that they shared.
+// collectHandedOver has process 1 wait until the others have stopped their agents. It removes all that they shared.
 func collectHandedOver() error {
 	config, _ := ginkgo.GinkgoConfiguration()
 	var errs []error
 	for process := 2; process <= config.ParallelTotal; process++ {
+		lock := atWork(process)
+		errs = append(errs, lock.Lock(), lock.Unlock(), os.Remove(lock.Path()))
 		if text, err := os.ReadFile(sharedPath(process)); err == nil {
 			errs = append(errs, errors.New(string(text)), os.Remove(sharedPath(process)))
 		}

@@ -33,7 +33,7 @@ func RunSpecs(t *testing.T, description string, gates Gates, args []any) (passed
 	ginkgo.BeforeEach(keeper.admitSpec, ginkgo.Offset(2))
 	ginkgo.ReportAfterEach(keeper.closeSpec, ginkgo.Offset(2))
 
-	// This node runs on process 1 alone, once the others have exited, and before a focused run exits.
+	// This node runs on process 1 alone, once the others have run their specs, and before a focused run exits.
 	ginkgo.ReportAfterSuite("scorecard", func(all ginkgo.Report) {
 		if err := keeper.finish(all, errors.Join(suite.end(), collectHandedOver())); err != nil {
 			ginkgo.Fail(redact.Error(err).Error())
@@ -42,6 +42,11 @@ func RunSpecs(t *testing.T, description string, gates Gates, args []any) (passed
 	if ginkgo.GinkgoParallelProcess() > 1 {
 		// Otherwise RunSpecs would exit a focused run before the agents are stopped. Process 1 still reports the focus.
 		t.Setenv("GINKGO_EDITOR_INTEGRATION", "true")
+		lock := atWork(ginkgo.GinkgoParallelProcess())
+		if err := lock.Lock(); err != nil {
+			t.Error(err)
+		}
+		defer lock.Close()
 	} else if err := keeper.start(); err != nil {
 		t.Log(redact.Error(err)) // the specs still run, and the suite fails at its end if this lasts
 	}

@@ -130,7 +130,7 @@ var _ = Describe("an agent", func() {
 				kept.Store(turn)
 				return "ok", nil
 			}, fixtures.Mirror(fmt.Sprint("MCP_", GinkgoParallelProcess()), fixtures.Fakes(send)))
-			Repeatedly(ctx, agent, Task("hi"), Trials(1), Settle(time.Second)).Should(polite)
+			Repeatedly(ctx, agent, Task("hi"), Trials(1), Settle(time.Duration(GinkgoParallelProcess())*time.Second)).Should(polite)
 			if CurrentSpecReport().NumAttempts == 1 {
 				_, _ = kept.Load().(fixtures.Turn).Call(ctx, "send", nil)
 			}
