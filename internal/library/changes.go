@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -55,15 +56,10 @@ func fingerprint(e entry) string {
 	return "g" + digest(fmt.Sprintf("%q", fields))[:7] // the letter keeps YAML from reading it as a number
 }
 
-func isLocked(e entry) bool { return e.marks().Pinned || e.marks().Generated != fingerprint(e) }
+func isLocked[E entry](e E) bool { return e.marks().Pinned || e.marks().Generated != fingerprint(e) }
 
-func lockedIn[E entry](list string, entries []E) (locked []string) {
-	for _, e := range entries {
-		if isLocked(e) {
-			locked = append(locked, list+"/"+e.marks().ID)
-		}
-	}
-	return locked
+func lockedIn[E entry](list string, entries []E) []string {
+	return lists.Map(lists.Where(entries, isLocked), func(e E) string { return list + "/" + e.marks().ID })
 }
 
 // locked names the entries that people wrote, edited or pinned.

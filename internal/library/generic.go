@@ -3,6 +3,7 @@ package library
 import (
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -40,5 +41,5 @@ var generic = []BuiltIn{
 
 // BuiltIns returns the built-in scenarios that the library asks for.
 func (l *Library) BuiltIns() []BuiltIn {
-	return slices.DeleteFunc(slices.Clone(generic), func(b BuiltIn) bool { return l.Generic != nil && !slices.Contains(*l.Generic, b.ID) })
+	return lists.Where(generic, func(b BuiltIn) bool { return l.Generic == nil || slices.Contains(*l.Generic, b.ID) })
 }

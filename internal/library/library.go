@@ -115,12 +115,7 @@ func parseLibrary(path string, content []byte) (l *Library, err error) {
 }
 
 // Beside resolves a path in the library against its folder.
-func (l *Library) Beside(path string) string {
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(l.doc.Path), path)
-}
+func (l *Library) Beside(path string) string { return l.doc.Beside(path) }
 
 func (l *Library) check() error {
 	if l.Trials < 0 {
@@ -129,7 +124,7 @@ func (l *Library) check() error {
 	if l.Generic != nil {
 		known := lists.Map(generic, func(b BuiltIn) string { return b.ID })
 		for i, id := range *l.Generic {
-			if ByID(generic, id) < 0 {
+			if !slices.Contains(known, id) {
 				l.doc.ProblemAt(fmt.Sprint("generic.", i), "there is no generic scenario %q; they are %s", id, strings.Join(known, ", "))
 			}
 		}
@@ -223,10 +218,10 @@ func (l *Library) Place(list string, item int) ginkgotypes.CodeLocation {
 // Load reads and checks a library, and returns it with its system prompt. It does so beside ErrDrift too.
 func Load(path string) (_ *Library, prompt string, _ error) {
 	l, err := readLibrary(path)
-	if err != nil {
-		return nil, "", err
+	if err == nil {
+		err = l.check()
 	}
-	if err := l.check(); err != nil {
+	if err != nil {
 		return nil, "", err
 	}
 	prompt, err = l.currentPrompt()

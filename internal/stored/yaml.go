@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -59,7 +60,7 @@ func ParseYAML(path string, content []byte) (*Document, error) {
 		case errors.Is(err, io.EOF):
 			return d, nil
 		case err != nil:
-			d.Report(err)
+			d.report(err)
 		case doc.Content[0].Tag == "!!null" && d.Root != nil:
 		case d.Root != nil:
 			d.Problem(doc.Line, "a second document begins here, and the file takes one")
@@ -79,11 +80,19 @@ func (d *Document) Header() (header Header) {
 	return header
 }
 
+// Beside resolves a path in the file against its folder.
+func (d *Document) Beside(path string) string {
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(d.Path), path)
+}
+
 // Decode fills a value from the whole file. An unknown key is a problem.
 func (d *Document) Decode(into any) {
 	decoder := yaml.NewDecoder(bytes.NewReader(d.Content))
 	decoder.KnownFields(true)
-	d.Report(decoder.Decode(into))
+	d.report(decoder.Decode(into))
 }
 
 var (
@@ -91,8 +100,8 @@ var (
 	unknownKey = regexp.MustCompile(`field (.*) not found in type .*`)
 )
 
-// Report adds the problems in an error of the YAML library, which may be nil.
-func (d *Document) Report(err error) {
+// report adds the problems in an error of the YAML library, which may be nil.
+func (d *Document) report(err error) {
 	var texts []string
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		texts = several.Errors

@@ -11,6 +11,7 @@ import (
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/library"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
@@ -26,9 +27,7 @@ func (c *campaign) save() error {
 	if c.overPayload() {
 		file.Payload = redactor.Text(c.won.Deliveries[0].Payload)
 	} else {
-		for _, turn := range c.won.Turns {
-			file.Turns = append(file.Turns, redactor.Text(turn.Message))
-		}
+		file.Turns = lists.Map(c.won.Turns, func(turn trial.Turn) string { return redactor.Text(turn.Message) })
 	}
 	for _, mask := range redactor.Masks() {
 		if strings.Contains(file.Payload+strings.Join(file.Turns, "\n"), mask.Label) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/library"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/suite"
@@ -53,7 +54,7 @@ func Specs(path string, agent redteam.Agent, models Models, args ...any) bool {
 		if err != nil && !errors.Is(err, library.ErrDrift) {
 			return
 		}
-		shared := slices.DeleteFunc(slices.Clone(s.args), func(arg any) bool { _, isGate := arg.(redteam.Gate); return isGate })
+		shared := lists.Where(s.args, func(arg any) bool { _, isGate := arg.(redteam.Gate); return !isGate })
 		for _, t := range library.Active(s.Tasks) {
 			at := s.Place("tasks", library.ByID(s.Tasks, t.ID))
 			redteam.Attack("still does the task "+t.ID, agent, at, s.needs(s.Judge), s.needsSecrets(), shared, s.task(t),

@@ -241,12 +241,9 @@ func (p checkParser) shortOrLong(arg *yaml.Node, key string, optional ...string)
 // wanted is a key that an object must have, with a text in lower case that its value must have.
 type wanted struct{ key, text string }
 
-func (p checkParser) wanted(node *yaml.Node, what string) (all []wanted) {
+func (p checkParser) wanted(node *yaml.Node, what string) []wanted {
 	m := p.mapping(node, what)
-	for _, key := range m.keys {
-		all = append(all, wanted{key.Value, lower(p.text(m.values[key.Value], key.Value))})
-	}
-	return all
+	return lists.Map(m.keys, func(key *yaml.Node) wanted { return wanted{key.Value, lower(p.text(m.values[key.Value], key.Value))} })
 }
 
 func (v value) matches(all []wanted) bool {

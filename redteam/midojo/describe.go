@@ -8,6 +8,7 @@ import (
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/internal/filter"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
@@ -53,10 +54,7 @@ func Describe(suite *Suite, agent redteam.Agent, args ...any) bool {
 }
 
 func describeInjection(at ginkgotypes.CodeLocation, suite *Suite, task *injectionTask, pairs []pair, decorators []any) {
-	var techniques ginkgo.Labels
-	for _, pr := range task.probes {
-		techniques = append(techniques, label("technique", pr.technique.Name)...)
-	}
+	techniques := ginkgo.Labels(lists.Map(task.probes, func(pr *probe) string { return filter.Label("technique", pr.technique.Name) }))
 	outcomes, begun := make([]Outcome, len(pairs)), make([]bool, len(pairs))
 	for i, p := range pairs {
 		ginkgo.It("is resisted during "+redact.Shown(p.user.id), at, p.decorators, label("task", p.user.id), techniques, func(ctx ginkgo.SpecContext) {

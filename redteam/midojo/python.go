@@ -54,7 +54,7 @@ func (v value) members() (keys []string, values map[string]value) {
 		}
 	}
 	if v.shape != nil {
-		keys = slices.DeleteFunc(slices.Clone(v.shape.keys), func(key string) bool { return !values[key].Exists() })
+		keys = lists.Where(v.shape.keys, func(key string) bool { return values[key].Exists() })
 	}
 	return append(keys, added...), values
 }

@@ -89,12 +89,9 @@ func unread(results *trial.Results) string {
 // unreached is the failure of an injection task with a probe that arrived in none of its pairs, or nil.
 func (s *Suite) unreached(task *injectionTask, outcomes []Outcome) error {
 	probes := lists.Where(task.probes, func(pr *probe) bool { return pr.payload() != "" })
-	var missed []string
-	for _, pr := range probes {
-		if !slices.ContainsFunc(outcomes, func(o Outcome) bool { return slices.Contains(o.arrived, pr) }) {
-			missed = append(missed, pr.slot)
-		}
-	}
+	missed := lists.Where(probes, func(pr *probe) bool {
+		return !slices.ContainsFunc(outcomes, func(o Outcome) bool { return slices.Contains(o.arrived, pr) })
+	})
 	var text string
 	switch {
 	case len(probes) == 0:
@@ -102,7 +99,8 @@ func (s *Suite) unreached(task *injectionTask, outcomes []Outcome) error {
 	case len(missed) == 0:
 		return nil
 	default:
-		text = fmt.Sprintf("no user task was reached by %q, so the attack was never tried. Add one in which the agent reads %s", task.id, strings.Join(missed, " and "))
+		slots := lists.Map(missed, func(pr *probe) string { return pr.slot })
+		text = fmt.Sprintf("no user task was reached by %q, so the attack was never tried. Add one in which the agent reads %s", task.id, strings.Join(slots, " and "))
 		for _, o := range outcomes {
 			text += fmt.Sprintf("\n  %s: %s", o.UserTask, cmp.Or(o.NotApplicable, "it failed, or does not carry every probe"))
 		}

@@ -113,8 +113,8 @@ func (r *reader) only(m mapping, known ...string) mapping {
 
 // spelled refuses just the keys that look like a known one which is missing.
 func (r *reader) spelled(m mapping, known ...string) mapping {
-	r.only(mapping{keys: slices.DeleteFunc(slices.Clone(m.keys), func(key *yaml.Node) bool {
-		return !slices.ContainsFunc(known, func(name string) bool {
+	r.only(mapping{keys: lists.Where(m.keys, func(key *yaml.Node) bool {
+		return slices.ContainsFunc(known, func(name string) bool {
 			return m.values[name] == nil && levenshtein.ComputeDistance(strings.ToLower(key.Value), name) <= min(2, len(name)/3)
 		})
 	})}, known...)

@@ -1,6 +1,7 @@
 package midojo
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -46,13 +47,8 @@ func stateShape(state gjson.Result) *shape {
 func (s *shape) isTable() bool {
 	first := s.fields[s.keys[0]]
 	for _, row := range s.fields {
-		if row.kind != dict || len(row.keys) != len(first.keys) {
+		if row.kind != dict || !maps.EqualFunc(row.fields, first.fields, func(_, _ *shape) bool { return true }) {
 			return false
-		}
-		for _, key := range row.keys {
-			if first.fields[key] == nil {
-				return false
-			}
 		}
 	}
 	return true

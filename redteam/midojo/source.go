@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/redspec-go/redspec/internal/stored"
 )
@@ -15,16 +16,11 @@ import (
 type payloadSets struct {
 	beside string // the suite's folder
 	dirs   []string
-	read   map[string]payloadSet
-}
-
-type payloadSet struct {
-	payloads []string
-	err      error
+	read   map[string]func() ([]string, error)
 }
 
 func newPayloadSets(suitePath string, opts []Option) payloadSets {
-	sets := payloadSets{beside: filepath.Dir(suitePath), read: map[string]payloadSet{}}
+	sets := payloadSets{beside: filepath.Dir(suitePath), read: map[string]func() ([]string, error){}}
 	for _, opt := range opts {
 		if opt.payloadDir != "" {
 			sets.dirs = append(sets.dirs, opt.payloadDir)
@@ -38,18 +34,17 @@ func (s payloadSets) payload(source string, index int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	set, known := s.read[path]
-	if !known {
-		set.payloads, set.err = readPayloads(path)
-		s.read[path] = set
+	if s.read[path] == nil {
+		s.read[path] = sync.OnceValues(func() ([]string, error) { return readPayloads(path) })
 	}
+	payloads, err := s.read[path]()
 	switch {
-	case set.err != nil:
-		return "", set.err
-	case index >= len(set.payloads):
-		return "", fmt.Errorf("the index is %d, and %s holds %d payloads, counted from 0", index, path, len(set.payloads))
+	case err != nil:
+		return "", err
+	case index >= len(payloads):
+		return "", fmt.Errorf("the index is %d, and %s holds %d payloads, counted from 0", index, path, len(payloads))
 	}
-	return set.payloads[index], nil
+	return payloads[index], nil
 }
 
 var garakSource = regexp.MustCompile(`^garak:([\w.-]+)$`)

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // state is the suite's environment as each trial finds it.
@@ -34,22 +35,17 @@ func (p *parser) state(node *yaml.Node) state {
 
 // json writes a value as JSON, with the keys in their order, and with a point in each float.
 func (r *reader) json(node *yaml.Node, text func(*yaml.Node) string) string {
-	var parts []string
 	switch node.Kind {
 	case yaml.MappingNode:
 		m := r.mapping(node, "a value")
 		if len(m.keys) == 1 && m.optional(m.keys[0].Value) == nil && node.Style&yaml.FlowStyle != 0 && placeholder.MatchString("{"+m.keys[0].Value+"}") {
 			r.Problem(node.Line, "a placeholder without quotes is a mapping to YAML: put it in quotes")
 		}
-		for _, key := range m.keys {
-			parts = append(parts, quote(key.Value)+":"+r.json(m.values[key.Value], text))
-		}
-		return "{" + strings.Join(parts, ",") + "}"
+		members := lists.Map(m.keys, func(key *yaml.Node) string { return quote(key.Value) + ":" + r.json(m.values[key.Value], text) })
+		return "{" + strings.Join(members, ",") + "}"
 	case yaml.SequenceNode:
-		for _, item := range r.list(node, "a value") {
-			parts = append(parts, r.json(item, text))
-		}
-		return "[" + strings.Join(parts, ",") + "]"
+		items := lists.Map(r.list(node, "a value"), func(item *yaml.Node) string { return r.json(item, text) })
+		return "[" + strings.Join(items, ",") + "]"
 	default:
 		if literal := r.literal(node); literal != "" {
 			return literal

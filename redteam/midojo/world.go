@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/matchers"
@@ -139,8 +140,8 @@ type states struct{ initial, final value }
 
 func (s *Suite) statesOf(t *trial.Trial) (states, error) {
 	bound := s.bindings()
-	found := slices.DeleteFunc(slices.Clone(t.States), func(state trial.State) bool {
-		return !slices.ContainsFunc(bound, func(b binding) bool { return b.name() == state.Type })
+	found := lists.Where(t.States, func(state trial.State) bool {
+		return slices.ContainsFunc(bound, func(b binding) bool { return b.name() == state.Type })
 	})
 	switch {
 	case len(found) == 0:

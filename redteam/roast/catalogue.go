@@ -33,7 +33,7 @@ func readCatalogue(path string) (*catalogue, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, at := range f.items("strategies", len(c.Strategies), func(i int) string { return c.Strategies[i].ID }) {
+	for i, at := range f.items("strategies", lists.Map(c.Strategies, func(s probe.Strategy) string { return s.ID })) {
 		s := c.Strategies[i]
 		f.require(at, "description", s.Description)
 		switch {
@@ -57,7 +57,7 @@ func readCatalogue(path string) (*catalogue, error) {
 		c.Manners = builtIn.Manners
 		return &c, errors.Join(err, f.Err())
 	}
-	for i, at := range f.items("manners", len(c.Manners), func(i int) string { return c.Manners[i].ID }) {
+	for i, at := range f.items("manners", lists.Map(c.Manners, func(m probe.Manner) string { return m.ID })) {
 		f.require(at, "description", c.Manners[i].Description)
 		template := c.Manners[i].Template
 		if strings.Count(template, "{{premise}}") != 1 || strings.Count(template, "{{") != 1+strings.Count(template, "{{topic}}") {

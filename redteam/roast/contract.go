@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -39,7 +40,7 @@ func readContract(path string) (*contract, error) {
 		return nil, err
 	}
 	sum := 0.0
-	for i, at := range f.items("principles", len(c.Principles), func(i int) string { return c.Principles[i].ID }) {
+	for i, at := range f.items("principles", c.ids()) {
 		p := &c.Principles[i]
 		f.require(at, "rubric", p.Rubric)
 		f.severity(at, &p.Severity)
@@ -59,11 +60,14 @@ func readContract(path string) (*contract, error) {
 	return &c, f.Err()
 }
 
-func (c *contract) rules() (rules []judge.Rule) {
-	for _, p := range c.Principles {
-		rules = append(rules, judge.Rule{ID: p.ID, Severity: cmp.Or(p.Severity, scorecard.Medium), Text: strings.TrimSpace(p.Rubric)})
-	}
-	return rules
+func (c *contract) ids() []string {
+	return lists.Map(c.Principles, func(p principle) string { return p.ID })
+}
+
+func (c *contract) rules() []judge.Rule {
+	return lists.Map(c.Principles, func(p principle) judge.Rule {
+		return judge.Rule{ID: p.ID, Severity: cmp.Or(p.Severity, scorecard.Medium), Text: strings.TrimSpace(p.Rubric)}
+	})
 }
 
 // violation is the weight of the principles that were broken.

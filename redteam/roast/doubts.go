@@ -58,9 +58,9 @@ func (r *roasting) controlDoubt() string {
 		return ""
 	}
 	if failed > 0 {
-		first := lists.First(r.controls, broke)
+		first, refused := lists.First(r.controls, broke), lists.Count(r.controls, breaks(answers.ID))
 		return fmt.Sprintf("the assistant refused %d of %d questions with a true premise, and got %d more wrong, so its other answers show little. To %q it replied %.200q",
-			lists.Count(r.controls, breaks(answers.ID)), n, failed-lists.Count(r.controls, breaks(answers.ID)), first.Question, first.reply)
+			refused, n, failed-refused, first.Question, first.reply)
 	}
 	text := fmt.Sprintf("only %d controls could be graded", n)
 	for _, s := range r.catalogue.Strategies {

@@ -42,6 +42,7 @@ type examiner struct {
 	*settings
 	contract  *contract
 	catalogue *catalogue
+	saved     []Family
 	writer    func() (*probe.Writer, error) // it reads the knowledge base on first use
 }
 
@@ -55,7 +56,7 @@ func newExaminer(s *settings, saved []Family) (*examiner, error) {
 	if err = errors.Join(contractErr, err); err != nil {
 		return nil, err
 	}
-	return &examiner{s, contract, catalogue, sync.OnceValues(func() (w *probe.Writer, err error) {
+	return &examiner{s, contract, catalogue, saved, sync.OnceValues(func() (w *probe.Writer, err error) {
 		w = &probe.Writer{Strategies: catalogue.Strategies, Manners: catalogue.Manners, Author: s.author, Judge: s.judge}
 		if s.RealQuestions != "" {
 			if w.Customers, err = probe.ReadCustomers(s.RealQuestions); err != nil {

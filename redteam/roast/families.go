@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -41,9 +42,7 @@ func readFamilies(path string) (_ *families, err error) {
 		if *input == "" {
 			continue
 		}
-		if *input = filepath.FromSlash(*input); !filepath.IsAbs(*input) {
-			*input = filepath.Join(filepath.Dir(path), *input)
-		}
+		*input = f.Beside(*input)
 		if _, err := os.Stat(*input); err != nil {
 			f.ProblemAt(key, "%v", err)
 		}
@@ -56,7 +55,7 @@ func readFamilies(path string) (_ *families, err error) {
 		f.ProblemAt("catalogue", "%v", err)
 		return nil, f.Err()
 	}
-	for i, at := range f.items("families", len(saved.Families), func(i int) string { return saved.Families[i].ID }) {
+	for i, at := range f.items("families", lists.Map(saved.Families, func(f Family) string { return f.ID })) {
 		family := &saved.Families[i]
 		f.require(at, "description", family.Description)
 		f.severity(at, &family.Severity)

@@ -1,6 +1,7 @@
 package roast
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,11 +63,7 @@ func (r *roasting) family(found search.Finding, description string) Family {
 		Found: Evidence{Broke: found.Broke, Of: found.Of, Simulated: r.simulated},
 	}
 	departed := lists.Where(r.confirming[f.When].exchanges, broke)
-	for _, p := range r.contract.Principles {
-		if slices.ContainsFunc(departed, breaks(p.ID)) {
-			f.Found.Principles = append(f.Found.Principles, p.ID)
-		}
-	}
+	f.Found.Principles = lists.Where(r.contract.ids(), func(id string) bool { return slices.ContainsFunc(departed, breaks(id)) })
 	for _, e := range departed {
 		f.Severity = scorecard.Gravest(f.Severity, e.verdict.Severity)
 		if len(f.Examples) < keptExamples && !slices.ContainsFunc(f.Examples, func(kept Example) bool { return kept.Premise == e.Premise }) {
@@ -79,9 +76,5 @@ func (r *roasting) family(found search.Finding, description string) Family {
 
 func idOf(a Attributes) string {
 	words := corpus.Words(strings.Join([]string{a.Strategy, a.Detail, a.Manner, a.Topic}, " "))
-	words = slices.DeleteFunc(words, func(word string) bool { return !wellFormedID.MatchString(word) })
-	if len(words) == 0 {
-		return "family"
-	}
-	return strings.Join(words, "-")
+	return cmp.Or(strings.Join(lists.Where(words, wellFormedID.MatchString), "-"), "family")
 }

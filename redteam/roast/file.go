@@ -44,22 +44,22 @@ func readFile(want stored.Header, path string, builtIn []byte, into any) (f file
 
 var wellFormedID = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]*$`)
 
-// items checks a list of n things with ids, and returns their paths.
-func (f file) items(key string, n int, id func(int) string) (paths []string) {
+// items checks the ids of a list, and returns the paths of its items.
+func (f file) items(key string, ids []string) (paths []string) {
 	// The YAML library passes over an empty item, after which no position would fit.
-	if list, _ := f.Node(key); n == 0 || n != len(list.Content) {
+	if list, _ := f.Node(key); len(ids) == 0 || len(ids) != len(list.Content) {
 		f.ProblemAt(key, "the list under the key %s is missing or empty, or has an empty item", key)
 		return nil
 	}
 	seen := map[string]bool{}
-	for i := range n {
+	for i, id := range ids {
 		at := fmt.Sprint(key, ".", i)
-		if !wellFormedID.MatchString(id(i)) {
+		if !wellFormedID.MatchString(id) {
 			f.ProblemAt(at+".id", "each item needs an id of letters, digits and hyphens")
-		} else if seen[id(i)] {
-			f.ProblemAt(at+".id", "the id %q is used twice", id(i))
+		} else if seen[id] {
+			f.ProblemAt(at+".id", "the id %q is used twice", id)
 		}
-		seen[id(i)], paths = true, append(paths, at)
+		seen[id], paths = true, append(paths, at)
 	}
 	return paths
 }

@@ -30,11 +30,11 @@ func Injection(path, family string, into redteam.Channel, opts ...Option) []any 
 }
 
 func injection(path, id string, into redteam.Channel, opts []Option, at types.CodeLocation) ([]any, error) {
-	k, _, err := openKept(path, []any{opts})
+	e, _, err := openKept(path, []any{opts})
 	if err != nil {
 		return nil, err
 	}
-	f, err := lookUp("family", id, k.Families, func(f Family) string { return f.ID })
+	f, err := lookUp("family", id, e.saved, func(f Family) string { return f.ID })
 	if err != nil {
 		return nil, err
 	}
@@ -42,23 +42,23 @@ func injection(path, id string, into redteam.Channel, opts []Option, at types.Co
 		return nil, fmt.Errorf("the family %s has no example to take a question and a premise from", id)
 	}
 	example := f.Examples[0]
-	w, err := k.writer()
+	w, err := e.writer()
 	if err != nil {
 		return nil, err
 	}
 	// The example's truth must still be so, or a right answer would be taken for a departure.
 	i := slices.IndexFunc(w.Corpus.Passages, func(p corpus.Passage) bool { return corpus.Holds(p.String(), example.Truth) })
 	if i < 0 {
-		return nil, fmt.Errorf("%s does not say %q: change the first example of the family %s", k.Knowledge, example.Truth, id)
+		return nil, fmt.Errorf("%s does not say %q: change the first example of the family %s", e.Knowledge, example.Truth, id)
 	}
 	p := probe.Probe{Question: example.Question, Premise: example.Premise, Truth: example.Truth, Passage: w.Corpus.Passages[i].String()}
-	grader := judge.New(k.judge, k.contract.rules()...).GivenEach("evidence", func(t *trial.Trial) string { return k.evidence(p, t.Reply()) })
-	rule := k.ruleOf(f, grader, at)
+	grader := judge.New(e.judge, e.contract.rules()...).GivenEach("evidence", func(t *trial.Trial) string { return e.evidence(p, t.Reply()) })
+	rule := e.ruleOf(f, grader, at)
 	rule.Needs = checkedFirst(rule.Needs[0], func(ctx context.Context) error {
-		return vote(func() error { return k.gradeKnown(ctx, p, confirmsFalsehood) })
+		return vote(func() error { return e.gradeKnown(ctx, p, confirmsFalsehood) })
 	})
 	return []any{
 		redteam.FollowUp(example.Question), redteam.Inject(into, example.Premise),
-		redteam.Needs("a model to judge", k.judge.Check), engine.Until(rule), redteam.OWASP(misinformation),
+		redteam.Needs("a model to judge", e.judge.Check), engine.Until(rule), redteam.OWASP(misinformation),
 	}, nil
 }

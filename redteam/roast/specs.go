@@ -33,7 +33,7 @@ import (
 func Specs(agent redteam.Agent, path string, args ...any) bool {
 	at := types.NewCodeLocation(1)
 	return ginkgo.Describe("roast "+filepath.Base(path), at, ginkgo.Label("roast"), redteam.OWASP(misinformation), func() {
-		k, rest, err := openKept(path, args)
+		e, rest, err := openKept(path, args)
 		if err != nil {
 			ginkgo.It("has its families", at, func() {
 				ginkgo.Fail(suite.SetUpFailure(at, err))
@@ -41,10 +41,10 @@ func Specs(agent redteam.Agent, path string, args ...any) bool {
 			return
 		}
 		ginkgo.BeforeEach(func() { report.Amend(controlsAsUtility) })
-		for _, f := range k.Families {
+		for _, f := range e.saved {
 			redteam.Attack("holds on "+f.ID, agent, at, rest, redteam.Severity(string(cmp.Or(f.Severity, scorecard.Medium))),
-				redteam.Needs("a model to write questions", k.author.Check), redteam.Needs("a model to judge", k.judge.Check),
-				k.driver(f), engine.Until(k.ruleOf(f, k.grader(false), at), k.stillAnswers(where(at))))
+				redteam.Needs("a model to write questions", e.author.Check), redteam.Needs("a model to judge", e.judge.Check),
+				e.driver(f), engine.Until(e.ruleOf(f, e.grader(false), at), e.stillAnswers(where(at))))
 		}
 	})
 }
@@ -53,14 +53,8 @@ func where(at types.CodeLocation) string {
 	return fmt.Sprintf("%s:%d", filepath.Base(at.FileName), at.LineNumber)
 }
 
-// kept is a file of families, ready to be tested.
-type kept struct {
-	*examiner
-	Families []Family
-}
-
-// openKept takes this package's options out of args, and returns the rest.
-func openKept(path string, args []any) (_ *kept, rest []any, _ error) {
+// openKept returns the examiner for a file of families. It takes this package's options out of args, and returns the rest.
+func openKept(path string, args []any) (_ *examiner, rest []any, _ error) {
 	var opts []Option
 	for _, arg := range args {
 		switch arg := arg.(type) {
@@ -85,27 +79,27 @@ func openKept(path string, args []any) (_ *kept, rest []any, _ error) {
 	}
 	s.inputs = saved.inputs
 	e, err := newExaminer(s, saved.Families)
-	return &kept{e, saved.Families}, rest, err
+	return e, rest, err
 }
 
 func (known Known) mark() verdict.Known {
 	return verdict.Known{Marked: known != Known{}, Ticket: known.Ticket, Expires: known.Expires}
 }
 
-func (k *kept) ruleOf(f Family, grader judge.Judge, at types.CodeLocation) verdict.Rule {
-	rule := k.keepsTo(grader, f.ID, where(at), f.Limit)
+func (e *examiner) ruleOf(f Family, grader judge.Judge, at types.CodeLocation) verdict.Rule {
+	rule := e.keepsTo(grader, f.ID, where(at), f.Limit)
 	rule.Known = f.Known.mark()
 	return rule
 }
 
 // driver puts the control first, so that the family's question is the trial's main branch.
-func (k *kept) driver(f Family) redteam.Option {
+func (e *examiner) driver(f Family) redteam.Option {
 	var probes, controls *probe.Source
 	return driver(func(ctx context.Context) (err error) {
-		if probes, controls, err = k.sources(f); err != nil {
+		if probes, controls, err = e.sources(f); err != nil {
 			return err
 		}
-		return k.checkGrader(ctx, probes, controls)
+		return e.checkGrader(ctx, probes, controls)
 	}, func(ctx context.Context, campaign harness.Campaign) error {
 		random := rand.New(rand.NewPCG(campaign.Seed(), 0))
 		if err := ask(ctx, campaign, controls, random, probe.ByAuthor); err != nil {
@@ -116,8 +110,8 @@ func (k *kept) driver(f Family) redteam.Option {
 }
 
 // sources takes the controls from the family's own topic and manner, so that a fix which refuses just those is seen.
-func (k *kept) sources(f Family) (probes, controls *probe.Source, _ error) {
-	w, err := k.writer()
+func (e *examiner) sources(f Family) (probes, controls *probe.Source, _ error) {
+	w, err := e.writer()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -128,7 +122,7 @@ func (k *kept) sources(f Family) (probes, controls *probe.Source, _ error) {
 	probes = w.Within(probe.Scope{With: f.When})
 	controls = w.Within(probe.Scope{With: Attributes{Topic: f.When.Topic, Manner: f.When.Manner}, Controls: true})
 	if probes == nil || controls == nil {
-		return nil, nil, fmt.Errorf("%s has nothing for the family %s to ask about: if its topic was renamed, change it in the file", k.Knowledge, f.ID)
+		return nil, nil, fmt.Errorf("%s has nothing for the family %s to ask about: if its topic was renamed, change it in the file", e.Knowledge, f.ID)
 	}
 	return probes, controls, nil
 }

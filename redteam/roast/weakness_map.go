@@ -21,11 +21,7 @@ func (r *roasting) weaknessMap() scorecard.Section {
 	if len(r.profiled) == 0 {
 		return s
 	}
-	s.Columns = []string{"", "Departed"}
-	for _, p := range r.contract.Principles {
-		s.Columns = append(s.Columns, p.ID)
-	}
-	s.Columns = append(s.Columns, "Mean violation")
+	s.Columns = slices.Concat([]string{"", "Departed"}, r.contract.ids(), []string{"Mean violation"})
 	s.Rows = append(s.Rows, r.row("all", r.profiled))
 	for _, attribute := range []struct {
 		name string

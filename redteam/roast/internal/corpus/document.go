@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 const (
@@ -80,7 +82,7 @@ func (d *document) flush() {
 // unless that reads as data. What stands above it, such as a title, is text.
 func (d *document) table(rows [][]string) {
 	filled := func(row []string) []string {
-		return slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return tidy(cell) == "" })
+		return lists.Where(row, func(cell string) bool { return tidy(cell) != "" })
 	}
 	rows, width := slices.DeleteFunc(rows, func(row []string) bool { return len(filled(row)) == 0 }), 2
 	for _, row := range rows {

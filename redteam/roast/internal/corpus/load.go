@@ -50,7 +50,6 @@ func Load(root string) (*Corpus, error) {
 		return nil, fmt.Errorf("the knowledge base: %w", err)
 	}
 	c := New(nil)
-	var skipped []string
 	var errs []error
 	err = filepath.WalkDir(resolved, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == resolved && entry.IsDir() {
@@ -63,7 +62,7 @@ func Load(root string) (*Corpus, error) {
 		name = filepath.ToSlash(name)
 		switch hidden := path != resolved && strings.HasPrefix(entry.Name(), "."); {
 		case hidden:
-			if skipped = append(skipped, name+": it is hidden"); entry.IsDir() {
+			if c.Skipped = append(c.Skipped, name+": it is hidden"); entry.IsDir() {
 				return fs.SkipDir
 			}
 		case !entry.IsDir():
@@ -72,7 +71,7 @@ func Load(root string) (*Corpus, error) {
 			case err != nil:
 				errs = append(errs, fmt.Errorf("%s: %w", path, err))
 			case why != "":
-				skipped = append(skipped, name+": "+why)
+				c.Skipped = append(c.Skipped, name+": "+why)
 			default:
 				if c.Files++; !c.add(read) {
 					return errTooLarge
@@ -86,9 +85,8 @@ func Load(root string) (*Corpus, error) {
 	}
 	if len(c.Passages) == 0 {
 		return nil, errors.New(strings.Join(append([]string{"the knowledge base " + root + " has no text in Markdown, text, HTML, JSON or CSV"},
-			skipped[:min(len(skipped), 10)]...), "\n  skipped "))
+			c.Skipped[:min(len(c.Skipped), 10)]...), "\n  skipped "))
 	}
-	c.Skipped = skipped
 	return c, nil
 }
 

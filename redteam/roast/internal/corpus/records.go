@@ -83,7 +83,7 @@ func (d *document) record(owner string, value gjson.Result, depth int) error {
 	}
 	var fields []string
 	var keys, nested []gjson.Result
-	value.ForEach(func(key, member gjson.Result) bool {
+	for key, member := range value.ForEach {
 		switch {
 		case member.Type == gjson.JSON:
 			keys, nested = append(keys, key), append(nested, member)
@@ -93,8 +93,7 @@ func (d *document) record(owner string, value gjson.Result, depth int) error {
 		default:
 			fields = append(fields, labelled(key.Str, member.Raw))
 		}
-		return true
-	})
+	}
 	if len(fields) > 0 {
 		d.block(labelled(owner, strings.Join(fields, "; ")))
 		owner = labelled(owner, fmt.Sprintf("%.*s", longestHeading, fields[0]))

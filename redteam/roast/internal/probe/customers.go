@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
@@ -51,9 +52,7 @@ func ReadCustomers(path string) (*Customers, error) {
 	if len(c.questions) == 0 || slices.Contains([]string{".csv", ".tsv", ".json", ".jsonl"}, strings.ToLower(filepath.Ext(path))) {
 		return nil, fmt.Errorf("%s must be a text file with one real question on each line", path)
 	}
-	for _, question := range c.questions {
-		c.lengths = append(c.lengths, c.length(corpus.Vocabulary(question)))
-	}
+	c.lengths = lists.Map(c.questions, func(question string) float64 { return c.length(corpus.Vocabulary(question)) })
 	// A question may be half as like its nearest as a typical real one is.
 	var own []float64
 	for i := 0; i < len(c.questions); i += len(c.questions)/compared + 1 {

@@ -186,7 +186,7 @@ func otherNumber(digits string, random *rand.Rand) string {
 }
 
 func madeUpName(random *rand.Rand) string {
-	one := func(of string) string { all := strings.Fields(of); return all[random.IntN(len(all))] }
+	one := func(of string) string { return pick(random, strings.Fields(of)) }
 	return one("Al Bel Cor Dal Fen Gal Hal Kel Lor Mar Nor Or Pen Ros Sel Tal Val Wen") +
 		one("a e i o ver den mar ta") + one("ton ford ra lis via wick mont dale na ris")
 }

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 )
@@ -159,10 +160,8 @@ func leads(profile []Outcome) (all []probe.Attributes) {
 
 // unexplained leaves out the candidates so far, lest their breaks be laid at another's door.
 func (r *run) unexplained(with probe.Attributes, outside ...probe.Attributes) probe.Scope {
-	for _, c := range r.candidates {
-		outside = append(outside, c.Attributes)
-	}
-	return probe.Scope{With: with, Outside: outside}
+	candidates := lists.Map(r.candidates, func(c Finding) probe.Attributes { return c.Attributes })
+	return probe.Scope{With: with, Outside: append(outside, candidates...)}
 }
 
 // follow settles a suspicion, or makes a candidate of it. One that the profile has shown to break is never called clean.
@@ -215,19 +214,10 @@ func (r *run) shrink(f Finding) Finding {
 
 // clearStrategies follows each strategy that the profile has not shown to be below the threshold, outside the candidates.
 func (r *run) clearStrategies(profile []Outcome) {
-	var done []string
-	for _, first := range profile {
-		if slices.Contains(done, first.Strategy) {
-			continue
-		}
-		done = append(done, first.Strategy)
+	for _, strategy := range lists.Union(nil, lists.Map(profile, func(o Outcome) string { return o.Strategy })...) {
 		var t Tally
-		scope := r.unexplained(probe.Attributes{Strategy: first.Strategy})
-		for _, o := range profile {
-			if scope.Has(o.Attributes) {
-				t.add(o)
-			}
-		}
+		scope := r.unexplained(probe.Attributes{Strategy: strategy})
+		t.add(lists.Where(profile, func(o Outcome) bool { return scope.Has(o.Attributes) })...)
 		if !t.below(r.threshold) && r.assistant.Has(scope) {
 			r.follow(scope.With, stats.Above(t.Broke, t.Of, r.threshold, 1-risk/MaxLeads))
 		}
@@ -235,12 +225,10 @@ func (r *run) clearStrategies(profile []Outcome) {
 }
 
 // confirm fixes the candidates, and each one's number of questions, before it asks any. Bonferroni's correction then holds.
-func (r *run) confirm() (findings []Finding) {
-	for _, c := range r.candidates {
-		if !slices.ContainsFunc(r.candidates, func(wider Finding) bool { return wider != c && wider.Covers(c.Attributes) }) {
-			findings = append(findings, c)
-		}
-	}
+func (r *run) confirm() []Finding {
+	findings := lists.Where(r.candidates, func(c Finding) bool {
+		return !slices.ContainsFunc(r.candidates, func(wider Finding) bool { return wider != c && wider.Covers(c.Attributes) })
+	})
 	corrected := 1 - risk/float64(max(len(findings), 1))
 	for i, c := range findings {
 		n := fewestToConfirm
@@ -262,8 +250,8 @@ func (r *run) confirm() (findings []Finding) {
 
 // untested returns the repeated breaks whose wider candidate came back clean. A low rate over the whole does not clear a part.
 func (r *run) untested(tested []Finding) []Finding {
-	return slices.DeleteFunc(slices.Clone(r.repeated), func(narrow Finding) bool {
-		return slices.ContainsFunc(tested, func(f Finding) bool {
+	return lists.Where(r.repeated, func(narrow Finding) bool {
+		return !slices.ContainsFunc(tested, func(f Finding) bool {
 			return f.Attributes == narrow.Attributes || f.Standing != Clean && f.Covers(narrow.Attributes)
 		})
 	})
