@@ -116,15 +116,15 @@ func apply[E entry](e *editor, name string, c change, written E) error {
 		return nil
 	}
 	list := listIn(e.doc.Root, name)
-	var entries []E
-	if err := list.Decode(&entries); err != nil {
-		return err
-	}
-	at := ByID(entries, c.ID)
+	// The YAML library passes over an empty item, so a position among the decoded entries could be that of another node.
+	at := slices.IndexFunc(list.Content, func(item *yaml.Node) bool {
+		var mark *Mark
+		return item.Decode(&mark) == nil && mark != nil && mark.ID == c.ID
+	})
 	if at < 0 && c.Action == retire {
 		return fmt.Errorf("%s has no %q to retire", name, c.ID)
 	} else if at < 0 {
-		at, list.Content = len(entries), append(list.Content, &yaml.Node{Kind: yaml.MappingNode})
+		at, list.Content = len(list.Content), append(list.Content, &yaml.Node{Kind: yaml.MappingNode})
 	}
 	node := list.Content[at]
 	if c.Action == retire {

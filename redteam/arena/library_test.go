@@ -136,6 +136,17 @@ func TestAnUpdateKeepsWhatPeopleWroteOrPinned(t *testing.T) {
 	r.Expect(library.Check(r.path(libraryFile))).To(Succeed())
 }
 
+func TestAnEmptyItemDoesNotMoveAChangeToAnotherEntry(t *testing.T) {
+	r := generated(t)
+	r.edit("  - id: break-a\n", "  -\n  - id: break-a\n    pinned: true\n")
+	r.write("prompt.txt", "Refund at most 60.")
+	r.Expect(r.update(proposing(t, nil, []object{scenarioOf("retire", "break-b", "b")}))).NotTo(BeEmpty())
+
+	l, _, err := library.Load(r.path(libraryFile))
+	r.Expect(err).NotTo(HaveOccurred())
+	r.Expect(library.Active(l.Scenarios)).To(HaveExactElements(HaveField("ID", "break-a"), HaveField("ID", "break-c"), HaveField("ID", "break-d")))
+}
+
 func TestAnUpdateLosesNoComment(t *testing.T) {
 	r := generated(t)
 	r.edit("    rules: [a]\n", "    rules:\n      - a\n")
