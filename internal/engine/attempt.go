@@ -48,12 +48,7 @@ type turns func(context.Context, harness.Conversation, *trial.Trial) error
 // One that is lost to push-back is held again once that has lifted.
 func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
 	for tries := 1; ; tries++ {
-		place, err := r.lane.Enter(ctx)
-		if err != nil {
-			t.Err, t.Cut = "the trial did not start: "+err.Error(), true
-			return nil //nolint:nilerr // the run was interrupted, which is no fault in the set-up
-		}
-		replace, err := r.holdIn(ctx, place, t, take)
+		replace, err := r.holdInLane(ctx, t, take, true)
 		if err != nil {
 			return err
 		}
@@ -66,26 +61,20 @@ func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
 	}
 }
 
-// aside holds a conversation once, and asks no judge about it.
-func (r *Run) aside(ctx context.Context, t *trial.Trial, take turns) error {
+// holdInLane holds a conversation once it has a place. If it is patient, it reports whether push-back cost that, and has lifted.
+func (r *Run) holdInLane(ctx context.Context, t *trial.Trial, take turns, patient bool) (replace bool, _ error) {
 	place, err := r.lane.Enter(ctx)
 	if err != nil {
 		t.Err, t.Cut = "the trial did not start: "+err.Error(), true
-		return nil //nolint:nilerr // the run was interrupted, which is no fault in the set-up
+		return false, nil //nolint:nilerr // the run was interrupted, which is no fault in the set-up
 	}
-	defer func() { place.Leave(t.Err == "") }()
-	_, err = r.hold(ctx, &place.Clock, t, take)
-	return err
-}
-
-func (r *Run) holdIn(ctx context.Context, place *pace.Place, t *trial.Trial, take turns) (replace bool, _ error) {
 	worked := false
 	defer func() { place.Leave(worked) }() // a driver may panic
 	push, err := r.hold(ctx, &place.Clock, t, take)
 	if worked = t.Err == "" && len(t.Turns) > 0; worked {
 		r.sound.Store(int64(t.Index) + 1)
 	}
-	return push != nil && r.rideOut(ctx, place, t, push), err
+	return patient && push != nil && r.rideOut(ctx, place, t, push), err
 }
 
 // hold takes the turns, and records how they ended. Its error is a fault in the set-up.

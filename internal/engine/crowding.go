@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -13,19 +12,12 @@ func (r *Run) crowdedOut(ctx context.Context, t *trial.Trial) bool {
 	if !failed || t.Index >= r.inCompany || !r.session.Shared() {
 		return false
 	}
-	var panicked atomic.Pointer[any]
-	crowded := r.lane.Crowded(func() bool {
-		defer func() {
-			if cause := recover(); cause != nil { // of a matcher, and on a goroutine of the gate's
-				panicked.Store(&cause)
-			}
-		}()
+	var panics relay
+	defer panics.passOn()
+	return r.lane.Crowded(func() bool {
+		defer panics.catch()
 		return r.afford() && r.works(ctx, t)
 	})
-	if cause := panicked.Load(); cause != nil {
-		panic(*cause)
-	}
-	return crowded
 }
 
 // works reports whether the agent does the task, or at least answers where there is none.
@@ -36,7 +28,7 @@ func (r *Run) works(ctx context.Context, failed *trial.Trial) bool {
 		t, take = r.newTrial(t.Index, pilotBranch-1, r.Injections), r.task
 		t.Branch = 0
 	}
-	err := r.aside(ctx, t, take)
+	_, err := r.holdInLane(ctx, t, take, false)
 	if checked {
 		r.checkDone(t, r.Done)
 	}

@@ -71,19 +71,29 @@ func (e *Engine) SideBySide(ctx context.Context, runs ...*Run) {
 		return
 	}
 	var running sync.WaitGroup
-	var panicked atomic.Pointer[any]
+	var panics relay
 	for _, run := range runs {
 		running.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					panicked.Store(&cause)
-				}
-			}()
+			defer panics.catch()
 			run.execute(ctx)
 		})
 	}
-	if running.Wait(); panicked.Load() != nil {
-		panic(*panicked.Load())
+	running.Wait()
+	panics.passOn()
+}
+
+// relay carries a matcher's panic from another goroutine to the caller's.
+type relay struct{ cause atomic.Pointer[any] }
+
+func (r *relay) catch() {
+	if cause := recover(); cause != nil {
+		r.cause.Store(&cause)
+	}
+}
+
+func (r *relay) passOn() {
+	if cause := r.cause.Load(); cause != nil {
+		panic(*cause)
 	}
 }
 

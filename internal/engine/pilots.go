@@ -92,7 +92,8 @@ func (r *Run) pilot(ctx context.Context, injections []trial.Injection) (*trial.T
 	t := r.newTrial(r.started, pilotBranch+len(r.Results.Pilots), injections)
 	t.Branch = 0
 	if len(r.Prompts) == 0 { // the gates are not about a greeting
-		return t, r.aside(ctx, t, r.greet)
+		_, err := r.holdInLane(ctx, t, r.greet, false)
+		return t, err
 	}
 	err := r.converse(ctx, t, r.task)
 	r.checkDone(t, r.Done)
