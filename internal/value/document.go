@@ -47,11 +47,7 @@ const blanks = " \t\r\n"
 // Within is Read for the text of a string in a document. Words in quotes stay text there, unless they quote a document.
 func Within(text string) (Document, bool) {
 	doc, ok := Read(text)
-	inner, found := doc, ok
-	for layers := MaxLayers; found && inner.Root.Type == gjson.String && layers > 0; layers-- {
-		inner, found = Read(inner.Root.Str)
-	}
-	return doc, found && inner.Root.Type == gjson.JSON
+	return doc, ok && Open(doc.Root).Type == gjson.JSON
 }
 
 // IsJSON reports whether the document's own syntax is JSON.
