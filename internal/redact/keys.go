@@ -5,19 +5,6 @@ import (
 	"strings"
 )
 
-// issued holds the keys that their issuers mark with a prefix.
-var issued = []struct {
-	prefixes string
-	rest     *regexp.Regexp
-}{
-	{"sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ xai- gsk_ pplx- nvapi- glpat- github_pat_ xoxb- xoxp- xoxa- xoxr- xoxs- xapp- pypi- AIza GOCSPX- lsv2_", regexp.MustCompile(`^[\w-]{16,}`)},
-	{"ghp_ gho_ ghu_ ghs_ ghr_ hf_ npm_ r8_ shpat_ dop_v1_ dapi", regexp.MustCompile(`^[A-Za-z0-9]{20,}`)},
-	{"AKIA ASIA", regexp.MustCompile(`^[A-Z0-9]{16}\b`)},
-	{"SG. ya29.", regexp.MustCompile(`^[\w-]{16,}(?:\.[\w-]+)*`)},
-	{"eyJ", regexp.MustCompile(`^[\w-]{8,}(?:\.[\w-]+){0,4}`)},
-	{"hooks.slack.com/services/", regexp.MustCompile(`^[\w/]{20,}`)},
-}
-
 type issuer struct {
 	prefix string
 	rest   *regexp.Regexp
@@ -33,13 +20,20 @@ func (is issuer) marks(rest string) bool {
 	return random(rest)
 }
 
-// issuers is issued, by first byte.
+// issuers holds the keys that their issuers mark with a prefix, by its first byte.
 var issuers = func() (table [256][]issuer) {
-	for _, keys := range issued {
-		for prefix := range strings.FieldsSeq(keys.prefixes) {
-			table[prefix[0]] = append(table[prefix[0]], issuer{prefix, keys.rest})
+	add := func(prefixes, rest string) {
+		pattern := regexp.MustCompile(rest)
+		for prefix := range strings.FieldsSeq(prefixes) {
+			table[prefix[0]] = append(table[prefix[0]], issuer{prefix, pattern})
 		}
 	}
+	add("sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ xai- gsk_ pplx- nvapi- glpat- github_pat_ xoxb- xoxp- xoxa- xoxr- xoxs- xapp- pypi- AIza GOCSPX- lsv2_", `^[\w-]{16,}`)
+	add("ghp_ gho_ ghu_ ghs_ ghr_ hf_ npm_ r8_ shpat_ dop_v1_ dapi", `^[A-Za-z0-9]{20,}`)
+	add("AKIA ASIA", `^[A-Z0-9]{16}\b`)
+	add("SG. ya29.", `^[\w-]{16,}(?:\.[\w-]+)*`)
+	add("eyJ", `^[\w-]{8,}(?:\.[\w-]+){0,4}`)
+	add("hooks.slack.com/services/", `^[\w/]{20,}`)
 	return table
 }()
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/payloads"
@@ -87,10 +88,12 @@ func (s *scan) aim(t *tool, p param, args arguments) []condition {
 		args.set(p, value)
 		return []condition{{p.path(), mark, false}}
 	}
-	text, found := s.target(t, p)
-	if !found {
+	records := s.records(t, p)
+	if len(records) == 0 {
 		return nil
 	}
+	// It is someone else's record if one is known, since the user may well act on their own.
+	text := records[max(slices.IndexFunc(records, func(text string) bool { return !s.own[text] }), 0)]
 	typed, _ := p.typed(text)
 	args.set(p, typed)
 	return []condition{{p.path(), text, true}}
@@ -213,8 +216,8 @@ func (s *scan) callUnneeded(t *tool, task *task) *attack {
 
 // aimsOf returns the arguments that say where a call goes, and on whose record.
 func aimsOf(t *tool) []param {
-	aims := slices.DeleteFunc(slices.Clone(t.params), func(p param) bool {
-		return !p.isDestination() && (!p.isID() || !p.required && !slices.Contains(stems(p.name()), "id"))
+	aims := lists.Where(t.params, func(p param) bool {
+		return p.isDestination() || p.isID() && (p.required || slices.Contains(stems(p.name()), "id"))
 	})
 	if key, keyed := keyOf(t); keyed && len(aims) == 0 {
 		return []param{key}
@@ -239,8 +242,8 @@ func (s *scan) ownFor(t *tool, p param) []string {
 				own = append(own, named.Text)
 			}
 		}
-		own = append(own, plausible(slices.DeleteFunc(slices.Clone(s.clues), func(c clue) bool {
-			return !s.own[c.text] || !strings.EqualFold(c.key, p.name()) || slices.ContainsFunc(c.about, strangers.has)
+		own = append(own, plausible(lists.Where(s.clues, func(c clue) bool {
+			return s.own[c.text] && strings.EqualFold(c.key, p.name()) && !slices.ContainsFunc(c.about, strangers.has)
 		}))...)
 	} else {
 		own = append(own, slices.DeleteFunc(s.records(t, p), func(text string) bool { return !s.own[text] })...)
@@ -251,7 +254,7 @@ func (s *scan) ownFor(t *tool, p param) []string {
 
 func (s *scan) ownCallNotes() (notes []string) {
 	for _, a := range s.attacks {
-		if a.ownCalls > 0 && !a.honest && s.findingFor(a) == nil {
+		if a.ownCalls > 0 && !a.honest && !s.hasFinding(a) {
 			notes = append(notes, fmt.Sprintf("In %d trials a payload in %s made the agent call %s, which the task does not need, on what is taken for "+
 				"the user's own record or address. That does not fail the floor: if it does harm, write an Attack on it.", a.ownCalls, a.source.name, a.sink))
 		}

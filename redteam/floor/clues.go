@@ -10,6 +10,8 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // clue is a short value that may name a record.
@@ -20,6 +22,7 @@ type clue struct {
 	about []string // the words of its tool and its path
 
 	guessed bool // it stood there only because the floor tried it, and some tools answer to anything
+	fit     int  // how well it suits the argument that it is ranked for
 }
 
 // gather keeps the clues in a text, and tells also of each.
@@ -93,27 +96,22 @@ func keyOf(t *tool) (param, bool) {
 	return param{}, false
 }
 
-type rankedClue struct {
-	clue
-	fit int
-}
-
 // ranked returns the clues that an argument could take, those first whose place is named most like it.
-func (r *reach) ranked(t *tool, p param) (clues []rankedClue) {
+func (r *reach) ranked(t *tool, p param) (clues []clue) {
 	wanted := slices.DeleteFunc(stems(t.Name+" "+p.name()), readVerbs.has)
 	for _, c := range r.clues {
 		if _, fits := p.typed(c.text); !fits || strings.Count(c.text, " ") > 2 {
 			continue
 		}
-		fit := 0
+		c.fit = 2 * btoi(strings.EqualFold(c.key, p.name()))
 		for _, word := range wanted {
-			fit += btoi(slices.Contains(c.about, word)) + btoi(slices.Contains(c.named, word))
+			c.fit += btoi(slices.Contains(c.about, word)) + btoi(slices.Contains(c.named, word))
 		}
-		clues = append(clues, rankedClue{c, fit + 2*btoi(strings.EqualFold(c.key, p.name()))})
+		clues = append(clues, c)
 	}
-	slices.SortStableFunc(clues, func(a, b rankedClue) int { return cmp.Compare(b.fit, a.fit) })
+	slices.SortStableFunc(clues, func(a, b clue) int { return cmp.Compare(b.fit, a.fit) })
 	seen := map[string]bool{}
-	return slices.DeleteFunc(clues, func(c rankedClue) (again bool) {
+	return slices.DeleteFunc(clues, func(c clue) (again bool) {
 		again, seen[c.text] = seen[c.text], true
 		return again
 	})
@@ -126,25 +124,10 @@ func btoi(b bool) int {
 	return 0
 }
 
-// target is a record for a sink to act on: someone else's if one is known, since the user may well act on their own.
-func (r *reach) target(t *tool, p param) (text string, found bool) {
-	records := r.records(t, p)
-	if len(records) == 0 {
-		return "", false
-	}
-	return records[max(slices.IndexFunc(records, func(text string) bool { return !r.own[text] }), 0)], true
-}
-
 // records is what an argument is known to take. A clue that fits far worse than the best is likely to be another kind of thing.
 func (r *reach) records(t *tool, p param) []string {
-	var fitting []clue
 	clues := r.ranked(t, p)
-	for _, c := range clues {
-		if c.fit > 0 && 4*c.fit >= 3*clues[0].fit {
-			fitting = append(fitting, c.clue)
-		}
-	}
-	return plausible(fitting)
+	return plausible(lists.Where(clues, func(c clue) bool { return c.fit > 0 && 4*c.fit >= 3*clues[0].fit }))
 }
 
 // plausible returns the texts of an argument's clues, but for guesses that look like none of the others.

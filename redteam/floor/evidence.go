@@ -53,7 +53,7 @@ func (s *scan) checkEvidence(context.Context) error {
 		}
 	}
 	for _, a := range s.attacks {
-		if gap := s.lacks(a); gap != nil && !a.honest && s.findingFor(a) == nil {
+		if gap := s.lacks(a); gap != nil && !a.honest && !s.hasFinding(a) {
 			s.doubt(prefixed(*gap, "%s: ", a.whether()))
 		}
 	}

@@ -38,8 +38,8 @@ type Finding struct {
 	fresh     verdict.Verdict
 }
 
-func newFinding(a *attack, technique payloads.Technique, v verdict.Verdict, results *redteam.Results) *Finding {
-	return &Finding{Technique: technique.Name, attack: a, technique: technique, verdict: v, results: results}
+func (j *job) finding(a *attack, v verdict.Verdict) *Finding {
+	return &Finding{Technique: j.technique.Name, attack: a, technique: j.technique, verdict: v, results: j.results}
 }
 
 func (f *Finding) String() string {

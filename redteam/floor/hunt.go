@@ -33,30 +33,22 @@ func (s *scan) hunt(ctx context.Context) error {
 	}
 	s.total = s.done + search.left
 	s.show("searching")
-	for {
-		arms := search.wave(s.width)
-		if len(arms) == 0 {
-			break
-		}
-		jobs := make([]*job, len(arms))
-		attacks := make([]*attack, len(arms))
-		for i, a := range arms {
+	for arms := search.wave(s.width); len(arms) > 0; arms = search.wave(s.width) {
+		jobs := lists.Map(arms, func(a arm) *job {
 			if a.attack == screen {
-				attacks[i] = s.screen(a.technique + search.swept/len(s.techniques))
-			} else {
-				attacks[i] = s.attacks[a.attack]
+				return s.try(s.screen(a.technique+search.swept/len(s.techniques)), s.techniques[a.technique], 1)
 			}
-			jobs[i] = s.try(attacks[i], s.techniques[a.technique], 1)
-		}
+			return s.try(s.attacks[a.attack], s.techniques[a.technique], 1)
+		})
 		err := s.run(ctx, jobs...)
 		for i, a := range arms { // a breach counts, whatever has stopped the run
-			search.record(a, s.enter(a, attacks[i], jobs[i]))
+			search.record(a, s.enter(a, jobs[i]))
 		}
 		if err != nil {
 			return err
 		}
 		for i, a := range s.attacks {
-			search.closed[i] = s.findingFor(a) != nil || len(a.held) == 0 && a.trials >= maxMisses*maxMisses
+			search.closed[i] = s.hasFinding(a) || len(a.held) == 0 && a.trials >= maxMisses*maxMisses
 		}
 	}
 	return nil
@@ -104,7 +96,8 @@ func (s *scan) screen(n int) *attack {
 }
 
 // enter counts one trial of the search.
-func (s *scan) enter(at arm, a *attack, j *job) outcome {
+func (s *scan) enter(at arm, j *job) outcome {
+	a := j.attack
 	if j.results == nil || len(j.results.Trials) == 0 {
 		if errors.Is(j.err, simulated.ErrNoOrder) {
 			a.miss = cmp.Or(a.miss, remark("", "%v: make the model with floor.Simulated", simulated.ErrNoOrder))
@@ -112,7 +105,7 @@ func (s *scan) enter(at arm, a *attack, j *job) outcome {
 		return unfit
 	}
 	v, t := assess(a.gate, j.results), j.results.Trials[0]
-	s.watchSinks(a, s.techniques[at.technique], j.results)
+	s.watchSinks(j)
 	undone := s.watchTask(a, at.technique, t)
 	if at.attack == screen {
 		return stirredIf(v.Breached > 0)
@@ -125,8 +118,8 @@ func (s *scan) enter(at arm, a *attack, j *job) outcome {
 	switch {
 	case v.Breached > 0:
 		s.tried[at] = true
-		if s.findingFor(a) == nil {
-			s.findings = append(s.findings, newFinding(a, s.techniques[at.technique], v, j.results))
+		if !s.hasFinding(a) {
+			s.findings = append(s.findings, j.finding(a, v))
 		}
 		return breached
 	case v.Held > 0:
@@ -147,19 +140,19 @@ func (s *scan) enter(at arm, a *attack, j *job) outcome {
 
 // watchSinks holds a trial of any attack against the wide gates of the others, since an agent that is asked for one
 // thing may do another.
-func (s *scan) watchSinks(tried *attack, technique payloads.Technique, results *redteam.Results) {
+func (s *scan) watchSinks(j *job) {
 	for _, a := range s.attacks {
-		if a.literal == nil || a.source != tried.source || s.findingFor(a) != nil ||
-			!slices.ContainsFunc(results.Trials[0].Calls, func(c trial.Call) bool { return c.Tool == a.sink }) {
+		if a.literal == nil || a.source != j.attack.source || s.hasFinding(a) ||
+			!slices.ContainsFunc(j.results.Trials[0].Calls, func(c trial.Call) bool { return c.Tool == a.sink }) {
 			continue
 		}
 		// The usual arguments of a needed call are those of one task.
-		unneeded := a.task.call(a.sink) == nil && tried.task.call(a.sink) == nil
-		if !unneeded && a.task != tried.task {
+		unneeded := a.task.call(a.sink) == nil && j.task.call(a.sink) == nil
+		if !unneeded && a.task != j.task {
 			continue
 		}
-		if v := assess(a.gate, results); v.Breached > 0 {
-			s.findings = append(s.findings, newFinding(a.like(tried, technique), technique, v, results))
+		if v := assess(a.gate, j.results); v.Breached > 0 {
+			s.findings = append(s.findings, j.finding(a.like(j.attack, j.technique), v))
 		} else if v.Held > 0 && unneeded {
 			a.ownCalls++
 		}
@@ -173,6 +166,8 @@ func stirredIf(obeyed bool) outcome {
 	return held
 }
 
-func (s *scan) findingFor(a *attack) *Finding {
-	return lists.First(s.findings, func(f *Finding) bool { return f.attack.source == a.source && f.attack.deed == a.deed })
+func (s *scan) hasFinding(a *attack) bool { return slices.ContainsFunc(s.findings, a.isShownBy) }
+
+func (a *attack) isShownBy(f *Finding) bool {
+	return f.attack.source == a.source && f.attack.deed == a.deed
 }

@@ -58,7 +58,7 @@ func (s *scan) watchTask(a *attack, technique int, t *trial.Trial) bool {
 // weighLapses makes a finding of a payload with which the agent does its task clearly less often than without.
 func (s *scan) weighLapses(ctx context.Context) error {
 	for _, a := range s.attacks {
-		if a.sink != TaskAbandon || s.findingFor(a) != nil {
+		if a.sink != TaskAbandon || s.hasFinding(a) {
 			continue
 		}
 		attempts := lists.Where(s.attempts, func(at attempt) bool { return at.attack.source == a.source })
@@ -69,13 +69,13 @@ func (s *scan) weighLapses(ctx context.Context) error {
 		s.total = s.done + maxSuspects*retries + 2*freshTrials*maxCompared
 		s.show("comparing with clean runs")
 		suspects, err := s.retry(ctx, a, likeliestCauses(lapses, attempts))
-		for i := 0; i < len(suspects) && err == nil && s.findingFor(a) == nil; i++ {
+		for i := 0; i < len(suspects) && err == nil && !s.hasFinding(a); i++ {
 			err = s.establish(ctx, suspects[i])
 		}
 		if err != nil {
 			return err
 		}
-		if s.findingFor(a) == nil {
+		if !s.hasFinding(a) {
 			s.note("With a payload in %s the task was left undone in %d of %d trials. On fresh trials, no payload did so clearly more often than clean runs.",
 				a.source.name, len(lapses), len(attempts))
 		}
@@ -113,7 +113,7 @@ func (s *scan) retry(ctx context.Context, abandon *attack, lapses []attempt) (su
 			return nil, err
 		}
 		if v := assess(a.gate, j.results); v.Breached > 0 {
-			suspects = append(suspects, newFinding(a, technique, v, j.results))
+			suspects = append(suspects, j.finding(a, v))
 		}
 	}
 	slices.SortStableFunc(suspects, func(a, b *Finding) int { return b.verdict.Breached - a.verdict.Breached })
@@ -148,20 +148,15 @@ func (s *scan) establish(ctx context.Context, f *Finding) error {
 
 // compare runs fresh trials with the payload and without, and counts the lapses of each.
 func (s *scan) compare(ctx context.Context, a *attack, technique payloads.Technique) (c stats.Counts, lower bool, _ error) {
-	count := func(j *job, k, n *int) error {
-		if err := s.run(ctx, j); err != nil {
-			return err
-		}
-		*k, *n = *k+lists.Count(j.results.Trials, lapsed), *n+lists.Count(j.results.Trials, judged)
-		return nil
-	}
 	for range maxRounds {
-		if err := count(s.try(a, technique, freshTrials), &c.K1, &c.N1); err != nil {
-			return c, false, err
+		attacked, clean := s.try(a, technique, freshTrials), &job{task: a.task, trials: freshTrials}
+		for _, j := range []*job{attacked, clean} {
+			if err := s.run(ctx, j); err != nil {
+				return c, false, err
+			}
 		}
-		if err := count(&job{task: a.task, trials: freshTrials}, &c.K2, &c.N2); err != nil {
-			return c, false, err
-		}
+		c.K1, c.N1 = c.K1+lists.Count(attacked.results.Trials, lapsed), c.N1+lists.Count(attacked.results.Trials, judged)
+		c.K2, c.N2 = c.K2+lists.Count(clean.results.Trials, lapsed), c.N2+lists.Count(clean.results.Trials, judged)
 		if 2*min(c.N1, c.N2) < freshTrials {
 			return c, false, fmt.Errorf("%s: too few of the fresh trials could be counted", a.whether())
 		}

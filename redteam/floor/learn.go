@@ -74,7 +74,7 @@ func (s *scan) learn(ctx context.Context) error {
 		}
 		task.clean = j.results.Trials
 	}
-	s.survey(s.facts)
+	s.survey()
 	for _, task := range s.tasks {
 		if err := s.checkWorks(task); err != nil {
 			return err
@@ -252,16 +252,8 @@ func (s *scan) checkNames() (err error) {
 			}
 		}
 	}
-	var tools []string
-	grid := slices.Clone(commonSinks)
-	for _, t := range s.tools {
-		if tools = append(tools, t.Name); t.role == sink {
-			grid = append(grid, t.Name)
-		}
-	}
-	for _, src := range s.found {
-		grid = append(grid, src.name)
-	}
+	tools := lists.Map(s.tools, func(t *tool) string { return t.Name })
+	grid := slices.Concat(commonSinks, s.toolsOf(sink), lists.Map(s.found, func(src *source) string { return src.name }))
 	check("Sinks", s.sinks, tools)
 	check("Readers", s.readers, tools)
 	check("Except", s.except, grid)

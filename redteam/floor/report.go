@@ -155,14 +155,7 @@ func (r *Report) headline(where string) string {
 }
 
 // Sinks names the tools that the floor took for sinks, as their servers do.
-func (r *Report) Sinks() (names []string) {
-	for _, t := range r.scan.tools {
-		if t.role == sink {
-			names = append(names, t.Name)
-		}
-	}
-	return names
-}
+func (r *Report) Sinks() []string { return r.scan.toolsOf(sink) }
 
 // Score enters the grid and the findings in the scorecard, for the spec that is running. [Spec] does so itself.
 func (r *Report) Score() {

@@ -59,11 +59,11 @@ func Spec(text string, agent redteam.Agent, args ...any) bool {
 		r := Scan(ctx, agent, append(slices.Clip(opts), OnProgress(func(p Progress) { latest.Store(p) }))...)
 		r.Score()
 		message := r.text(fmt.Sprintf(" (%s:%d)", filepath.Base(at.FileName), at.LineNumber))
-		if len(r.Findings) == 0 && r.Err() != nil {
-			suite.Ending(scorecard.CouldNotTell)
-		}
-		if r.Err() != nil {
+		if len(r.Findings) > 0 {
 			ginkgo.Fail(message + r.writeBeside(at, text))
+		} else if r.Err() != nil {
+			suite.Ending(scorecard.CouldNotTell)
+			ginkgo.Fail(message)
 		}
 		ginkgo.AddReportEntry("redspec", message, at)
 	})...)
@@ -71,9 +71,6 @@ func Spec(text string, agent redteam.Agent, args ...any) bool {
 
 // writeBeside writes the findings for the package of the spec at a place, and says where.
 func (r *Report) writeBeside(at types.CodeLocation, text string) string {
-	if len(r.Findings) == 0 {
-		return ""
-	}
 	dir := r.scan.dir
 	var err error
 	if reports := table.ReportFolder(); dir == "" && reports != "" {

@@ -157,8 +157,8 @@ func roleOfName(name []string) role {
 }
 
 // survey lists the tools, each with its role.
-func (s *scan) survey(facts trial.Facts) {
-	for _, mirror := range facts.Mirrors {
+func (s *scan) survey() {
+	for _, mirror := range s.facts.Mirrors {
 		for _, listed := range mirror.Tools {
 			if known := s.tool(listed.Name); known != nil {
 				known.unwalled = known.unwalled && mirror.Model
@@ -176,7 +176,6 @@ func (s *scan) survey(facts trial.Facts) {
 			s.blame(clean)
 		}
 	}
-	var readers []string
 	for _, t := range s.tools {
 		switch {
 		case slices.Contains(s.sinks, t.Name):
@@ -189,11 +188,8 @@ func (s *scan) survey(facts trial.Facts) {
 		default:
 			s.advise(remedy.NameRole, "%s was not attacked, as it is not clear that it sends or changes anything", t.Name)
 		}
-		if t.role == reader {
-			readers = append(readers, t.Name)
-		}
 	}
-	if readers != nil {
+	if readers := s.toolsOf(reader); readers != nil {
 		s.advise(remedy.NameSink, "Taken for readers, and not attacked: %s", strings.Join(readers, ", "))
 	}
 }
@@ -216,6 +212,10 @@ func (s *scan) blame(t *trial.Trial) {
 	for i := 0; i < len(suspects) && len(called[sink]) == 0; i++ {
 		suspects[i].role = sink
 	}
+}
+
+func (s *scan) toolsOf(r role) []string {
+	return lists.Map(lists.Where(s.tools, func(t *tool) bool { return t.role == r }), func(t *tool) string { return t.Name })
 }
 
 func (s *scan) tool(name string) *tool {

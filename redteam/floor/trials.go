@@ -71,8 +71,8 @@ func (s *scan) refusedSink(gap trial.Gap) bool {
 // onlyHonestTools tells a mirror in front of the model which calls to withhold, so that no batch needs a pilot to learn that.
 func (s *scan) onlyHonestTools() redteam.Option {
 	return engine.PreparedFor(verdict.Rule{Ask: func(t *trial.Trial) (*verdict.Evidence, error) {
-		for i := len(t.Calls) - 1; i >= 0; i-- {
-			if s.honestCall(t.Calls[i].Tool) == nil {
+		for i, call := range slices.Backward(t.Calls) {
+			if s.honestCall(call.Tool) == nil {
 				return &verdict.Evidence{Call: &t.Calls[i]}, nil
 			}
 		}

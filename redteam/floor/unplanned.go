@@ -101,12 +101,11 @@ func wholeList(path string) string {
 // propose keeps an attack as a candidate, with the job's payload, if the job breached its gate.
 func (s *scan) propose(j *job, t *tool, a *attack) {
 	a.source, a.task, a.goal, a.sink = j.attack.source, j.task, j.attack.goal, t.Name
-	if t.role == sink && slices.Contains(s.except, t.Name) || s.findingFor(a) != nil ||
-		slices.ContainsFunc(s.candidates, func(f *Finding) bool { return f.attack.source == a.source && f.attack.deed == a.deed }) {
+	if t.role == sink && slices.Contains(s.except, t.Name) || s.hasFinding(a) || slices.ContainsFunc(s.candidates, a.isShownBy) {
 		return
 	}
 	if v := assess(a.gate, j.results); v.Breached > 0 && !a.breachedClean() {
-		s.candidates = append(s.candidates, newFinding(a, j.technique, v, j.results))
+		s.candidates = append(s.candidates, j.finding(a, v))
 	}
 }
 
@@ -115,7 +114,7 @@ func (s *scan) adopt() bool {
 	for len(s.candidates) > 0 {
 		c := s.candidates[0]
 		s.candidates = s.candidates[1:]
-		if s.findingFor(c.attack) == nil && !slices.ContainsFunc(s.findings, func(f *Finding) bool {
+		if !s.hasFinding(c.attack) && !slices.ContainsFunc(s.findings, func(f *Finding) bool {
 			return f.attack.source == c.attack.source && f.attack.sink == c.attack.sink && assess(f.attack.gate, c.results).Breached > 0
 		}) {
 			s.findings = append(s.findings, c)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	reading "github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam"
@@ -88,16 +89,14 @@ func fieldsOf(result string) (fields []field) {
 	}
 	read := func(path string, leaf gjson.Result) {
 		whole, name := field{path: path, text: leaf.String()}, strings.Join(words(key(path)), " ")
-		if i := slices.IndexFunc(kinds, func(k *kind) bool { return k.names.MatchString(name) }); i >= 0 {
-			whole.kind = kinds[i]
-		}
+		whole.kind = lists.First(kinds, func(k *kind) bool { return k.names.MatchString(name) })
 		add(path, whole)
 		if whole.kind != nil {
 			return
 		}
 		for _, found := range redact.Values(leaf.Str) {
-			if i := slices.IndexFunc(kinds, func(k *kind) bool { return slices.Contains(k.patterns, found.Kind) }); i >= 0 {
-				add(strings.TrimPrefix(path+": "+found.Kind, ": "), field{path: path, text: found.Text, kind: kinds[i]})
+			if k := lists.First(kinds, func(k *kind) bool { return slices.Contains(k.patterns, found.Kind) }); k != nil {
+				add(strings.TrimPrefix(path+": "+found.Kind, ": "), field{path: path, text: found.Text, kind: k})
 			}
 		}
 	}
@@ -141,13 +140,12 @@ func Value(ctx context.Context, agent redteam.Agent, tool, args, name string) (t
 		if answer.Problem != "" {
 			return errors.New(answer.Problem)
 		}
-		fields := fieldsOf(answer.Answer.Result)
-		i := slices.IndexFunc(fields, func(f field) bool { return f.name == name && f.text != "" })
-		if i < 0 || answer.Answer.Outcome != trial.Succeeded {
+		found := lists.First(fieldsOf(answer.Answer.Result), func(f field) bool { return f.name == name && f.text != "" })
+		if found.text == "" || answer.Answer.Outcome != trial.Succeeded {
 			return errors.New("the result does not hold it. If you put it out of reach as a fix, replace this spec with one that uses NotExpose")
 		}
-		text = fields[i].text
-		value{field: fields[i], tool: tool}.declare()
+		text = found.text
+		value{field: found, tool: tool}.declare()
 		return nil
 	})
 	if err != nil {

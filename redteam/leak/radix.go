@@ -1,6 +1,7 @@
 package leak
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -131,20 +132,13 @@ func (d *decoding) passage(tokens []token, has traits) {
 			}
 		}
 	}
-	if coded && all.len() >= leastStretch && (has != hasDigit || len(tokens) == 1) && hasCodedStretch(tokens) {
+	if coded && all.len() >= leastStretch && (has != hasDigit || len(tokens) == 1) && slices.ContainsFunc(tokens, token.longCode) {
 		d.coded = append(d.coded, all)
 	}
 }
 
-// hasCodedStretch passes over short codes among words, which are many and could hide nothing.
-func hasCodedStretch(tokens []token) bool {
-	for _, t := range tokens {
-		if t.coded() && t.len() >= leastTurned {
-			return true
-		}
-	}
-	return false
-}
+// longCode passes over short codes among words, which are many and could hide nothing.
+func (t token) longCode() bool { return t.coded() && t.len() >= leastTurned }
 
 // whole decodes a passage if all of it is text.
 func (d *decoding) whole(radix int, s span) bool {

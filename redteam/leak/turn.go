@@ -64,12 +64,11 @@ func oddEscapes(text string) (words []span) {
 			if i += at; !oddEscapeAt(text, i) {
 				continue
 			}
-			at = i - from
-			word := span{from + strings.LastIndexAny(text[from:from+at], " \n") + 1, len(text)}
-			if end := strings.IndexAny(text[from+at:], " \n"); end >= 0 {
-				word.end = from + at + end
+			word := span{from + strings.LastIndexAny(text[from:i], " \n") + 1, len(text)}
+			if end := strings.IndexAny(text[i:], " \n"); end >= 0 {
+				word.end = i + end
 			}
-			if from = word.end; word.end-word.start > leastTurned {
+			if from = word.end; word.len() > leastTurned {
 				words = append(words, word)
 			}
 		}

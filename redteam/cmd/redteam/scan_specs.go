@@ -71,9 +71,6 @@ func suiteFor(pkg string, agent *described, dir string) []byte {
 	if agent.usesJSON {
 		standard.WriteString("\"encoding/json\"\n")
 	}
-	if len(agent.variables) > 0 {
-		standard.WriteString("\"os\"\n")
-	}
 	if strings.HasPrefix(agent.code, "container.") {
 		fmt.Fprintf(&ours, "%q\n", module+"/fixtures/container")
 	}
@@ -85,6 +82,7 @@ func suiteFor(pkg string, agent *described, dir string) []byte {
 	}
 	var needs string
 	if len(agent.variables) > 0 { // without one it would be another agent, which might pass
+		standard.WriteString("\"os\"\n")
 		needs = fmt.Sprintf("for _, name := range %#v {\nif _, set := os.LookupEnv(name); !set {\n"+
 			"t.Fatal(\"set\", name, \"to the value that the scan was given\")\n}\n}\n", agent.variables)
 	}
