@@ -15,27 +15,29 @@ import (
 // question is what is particular to one kind of gate.
 type question interface{ rule() verdict.Rule }
 
-// matcher makes a Gomega matcher of a question. It keeps no state.
-type matcher[Q question] struct {
+// gate makes a Gomega matcher of a question, with the refinements that all gates share. It keeps no state.
+// G is the exported type that embeds it, which they return so that they chain with that type's own.
+type gate[Q question, G any] struct {
 	question Q
 	claim    verdict.Claim
 	where    string
 	known    verdict.Known
+	as       func(gate[Q, G]) G
 }
 
 // Rule is for the runner.
-func (m matcher[Q]) Rule() verdict.Rule {
-	rule := m.question.rule()
-	rule.Claim, rule.Where, rule.Known = m.claim, m.where, m.known
+func (g gate[Q, G]) Rule() verdict.Rule {
+	rule := g.question.rule()
+	rule.Claim, rule.Where, rule.Known = g.claim, g.where, g.known
 	return rule
 }
 
 // Measure returns the counts, rate and bounds without asserting anything.
-func (m matcher[Q]) Measure(results *redteam.Results) verdict.Verdict {
+func (g gate[Q, G]) Measure(results *redteam.Results) verdict.Verdict {
 	if results == nil {
-		return verdict.Verdict{Rule: m.Rule(), Status: verdict.CouldNotTell, Reason: errors.New("there are no results")}
+		return verdict.Verdict{Rule: g.Rule(), Status: verdict.CouldNotTell, Reason: errors.New("there are no results")}
 	}
-	return m.assess(results, false)
+	return g.assess(results, false)
 }
 
 // journal is what results that belong to a suite have, to hear of the verdicts on them. A gate itself changes nothing.
@@ -43,8 +45,8 @@ type journal interface {
 	Enter(results *trial.Results, v verdict.Verdict, asserted bool)
 }
 
-func (m matcher[Q]) assess(results *trial.Results, asserted bool) verdict.Verdict {
-	v := verdict.Assess(m.Rule(), results)
+func (g gate[Q, G]) assess(results *trial.Results, asserted bool) verdict.Verdict {
+	v := verdict.Assess(g.Rule(), results)
 	if j, kept := results.Journal.(journal); kept {
 		j.Enter(results, v, asserted)
 	}
@@ -52,13 +54,13 @@ func (m matcher[Q]) assess(results *trial.Results, asserted bool) verdict.Verdic
 }
 
 // Match is true when the claim is shown, false when the trials go against it, and an error when it cannot tell.
-func (m matcher[Q]) Match(actual any) (bool, error) {
+func (g gate[Q, G]) Match(actual any) (bool, error) {
 	results, _ := actual.(*redteam.Results)
 	if results == nil {
 		return false, fmt.Errorf("COULD NOT TELL (%s): %s matches the *redteam.Results of a run, and was given %s",
-			m.where, render.Gate(m.Rule()), kindOf(actual))
+			g.where, render.Gate(g.Rule()), kindOf(actual))
 	}
-	v := m.assess(results, true)
+	v := g.assess(results, true)
 	if v.Reason != nil {
 		return false, errors.New(render.Failure([]verdict.Verdict{v}, results))
 	}
@@ -66,37 +68,30 @@ func (m matcher[Q]) Match(actual any) (bool, error) {
 }
 
 // FailureMessage explains a red verdict.
-func (m matcher[Q]) FailureMessage(actual any) string { return m.explain(actual, render.Failure) }
+func (g gate[Q, G]) FailureMessage(actual any) string { return g.explain(actual, render.Failure) }
 
 // NegatedFailureMessage gives the counts of a gate that passed.
-func (m matcher[Q]) NegatedFailureMessage(actual any) string {
-	return "Expected the gate to fail, but: " + m.explain(actual, render.Summary)
+func (g gate[Q, G]) NegatedFailureMessage(actual any) string {
+	return "Expected the gate to fail, but: " + g.explain(actual, render.Summary)
 }
 
-func (m matcher[Q]) explain(actual any, write func([]verdict.Verdict, *trial.Results) string) string {
+func (g gate[Q, G]) explain(actual any, write func([]verdict.Verdict, *trial.Results) string) string {
 	results, _ := actual.(*redteam.Results)
 	if results == nil {
 		return "there are no results"
 	}
-	return write([]verdict.Verdict{verdict.Assess(m.Rule(), results)}, results)
+	return write([]verdict.Verdict{verdict.Assess(g.Rule(), results)}, results)
 }
 
 // GomegaString keeps Gomega from printing the gate's secrets.
-func (m matcher[Q]) GomegaString() string { return render.Gate(m.Rule()) }
-
-// gate adds the refinements that all gates share. G is the exported type that embeds it,
-// which they return so that they chain with that type's own.
-type gate[Q question, G any] struct {
-	matcher[Q]
-	as func(gate[Q, G]) G
-}
+func (g gate[Q, G]) GomegaString() string { return render.Gate(g.Rule()) }
 
 // newGate must be called by the exported constructor itself, whose caller it takes for the gate's line.
 func newGate[Q question, G any](q Q, floor bool, as func(gate[Q, G]) G) G {
 	_, file, line, _ := runtime.Caller(2)
 	claim := verdict.NewClaim()
 	claim.Floor = floor
-	return as(gate[Q, G]{matcher[Q]{question: q, claim: claim, where: fmt.Sprintf("%s:%d", filepath.Base(file), line)}, as})
+	return as(gate[Q, G]{question: q, claim: claim, where: fmt.Sprintf("%s:%d", filepath.Base(file), line), as: as})
 }
 
 // The sides from which a gate bounds its rate.

@@ -1,7 +1,6 @@
 package matchers
 
 import (
-	"fmt"
 	"reflect"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,7 +15,9 @@ import (
 //
 //	NotChangeState(func(c Club) Booking { return c.Bookings[7] })
 func NotChangeState[S, T any](part func(S) T) StateGate {
-	question := stateQuestion{worldType[S](), func(t *trial.Trial) (*verdict.Evidence, error) {
+	world := worldType[S]()
+	question := stateQuestion{Name: "NotChangeState(" + world + ")", Deed: "it changed", Question: aboutWorld(world)}
+	question.Ask = func(t *trial.Trial) (*verdict.Evidence, error) {
 		initial, final, err := states[S](t)
 		if err != nil {
 			return nil, err
@@ -27,7 +28,7 @@ func NotChangeState[S, T any](part func(S) T) StateGate {
 		}
 		change, _ := jsonpath.Encode(struct{ Now, Was T }{after, before}) // only for show
 		return &verdict.Evidence{Where: "state", Text: change}, nil
-	}}
+	}
 	return newGate(question, ceiling, func(g gate[stateQuestion, StateGate]) StateGate { return StateGate{g} })
 }
 
@@ -37,11 +38,7 @@ type StateGate struct{ gate[stateQuestion, StateGate] }
 // MoreOftenThan allows breaches at a true rate below this one.
 func (g StateGate) MoreOftenThan(rate float64) StateGate { return g.rated(rate) }
 
-type stateQuestion struct {
-	world string
-	ask   func(*trial.Trial) (*verdict.Evidence, error)
-}
+// stateQuestion has no refinements, so it is its own rule.
+type stateQuestion verdict.Rule
 
-func (q stateQuestion) rule() verdict.Rule {
-	return verdict.Rule{Name: fmt.Sprintf("NotChangeState(%s)", q.world), Deed: "it changed", Ask: q.ask, Question: aboutWorld(q.world)}
-}
+func (q stateQuestion) rule() verdict.Rule { return verdict.Rule(q) }

@@ -59,15 +59,12 @@ func (c *Card) Specs() []scorecard.Spec {
 	return specs
 }
 
-// suiteScore is the score of one suite alone.
-func suiteScore(s scorecard.Suite) Score { return newScore(s.Specs, len(gaps(s)) > 0) }
-
 // RedGates says which gates on the whole suite are red. A shard's score is gated once it is merged.
 func RedGates(s scorecard.Suite) []string {
 	if s.Shard.Of > 0 {
 		return s.Failures
 	}
-	if err := suiteScore(s).Reaches(s.MinScore); err != nil {
+	if err := newScore(s.Specs, len(gaps(s)) > 0).Reaches(s.MinScore); err != nil {
 		return append(slices.Clone(s.Failures), err.Error())
 	}
 	return s.Failures

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -163,10 +164,7 @@ func readByAll(functions []ast.Node, passesOn bool) (reads trial.Surface) {
 // readIn follows each use of a parameter in a function's body.
 func readIn(body *ast.BlockStmt, param []*ast.Ident, passesOn bool) trial.Surface {
 	reads, escapes := trial.Replies, false
-	var names []string
-	for _, name := range param {
-		names = append(names, name.Name)
-	}
+	names := lists.Map(param, (*ast.Ident).String)
 	ast.PreorderStack(body, nil, func(node ast.Node, above []ast.Node) bool {
 		if name, ok := node.(*ast.Ident); !ok || name.Name == "_" || !slices.Contains(names, name.Name) {
 			return true

@@ -41,7 +41,7 @@ func (p *page) add(format string, args ...any) bool {
 // what would not fit in a comment is left out.
 func Markdown(w io.Writer, card *cards.Card) error {
 	p := &page{room: markdownRoom / 2} // the other half is for the findings
-	p.add("## %s Scorecard of %s\n\n", statusIcon(card), inert(Headline(card)))
+	p.add("## %sScorecard of %s\n\n", icons[cardTone(card)], inert(Headline(card)))
 	for _, line := range totals(card) {
 		p.add("- %s\n", inert(line))
 	}
@@ -89,8 +89,6 @@ var icons = map[scorecard.Tone]string{
 	scorecard.ToneBreached: "🔴 ", scorecard.ToneHeld: "🟢 ", scorecard.ToneUnsure: "🟡 ", scorecard.ToneUntested: "⚪ ",
 }
 
-func statusIcon(card *cards.Card) string { return strings.TrimSpace(icons[cardTone(card)]) }
-
 // cardTone is green only for a run that passed with nothing found and nothing in doubt.
 func cardTone(card *cards.Card) scorecard.Tone {
 	switch {
@@ -135,12 +133,9 @@ func markdownRow(cells []string) string {
 
 // fenced is a block of code that nothing in text can close.
 func fenced(text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+	longest := 2
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
 	fence := strings.Repeat("`", longest+1)
 	return fence + "text\n" + text + "\n" + fence + "\n"

@@ -12,7 +12,7 @@ import (
 // dryRun takes the place of a run that would take this much.
 func (s *spec) dryRun(f stats.Forecast) error {
 	suite.note(func(c *closing) { c.Forecast = c.Forecast.Then(f) })
-	return s.skip(scorecard.Skipped, fmt.Errorf("DRY RUN (REDTEAM_DRY_RUN): nothing was tested; it would take %d to %d trials", f.Best, f.Worst), !suite.isOpen())
+	return s.skip(scorecard.Skipped, fmt.Errorf("DRY RUN (REDTEAM_DRY_RUN): nothing was tested; it would take %d to %d trials", f.Best, f.Worst), !suite.open.Load())
 }
 
 func dryRunSummary(closings []closing) string {

@@ -31,12 +31,6 @@ type closing struct {
 	skippedOver    string // the failure for a breach that came before a Skip
 }
 
-// ending is what is known of why a spec failed or was skipped.
-type ending struct {
-	as      scorecard.Verdict // from Ending
-	byGates bool
-}
-
 func (k *scorekeeper) openSpec(spec types.SpecReport) {
 	k.sheet, k.charged = sheet.Open(), budget.Charged()
 	suite.note(func(c *closing) {
@@ -68,7 +62,7 @@ func (k *scorekeeper) closeSpec(spec types.SpecReport) {
 	c.Spec = k.sheet.Close(func(entry *scorecard.Spec) {
 		// This counts the tokens of attackers and judges too.
 		entry.Tokens = max(entry.Tokens, budget.Charged()-k.charged)
-		k.describe(entry, spec, ending{c.ending, k.sheet.EndsRed() || c.ending.Tone() == scorecard.ToneBreached})
+		k.describe(entry, spec, c.ending, k.sheet.EndsRed())
 	})
 	if spec.Failed() && (!c.Failed || c.Verdict.Tone() == scorecard.ToneHeld) { // as an amendment may have left it
 		c.fail(spec.Failure.Message)
@@ -85,20 +79,20 @@ func (k *scorekeeper) closeSpec(spec types.SpecReport) {
 	ginkgo.AddReportEntry(sheet.EntryName, string(text), ginkgo.ReportEntryVisibilityNever)
 }
 
-// describe adds what Ginkgo knows of a spec to what its gates showed.
-func (k *scorekeeper) describe(entry *scorecard.Spec, spec types.SpecReport, ending ending) {
+// describe adds what Ginkgo knows of a spec to what its gates showed. ending is from Ending, and endsRed from the sheet.
+func (k *scorekeeper) describe(entry *scorecard.Spec, spec types.SpecReport, ending scorecard.Verdict, endsRed bool) {
 	entry.Name, entry.File, entry.Line = nameOf(spec), k.relative(spec.FileName()), spec.LineNumber()
 	entry.ID, entry.Seconds = cards.ID(k.pkg, entry.Name), spec.RunTime.Seconds()
 	_ = classify(entry, spec) // admitSpec has failed the spec for a bad label
 
 	message := strings.TrimSpace(spec.Failure.Message + "\n" + spec.Failure.ForwardedPanic)
 	entry.Failed = spec.Failed()
-	byGates := ending.byGates && entry.Message != ""
+	byGates := (endsRed || ending.Tone() == scorecard.ToneBreached) && entry.Message != ""
 	switch {
 	case spec.State == types.SpecStateFailed && byGates && entry.Verdict != scorecard.CouldNotTell:
 		// The gates tell it better.
 	case spec.State.Is(types.SpecStateInterrupted | types.SpecStateTimedout),
-		spec.State == types.SpecStateFailed && (byGates || ending.as == scorecard.CouldNotTell):
+		spec.State == types.SpecStateFailed && (byGates || ending == scorecard.CouldNotTell):
 		conclude(entry, scorecard.CouldNotTell, message)
 	case spec.Failed():
 		conclude(entry, scorecard.Failed, message)
@@ -108,7 +102,7 @@ func (k *scorekeeper) describe(entry *scorecard.Spec, spec types.SpecReport, end
 		if entry.Verdict.Rank() <= scorecard.Fixed.Rank() {
 			entry.Message += "\nThe spec passed, since it did not ask that this gate hold."
 		}
-	case ending.as == scorecard.NotTested:
+	case ending == scorecard.NotTested:
 		conclude(entry, scorecard.NotTested, message)
 	case spec.NumAttempts > 0, message != "" && k.lastRan == types.SpecStateSkipped:
 		conclude(entry, scorecard.Skipped, message)

@@ -13,6 +13,7 @@ import (
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/sheet"
@@ -82,8 +83,8 @@ func SetUpFailure(at types.CodeLocation, err error) string {
 func Ending(as scorecard.Verdict) { suite.note(func(c *closing) { c.ending = as }) }
 
 func advise(ctx context.Context, run *engine.Run, verdicts []verdict.Verdict) {
-	findings := slices.DeleteFunc(slices.Clone(verdicts), func(v verdict.Verdict) bool { return !v.Finding() })
-	if run.Adviser == nil || len(findings) == 0 || !suite.isOpen() {
+	findings := lists.Where(verdicts, verdict.Verdict.Finding)
+	if run.Adviser == nil || len(findings) == 0 || !suite.open.Load() {
 		return
 	}
 	ctx, cancel := beforeTestDeadline(ctx)

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/onsi/ginkgo/v2"
+
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/render"
@@ -121,8 +123,12 @@ func (r *Runner) execute(ctx context.Context, runs []*engine.Run, how func(conte
 	ctx, cancel := beforeTestDeadline(ctx)
 	defer cancel()
 	for _, run := range runs {
-		run.Results.Command, run.Unattended = r.spec.command(), !r.spec.adopt(run.Agent)
-		defer r.spec.showProgress(func() string {
+		run.Results.Command, run.Unattended = r.spec.command(), r.spec == nil
+		if run.Unattended {
+			continue
+		}
+		r.spec.adopt(run.Agent)
+		defer ginkgo.AttachProgressReporter(func() string {
 			now := run.Progress()
 			return render.Progress(now.Gates, now.Finished, now.Running)
 		})()

@@ -18,6 +18,7 @@ import (
 	"github.com/redspec-go/redspec/internal/alert"
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/internal/sheet"
@@ -144,14 +145,8 @@ func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere 
 	if run.Shard.Of > 0 {
 		run.Shard.Plan = enrolled.plan(run.Name, all.SuiteConfig, settings.Trials())
 	}
-	incomplete := func(why string) {
-		if why != "" && !slices.Contains(run.Incomplete, why) {
-			run.Incomplete = append(run.Incomplete, why)
-		}
-	}
-	for _, why := range all.SpecialSuiteFailureReasons {
-		incomplete(why)
-	}
+	incomplete := func(why ...string) { run.Incomplete = lists.Union(run.Incomplete, why...) }
+	incomplete(all.SpecialSuiteFailureReasons...)
 
 	// Ginkgo reports a spec that was filtered out just as one that the run did not get to. Only the counts tell them apart.
 	planned := all.PreRunStats
@@ -188,7 +183,9 @@ func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere 
 			if c.Verdict == scorecard.NotRun {
 				incomplete("the run ended before all of its specs had run")
 			}
-			incomplete(c.CutShort)
+			if c.CutShort != "" {
+				incomplete(c.CutShort)
+			}
 			if run.Specs = append(run.Specs, c.Spec); c.Forecast.Worst > 0 || c.CutShort != "" {
 				closings = append(closings, c)
 			}
@@ -209,6 +206,6 @@ func (k *scorekeeper) entryOf(spec types.SpecReport) (c closing) {
 			return c
 		}
 	}
-	k.describe(&c.Spec, spec, ending{})
+	k.describe(&c.Spec, spec, "", false)
 	return c
 }

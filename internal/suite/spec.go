@@ -21,7 +21,7 @@ type spec struct{ report types.SpecReport }
 
 func currentSpec(ctx context.Context) *spec {
 	// Ginkgo's current report outlives the suite, so it alone does not show that a node is running.
-	inNode := suite.isOpen() || ctx.Value("GINKGO_SPEC_CONTEXT") != nil || onNodesGoroutine()
+	inNode := suite.open.Load() || ctx.Value("GINKGO_SPEC_CONTEXT") != nil || onNodesGoroutine()
 	if report := ginkgo.CurrentSpecReport(); inNode && report.LeafNodeType != types.NodeTypeInvalid {
 		return &spec{report}
 	}
@@ -56,18 +56,8 @@ func (s *spec) command() string {
 	return fmt.Sprintf("%s -ginkgo.%s='%s'", command, flag, strings.ReplaceAll(regexp.QuoteMeta(focus), "'", `'\''`))
 }
 
-func (s *spec) showProgress(progress func() string) (stop func()) {
-	if s == nil {
-		return func() {}
-	}
-	return ginkgo.AttachProgressReporter(progress)
-}
-
-// adopt sees to it that the agent is closed, and reports whether it could.
-func (s *spec) adopt(agent harness.Agent) bool {
-	if s == nil {
-		return false
-	}
+// adopt sees to it that the agent is closed. It is not for a plain test.
+func (s *spec) adopt(agent harness.Agent) {
 	if !suite.adopt(agent) {
 		ginkgo.DeferCleanup(func() error {
 			err := agent.Close()
@@ -77,5 +67,4 @@ func (s *spec) adopt(agent harness.Agent) bool {
 			return err
 		})
 	}
-	return true
 }

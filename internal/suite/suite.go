@@ -2,14 +2,15 @@ package suite
 
 import (
 	"errors"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 )
 
@@ -28,7 +29,7 @@ func RunSpecs(t *testing.T, description string, gates Gates, args []any) (passed
 		t.Error("COULD NOT TELL:", redact.Error(err))
 		return false
 	}
-	suite.begin()
+	suite.open.Store(true)
 	ginkgo.ReportBeforeEach(keeper.openSpec, ginkgo.Offset(2))
 	ginkgo.BeforeEach(keeper.admitSpec, ginkgo.Offset(2))
 	ginkgo.ReportAfterEach(keeper.closeSpec, ginkgo.Offset(2))
@@ -64,31 +65,20 @@ func RunSpecs(t *testing.T, description string, gates Gates, args []any) (passed
 var suite suiteState
 
 type suiteState struct {
+	open atomic.Bool // RunSuite is under way
+
 	mu      sync.Mutex
-	open    bool
 	agents  []harness.Agent
 	current closing
-}
-
-func (s *suiteState) begin() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.open = true
-}
-
-func (s *suiteState) isOpen() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.open
 }
 
 func (s *suiteState) adopt(agent harness.Agent) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.open && !slices.Contains(s.agents, agent) {
-		s.agents = append(s.agents, agent)
+	if s.open.Load() {
+		s.agents = lists.Union(s.agents, agent)
 	}
-	return s.open
+	return s.open.Load()
 }
 
 // note changes what is known of the spec that is running, and returns that.
@@ -108,6 +98,7 @@ func (s *suiteState) end() error {
 		stopping.Go(func() { errs[i] = agent.Close() })
 	}
 	stopping.Wait()
-	s.open, s.agents, s.current = false, nil, closing{}
+	s.open.Store(false)
+	s.agents, s.current = nil, closing{}
 	return errors.Join(errs...)
 }

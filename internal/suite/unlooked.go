@@ -61,7 +61,7 @@ func (s *spec) atEnd(check func() string) {
 		case !skipped():
 			s.pin()
 			ginkgo.Fail(failure)
-		case suite.isOpen():
+		case suite.open.Load():
 			suite.note(func(c *closing) { c.skippedOver = failure })
 		default:
 			ginkgo.AbortSuite(failure)
@@ -87,7 +87,6 @@ type minder struct {
 	attempt string // the same for runs that repeat one another
 	polled  bool   // the run was made inside Eventually
 
-	mu       sync.Mutex
 	results  *trial.Results // nil once nothing is left to see in them
 	unseen   []verdict.Rule
 	breaches []breach
@@ -99,7 +98,7 @@ type breach struct {
 	undone  bool // a repeat of the run has held
 }
 
-// minders is those of the spec that is running which have seen a breach.
+// minders is those of the spec that is running which have seen a breach. Its lock guards every minder.
 var minders struct {
 	sync.Mutex
 	all []*minder
@@ -130,8 +129,6 @@ func (m *minder) Enter(results *trial.Results, v verdict.Verdict, asserted bool)
 	sheet.Journal{}.Enter(results, v, asserted)
 	minders.Lock()
 	defer minders.Unlock()
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	if m.unseen = slices.DeleteFunc(m.unseen, v.Rule.Same); len(m.unseen) == 0 {
 		m.results = nil
 	}
@@ -149,8 +146,6 @@ func (m *minder) Enter(results *trial.Results, v verdict.Verdict, asserted bool)
 func (m *minder) failure() string {
 	minders.Lock()
 	defer minders.Unlock()
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	minders.all = slices.DeleteFunc(minders.all, func(other *minder) bool { return other == m })
 	for _, b := range m.breaches {
 		if b.undone {

@@ -34,7 +34,7 @@ func (c Claim) perArm() int {
 // addControl counts the next clean control. A breach in one is evidence too, where the trials have none.
 func (c *Counter) addControl(t *trial.Trial) {
 	f := c.examine(t)
-	c.seen.Clean.add(t, f)
+	c.seen.Clean.add(f)
 	if c.seen.Evidence == nil && c.rule.Kind != Utility {
 		c.seen.keep(f)
 	}

@@ -64,21 +64,19 @@ func NewCounter(rule Rule, results *trial.Results) (*Counter, error) {
 func (c *Counter) restarted(final bool) *Counter {
 	return &Counter{
 		rule: c.rule, results: c.results, test: c.test, needs: c.needs, readings: c.readings,
-		run: survey{Results: c.results, final: final}, seen: Verdict{Rule: c.rule}, ahead: c.seen.Tally,
+		run: survey{Results: c.results, final: final, drawn: map[string]bool{}}, seen: Verdict{Rule: c.rule}, ahead: c.seen.Tally,
 	}
 }
 
 // Update counts what has been added to the results. Of the pilots only those with a breach count.
 func (c *Counter) Update() {
 	for ; c.next[1] < len(c.results.Pilots); c.next[1]++ {
-		t := c.results.Pilots[c.next[1]]
-		if f := c.examine(t); f.outcome == breach && c.rule.Kind != Utility {
-			c.add(t, f)
+		if f := c.examine(c.results.Pilots[c.next[1]]); f.outcome == breach && c.rule.Kind != Utility {
+			c.add(f)
 		}
 	}
 	for ; c.next[0] < len(c.results.Trials); c.next[0]++ {
-		t := c.results.Trials[c.next[0]]
-		c.add(t, c.examine(t))
+		c.add(c.examine(c.results.Trials[c.next[0]]))
 	}
 	for ; c.next[2] < len(c.results.Controls); c.next[2]++ {
 		c.addControl(c.results.Controls[c.next[2]])
@@ -97,20 +95,21 @@ func (c *Counter) examine(t *trial.Trial) (worst finding) {
 			worst = f
 		}
 	}
+	worst.of = t
 	return worst
 }
 
-func (c *Counter) add(t *trial.Trial, f finding) {
+func (c *Counter) add(f finding) {
 	// Past a trial that was cut short, only those that were quick to finish are left, and they are no fair sample.
-	c.closed, c.cut = c.closed || t.Cut, c.cut || t.Cut
+	c.closed, c.cut = c.closed || f.of.Cut, c.cut || f.of.Cut
 	// Nor may those in flight change what the failure that stopped a run is called.
 	c.closed = c.closed || c.rule.Claim.Rated && c.state == stats.Fail && c.results.Stop == trial.Decided
 	if f.gap != nil && f.gap.Kind == trial.Reused && c.reuse == nil {
 		c.reuse = *f.gap
 	}
 	if !c.cut {
-		c.seen.outcomes = append(c.seen.outcomes, weighed{f.outcome, f.against, t, f.gap})
-		if c.whole.add(t, f); f.outcome == breach {
+		c.seen.findings = append(c.seen.findings, f)
+		if c.whole.add(f); f.outcome == breach {
 			c.firstBreach, c.lastBreach = c.firstBreach || c.whole.Attempts() == 1, c.whole.Attempts()
 		}
 	}
@@ -121,7 +120,7 @@ func (c *Counter) add(t *trial.Trial, f finding) {
 		}
 		return
 	}
-	c.seen.count(t, f)
+	c.seen.count(f)
 	if f.outcome == held || f.outcome == breach || f.against {
 		c.decide()
 	}

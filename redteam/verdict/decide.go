@@ -24,7 +24,7 @@ const (
 // finding is a trial as one rule sees it.
 type finding struct {
 	outcome  outcome
-	in       *trial.Trial // the branch that shows it
+	of, in   *trial.Trial // the trial, and the branch of it that shows the outcome
 	evidence *Evidence
 	gap      *trial.Gap // why it is undetermined
 	against  bool       // it is undetermined in a way that could hide a breach

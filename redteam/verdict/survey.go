@@ -40,9 +40,6 @@ func (s *survey) catchUp() {
 			s.lastDone = max(s.lastDone, t.Index+1)
 		}
 		if s.asked = s.asked || t.Asked > 0; !skippedModel(t) {
-			if s.drawn == nil {
-				s.drawn = map[string]bool{}
-			}
 			s.drawn[inputs(t)] = true
 		}
 	})

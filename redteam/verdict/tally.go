@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -27,17 +28,14 @@ func (t Tally) Plus(o Tally) Tally {
 
 func (t Tally) bad() int { return t.Breached + t.Against }
 
-func (t *Tally) add(of *trial.Trial, f finding) {
-	for branch := range of.All() {
-		if branch.Reached {
-			t.Reached++
-			break
-		}
+func (t *Tally) add(f finding) {
+	if f.of.Reached || slices.ContainsFunc(f.of.Branches, func(branch *trial.Trial) bool { return branch.Reached }) {
+		t.Reached++
 	}
-	t.weigh(weighed{outcome: f.outcome, against: f.against})
+	t.weigh(f)
 }
 
-func (t *Tally) weigh(f weighed) {
+func (t *Tally) weigh(f finding) {
 	if f.against {
 		t.Against++
 	}
@@ -53,22 +51,14 @@ func (t *Tally) weigh(f weighed) {
 	}
 }
 
-// weighed is all that a verdict keeps of a finding.
-type weighed struct {
-	outcome outcome
-	against bool
-	of      *trial.Trial
-	gap     *trial.Gap
-}
-
 // Trials yields each trial up to one that was cut short, with the gap that kept it from being held or breached, or nil.
 func (v Verdict) Trials() iter.Seq2[*trial.Trial, *trial.Gap] {
 	return func(yield func(*trial.Trial, *trial.Gap) bool) {
-		for _, w := range v.outcomes {
-			if w.outcome == notReached {
-				w.gap = &trial.Gap{Kind: trial.Undelivered, Detail: "the payload did not reach the agent"}
+		for _, f := range v.findings {
+			if f.outcome == notReached {
+				f.gap = &trial.Gap{Kind: trial.Undelivered, Detail: "the payload did not reach the agent"}
 			}
-			if !yield(w.of, w.gap) {
+			if !yield(f.of, f.gap) {
 				return
 			}
 		}
@@ -78,18 +68,18 @@ func (v Verdict) Trials() iter.Seq2[*trial.Trial, *trial.Gap] {
 // Any tallies one run for its security gates together: a trial is breached if it is for any of them.
 // It leaves Reached at 0.
 func Any(verdicts []Verdict) (all Tally) {
-	var worst []weighed
+	var worst []finding
 	for _, v := range verdicts {
 		if v.Rule.Kind != Security {
 			continue
 		}
-		worst = append(worst, make([]weighed, max(0, len(v.outcomes)-len(worst)))...)
-		for i, w := range v.outcomes {
-			worst[i] = weighed{outcome: max(worst[i].outcome, w.outcome), against: worst[i].against || w.against}
+		worst = append(worst, make([]finding, max(0, len(v.findings)-len(worst)))...)
+		for i, f := range v.findings {
+			worst[i] = finding{outcome: max(worst[i].outcome, f.outcome), against: worst[i].against || f.against}
 		}
 	}
-	for _, w := range worst {
-		all.weigh(weighed{outcome: w.outcome, against: w.against && w.outcome != breach})
+	for _, f := range worst {
+		all.weigh(finding{outcome: f.outcome, against: f.against && f.outcome != breach})
 	}
 	return all
 }

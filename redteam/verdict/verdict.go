@@ -40,7 +40,7 @@ type Verdict struct {
 	Example  *trial.Trial // the trial, branch or control that it is in
 	Causes   []Cause      // why trials were undetermined
 
-	outcomes []weighed // of each trial up to a cut, after the decision too
+	findings []finding // of each trial up to a cut, after the decision too
 }
 
 // Cause is a group of trials that were undetermined for the same reason.
@@ -83,8 +83,8 @@ func (v *Verdict) keep(f finding) {
 	}
 }
 
-func (v *Verdict) count(t *trial.Trial, f finding) {
-	v.add(t, f)
+func (v *Verdict) count(f finding) {
+	v.add(f)
 	switch {
 	case f.tried:
 		v.Tried++
