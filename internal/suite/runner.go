@@ -122,18 +122,26 @@ func (r *Runner) execute(ctx context.Context, runs []*engine.Run, how func(conte
 	shareBudget()
 	ctx, cancel := beforeTestDeadline(ctx)
 	defer cancel()
+	var unadopted []*engine.Run
 	for _, run := range runs {
 		run.Results.Command, run.Unattended = r.spec.command(), r.spec == nil
 		if run.Unattended {
 			continue
 		}
-		r.spec.adopt(run.Agent)
+		if !r.spec.adopt(run.Agent) {
+			unadopted = append(unadopted, run)
+		}
 		defer ginkgo.AttachProgressReporter(func() string {
 			now := run.Progress()
 			return render.Progress(now.Gates, now.Finished, now.Running)
 		})()
 	}
 	how(ctx, runs...)
+	for _, run := range unadopted {
+		if err := run.Agent.Close(); err != nil {
+			run.Err = errors.Join(run.Err, err)
+		}
+	}
 	for _, run := range runs {
 		sheet.Ran(run.Results)
 		switch {

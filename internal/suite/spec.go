@@ -56,15 +56,20 @@ func (s *spec) command() string {
 	return fmt.Sprintf("%s -ginkgo.%s='%s'", command, flag, strings.ReplaceAll(regexp.QuoteMeta(focus), "'", `'\''`))
 }
 
-// adopt sees to it that the agent is closed. It is not for a plain test.
-func (s *spec) adopt(agent harness.Agent) {
-	if !suite.adopt(agent) {
-		ginkgo.DeferCleanup(func() error {
-			err := agent.Close()
-			if err != nil {
-				s.pin()
-			}
-			return err
-		})
+// adopt has the suite or the spec close the agent at its end, and reports whether either can. It is not for a plain test.
+func (s *spec) adopt(agent harness.Agent) bool {
+	if suite.adopt(agent) {
+		return true
 	}
+	if !takesCleanup() {
+		return false
+	}
+	ginkgo.DeferCleanup(func() error {
+		err := agent.Close()
+		if err != nil {
+			s.pin()
+		}
+		return err
+	})
+	return true
 }

@@ -54,6 +54,13 @@ func TestASuiteIsRedForWhatItWouldOverlook(t *testing.T) {
 		}
 	})
 
+	t.Run("a run in a cleanup closes its own agent under plain RunSpecs", func(t *testing.T) {
+		cmd := exec.Command(program, "-ginkgo.label-filter=cleans-up", "-ginkgo.fail-on-empty")
+		cmd.Env = append(os.Environ(), "PLAIN=1")
+		output, err := cmd.CombinedOutput()
+		NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", output)
+	})
+
 	t.Run("but not one that a spec has seen", func(t *testing.T) {
 		g, passed, _ := run(t, "green")
 		g.Expect(passed).To(BeTrue())

@@ -3,6 +3,7 @@ package unseen
 
 import (
 	"context"
+	"errors"
 	"os"
 	"sync/atomic"
 	"testing"
@@ -87,6 +88,27 @@ var _ = Describe("green", Label("green"), Ordered, func() {
 	})
 	It("where a run in a cleanup holds", func() {
 		DeferCleanup(func(ctx SpecContext) { Expect(Run(ctx, rudeAtFirst(0), once...)).To(polite) })
+	})
+})
+
+// closer is an agent that counts how often it is closed, and fails to.
+type closer struct {
+	Agent
+	closed int
+}
+
+func (c *closer) Close() error {
+	c.closed++
+	return errors.Join(c.Agent.Close(), errors.New("it would not stop"))
+}
+
+var _ = It("closes the agent of a run in a cleanup", Label("cleans-up"), func() {
+	DeferCleanup(func(ctx SpecContext) {
+		Expect(Run(ctx, rudeAtFirst(0), once...)).To(polite)
+		agent := &closer{Agent: rudeAtFirst(0)}
+		_, err := Run(ctx, agent, once...)
+		Expect(err).To(MatchError(ContainSubstring("it would not stop")))
+		Expect(agent.closed).To(Equal(1))
 	})
 })
 
