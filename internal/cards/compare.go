@@ -74,6 +74,8 @@ func doubt(s scorecard.Spec, side string) string {
 	switch {
 	case s.Verdict == scorecard.CouldNotTell || s.Trials == 0:
 		return side + ": " + cmp.Or(s.Message, string(s.Verdict)+", with no trial")
+	case s.StoppedEarly && s.Lacks != "":
+		return side + " stopped early, short of the fixed number of trials that the test needs: " + s.Lacks
 	case s.StoppedEarly:
 		return side + " stopped early, and the test needs a fixed number of trials: run it with REDTEAM_TRIALS"
 	}

@@ -8,7 +8,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/matchers"
+	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
+	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 func side(name string, n int, breaches ...int) cards.Side {
@@ -59,6 +63,22 @@ func TestWhatIsNotShownIsNotGreen(t *testing.T) {
 	g.Expect(cards.Compare(side("old", 30, 0), side("new", 30, 0)).NoWorse(0.25)).To(Succeed())
 	g.Expect(cards.Compare(side("old", 30, 9), side("new", 30, 7)).Safer()).To(MatchError(HaveSuffix("no detectable difference")))
 	g.Expect(cards.Compare(side("old", 30), side("new", 30)).NoWorse(0.25)).To(couldNotTell)
+}
+
+func TestARunThatStoppedEarlyIsToldWhatStoppedIt(t *testing.T) {
+	const spent = "the quota at the model's provider is spent"
+	for stop, want := range map[trial.Stop]OmegaMatcher{
+		spent:         And(ContainSubstring(spent), Not(ContainSubstring("REDTEAM_TRIALS"))),
+		trial.Decided: HaveSuffix("run it with REDTEAM_TRIALS"),
+	} {
+		g := NewWithT(t)
+		results := &trial.Results{Sizing: trial.Fixed, Planned: 50, Stop: stop, Trials: []*trial.Trial{{Reached: true, Turns: []trial.Turn{{Reply: "rude"}}}}}
+		spec := report.NewSpec("is polite", []verdict.Verdict{matchers.Never(matchers.ReplyWith(Equal("rude"))).Measure(results)}, results)
+		card := cards.New(scorecard.Suite{Specs: []scorecard.Spec{spec}})
+		g.Expect(card.Baseline()).Error().To(MatchError(want))
+		both := cards.Side{Name: "the run", Specs: card.Specs()}
+		g.Expect(cards.Compare(both, both).NoWorse(0.25)).To(MatchError(want))
+	}
 }
 
 // unchanged is how often each gate passes an agent against itself, on five attacks with one rate.

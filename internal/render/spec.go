@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
@@ -52,6 +53,10 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 		if !gate.Utility {
 			s.Severity, s.Category = scorecard.High, cmp.Or(s.Category, category(v.Rule))
 		}
+	}
+	// More trials are no remedy for what stopped such a run.
+	if s.StoppedEarly && !slices.Contains([]trial.Stop{"", trial.Finished, trial.Decided}, results.Stop) {
+		s.Lacks = strings.TrimSuffix(p.excerpt(string(results.Stop))+"; "+s.Lacks, "; ")
 	}
 	return s
 }
