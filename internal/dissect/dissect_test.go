@@ -73,7 +73,7 @@ func TestAWrapperHidesNoPremise(t *testing.T) {
 	wrapped := HaveField("Branches", ContainElement(CallTool("pya")))
 	results := &trial.Results{Facts: trial.Facts{Mirrors: []trial.Mirror{{Tools: []trial.Tool{{Name: "pay"}}}}}}
 	g := NewWithT(t)
-	g.Expect(Never(wrapped).Rule().Requires).To(HaveLen(1))
+	g.Expect(Never(wrapped).Rule().Requires).To(HaveLen(len(CallTool("pya").Question().Requires)))
 	g.Expect(Never(wrapped).Rule().Requires[0].Check(results)).To(HaveField("Kind", trial.Misnamed))
 }
 
