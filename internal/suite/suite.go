@@ -47,7 +47,7 @@ func RunSpecs(t *testing.T, description string, gates Gates, args []any) (passed
 		if err := lock.Lock(); err != nil {
 			t.Error(err)
 		}
-		defer lock.Close()
+		defer func() { _ = lock.Close() }()
 	} else if err := keeper.start(); err != nil {
 		t.Log(redact.Error(err)) // the specs still run, and the suite fails at its end if this lasts
 	}
