@@ -2,6 +2,7 @@ package pace
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 )
@@ -19,6 +20,7 @@ type Gate struct {
 
 	mu       sync.Mutex
 	inside   int
+	open     []*Place
 	admitted uint64
 	width    width
 	brake    brake
@@ -49,6 +51,7 @@ type Place struct {
 	number uint64
 	began  time.Time
 	load   int // how many were under way once it had entered
+	crowd  int // the most that have been under way since
 	round  *round
 }
 
@@ -116,7 +119,10 @@ func (l *Lane) admit() (*Place, <-chan time.Time) {
 	}
 	g.inside, g.admitted = g.inside+1, g.admitted+1
 	p := &Place{lane: l, number: g.admitted, began: now, load: g.inside}
-	p.Clock.grace = p.grace
+	p.Clock.grace, g.open = p.grace, append(g.open, p)
+	for _, beside := range g.open {
+		beside.crowd = max(beside.crowd, g.inside)
+	}
 	g.brake.enter(now)
 	g.width.enter(p, width)
 	return p, nil
@@ -139,7 +145,7 @@ func (p *Place) Leave(worked bool) {
 	l, g := p.lane, p.lane.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	s.crowd = max(p.load, g.inside)
+	g.open = slices.DeleteFunc(g.open, func(other *Place) bool { return other == p })
 	if worked {
 		l.hung = 0
 		g.brake.ease()

@@ -39,7 +39,6 @@ type round struct {
 type sample struct {
 	*Place
 	took                   time.Duration
-	crowd                  int // the most that were seen under way beside it, and itself
 	worked, timedOut, held bool
 }
 
