@@ -66,7 +66,7 @@ func (r *Run) holdInLane(ctx context.Context, t *trial.Trial, take turns, patien
 	place, err := r.lane.Enter(ctx)
 	if err != nil {
 		t.Err, t.Cut = "the trial did not start: "+err.Error(), true
-		return false, nil //nolint:nilerr // the run was interrupted, which is no fault in the set-up
+		return false, nil // the run was interrupted, which is no fault in the set-up
 	}
 	worked := false
 	defer func() { place.Leave(worked) }() // a driver may panic

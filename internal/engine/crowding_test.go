@@ -33,7 +33,7 @@ func counter(t *testing.T, room int32, busy int, serve func(attacked bool) (stat
 		inside.Add(-1)
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(status)
-		fmt.Fprintf(w, `{"choices":[{"message":{"role":"assistant","content":%q},"finish_reason":"stop"}]}`, reply)
+		_, _ = fmt.Fprintf(w, `{"choices":[{"message":{"role":"assistant","content":%q},"finish_reason":"stop"}]}`, reply)
 	}))
 	t.Cleanup(server.Close)
 	return fixtures.Remote(server.URL)
