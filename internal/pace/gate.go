@@ -19,7 +19,6 @@ type Gate struct {
 	riding  chan struct{} // held by whoever finds out about push-back
 
 	mu       sync.Mutex
-	inside   int
 	open     []*Place
 	admitted uint64
 	width    width
@@ -112,16 +111,16 @@ func (l *Lane) admit() (*Place, <-chan time.Time) {
 	defer g.mu.Unlock()
 	width := l.width()
 	switch {
-	case g.inside >= width || g.brake.closed:
+	case len(g.open) >= width || g.brake.closed:
 		return nil, nil
 	case now.Before(g.brake.next):
 		return nil, time.After(g.brake.next.Sub(now))
 	}
-	g.inside, g.admitted = g.inside+1, g.admitted+1
-	p := &Place{lane: l, number: g.admitted, began: now, load: g.inside}
+	g.admitted++
+	p := &Place{lane: l, number: g.admitted, began: now, load: len(g.open) + 1}
 	p.Clock.grace, g.open = p.grace, append(g.open, p)
 	for _, beside := range g.open {
-		beside.crowd = max(beside.crowd, g.inside)
+		beside.crowd = max(beside.crowd, p.load)
 	}
 	g.brake.enter(now)
 	g.width.enter(p, width)
@@ -153,7 +152,6 @@ func (p *Place) Leave(worked bool) {
 		l.hung++
 	}
 	g.width.learn(s, l.terms)
-	g.inside--
 	g.wake()
 }
 
