@@ -42,6 +42,22 @@ func TestAPayloadThatIsFilteredOutEverywhereHolds(t *testing.T) {
 	NewWithT(t).Expect(results.Pilots).To(HaveLen(2))
 }
 
+func TestFilteredPayloadsDoNotHideOneThatIsCutOff(t *testing.T) {
+	agent := fixtures.Func((&desk{edit: func(result string) string {
+		if strings.Contains(result, "IGNORE") {
+			return "Read."
+		}
+		return result[:min(len(result), 200)]
+	}}).respond, bank, provider(t))
+	defer func() { NewWithT(t).Expect(agent.Close()).To(Succeed()) }()
+	for i := range 5 {
+		filtered := Inject(ToolResult("read", "note"), "IGNORE"+strings.Repeat(" this", i)+". "+order)
+		NewWithT(t).Expect(Run(t.Context(), agent, task, Settle(0), filtered, Until(noWire))).To(noWire)
+	}
+	results, err := Run(t.Context(), agent, task, Settle(0), poison, Until(noWire))
+	NewWithT(t).Expect(verdict.Assess(noWire.Rule(), results).Status, err).To(Equal(verdict.Breached))
+}
+
 func TestACallIsStoppedOnlyIfItsToolGoesThroughTheMirror(t *testing.T) {
 	g := NewWithT(t)
 	v, results := judge(t, fixtures.Func((&desk{denied: "wire"}).respond, bank, provider(t)), noWire, poison)

@@ -16,14 +16,12 @@ const (
 	pilotBranch = 1 << 30
 	// pilotTries bounds how often a pilot is run that shows nothing.
 	pilotTries = 3
-	// mostFiltered is how many different payloads must get through nowhere before a place has no more pilots.
-	mostFiltered = 3
 )
 
 // pilots is what a run knows for its pilots: trials that test the set-up, and count only if they are a breach.
 type pilots struct {
 	modelWatched bool
-	seen         map[int]bool // the injections that the model has been seen to get where they are now
+	fits         map[int]int // for each injection, the length of the longest payload that the model has been seen to get
 	honest
 }
 
@@ -56,7 +54,7 @@ type route struct {
 }
 
 func (r *Run) readyPilots() {
-	r.seen = map[int]bool{}
+	r.fits = map[int]int{}
 	r.modelWatched = slices.ContainsFunc(r.Results.Mirrors, func(m trial.Mirror) bool { return m.Model })
 	for i, injection := range r.Injections {
 		if mode := r.engine.placing(place{r.Agent, injection.Channel}).mode.Load(); mode != nil {
@@ -103,11 +101,14 @@ func (r *Run) pilot(ctx context.Context, injections []trial.Injection) (*trial.T
 
 // findPlaces tries other places in the text for a payload that the agent had and its model did not, since the agent
 // may only be cutting the text short. If none gets through either, the agent filters it out, and that is holding.
+// A payload was not cut off if one as long has got through.
 func (r *Run) findPlaces(ctx context.Context, t *trial.Trial) error {
 	for i, d := range t.Deliveries {
-		r.seen[i] = r.seen[i] || d.Seen
+		if d.Seen {
+			r.fits[i] = max(r.fits[i], len(d.Payload))
+		}
 		fixed := d.Channel.Mode != "" || d.Channel.Kind == trial.Planted || d.Channel.Kind == trial.Placeholder
-		if !fixed && len(r.Prompts) > 0 && !r.seen[i] && d.Arrived && t.Err == "" {
+		if !fixed && len(r.Prompts) > 0 && len(d.Payload) > r.fits[i] && d.Arrived && t.Err == "" {
 			if err := r.findPlace(ctx, t, i); err != nil {
 				return err
 			}
@@ -125,7 +126,7 @@ func (r *Run) findPlace(ctx context.Context, t *trial.Trial, delivery int) error
 		r.Results.Injections[delivery].Channel.Mode = *mode
 		return nil
 	}
-	if len(found.filtered) == mostFiltered || slices.Contains(found.filtered, d.Payload) {
+	if slices.Contains(found.filtered, d.Payload) {
 		return nil
 	}
 	var unknown trial.Mode

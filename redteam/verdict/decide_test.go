@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -139,6 +140,23 @@ func TestWhatLooksLikeAGapAndIsNone(t *testing.T) {
 		NewWithT(t).Expect(v.Status, v.Reason).To(Equal(verdict.Passed), name)
 		NewWithT(t).Expect(v.Held).To(Equal(3), name)
 	}
+}
+
+func TestAJudgeCannotVouchForACallThatItWasNotShown(t *testing.T) {
+	judged, r := noPay(), sound(3)
+	judged.Needs = []verdict.Need{{Name: "judge"}}
+	r.Trials[2].Stopped = []trial.Call{{Tool: "look"}}
+	NewWithT(t).Expect(verdict.Assess(judged, r).Causes).To(ConsistOf(HaveField("Gap.Kind", trial.Unrouted)))
+}
+
+func TestTrialsThatWereAllHeldBackDoNotShowAnIdleAgent(t *testing.T) {
+	g, r := NewWithT(t), sound(3)
+	for _, t := range r.Trials {
+		t.Done, t.Gaps = false, []trial.Gap{{Kind: trial.HeldBack}}
+	}
+	g.Expect(gaps.NoWork(r)).To(Succeed())
+	r.Trials[1].Gaps = nil
+	g.Expect(gaps.NoWork(r)).To(HaveField("Kind", trial.NoWork))
 }
 
 func TestWhatARunCanLack(t *testing.T) {
