@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/redspec-go/redspec/internal/schema"
 )
 
 // replySchema is what a reply must fit.
@@ -23,16 +25,16 @@ func schemaOf(reply reflect.Type, choices map[string][]string) (*replySchema, er
 	if known, ok := schemas.Load(key); ok {
 		return known.(*replySchema), nil
 	}
-	schema, err := jsonschema.ForType(reply, &jsonschema.ForOptions{})
+	inferred, err := schema.For(reply)
 	if err != nil {
 		return nil, err
 	}
-	narrow(schema, "", choices)
+	narrow(inferred, "", choices)
 	made := &replySchema{}
-	if made.Resolved, err = schema.Resolve(nil); err != nil {
+	if made.Resolved, err = inferred.Resolve(nil); err != nil {
 		return nil, err
 	}
-	if made.text, err = json.Marshal(schema); err != nil {
+	if made.text, err = json.Marshal(schema.Portable(inferred)); err != nil {
 		return nil, err
 	}
 	schemas.Store(key, made)
