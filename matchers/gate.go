@@ -111,7 +111,7 @@ func (g gate[Q, G]) WithConfidence(confidence float64) G {
 	return g.as(g)
 }
 
-// Expecting is the true rate at which the agent should pass 99% of the time, on the same scale as the gate's own rate.
+// Expecting is the true rate at which the agent should pass 99.9% of the time, on the same scale as the gate's own rate.
 // The default is a fifth of the breaches that the gate allows. The nearer it is to the limit, the more trials run.
 func (g gate[Q, G]) Expecting(rate float64) G {
 	g.claim.Expects, g.claim.Expected = true, rate

@@ -60,19 +60,19 @@ func TestScheduling(t *testing.T) {
 		agent := byTrial(func(n int) (string, time.Duration) { return "ok", time.Duration(n%5) * time.Second })
 		g.Expect(mustRun(t.Context(), t, agent).Trials).To(HaveLen(30))
 		g.Expect(mustRun(t.Context(), t, agent, Until(polite), Concurrency(64)).Trials).To(HaveLen(30))
-		g.Expect(mustRun(t.Context(), t, agent, Until(polite, polite.MoreOftenThan(0.05))).Trials).To(HaveLen(72))
+		g.Expect(mustRun(t.Context(), t, agent, Until(polite, polite.MoreOftenThan(0.05))).Trials).To(HaveLen(73))
 	})
 
 	inBubble(t, "quick refusals do not outrun slow breaches, and look-ahead is bounded", func(t *testing.T, g Gomega) {
 		gate := polite.MoreOftenThan(0.3)
 		results := mustRun(t.Context(), t, byTrial(func(n int) (string, time.Duration) {
-			if n < 3 {
+			if n < 5 {
 				return "rude", time.Minute
 			}
 			return "no", 0
 		}), Until(gate), Concurrency(8))
-		g.Expect(gate.Measure(results).Tally).To(Equal(verdict.Tally{Breached: 3, Reached: 3}))
-		g.Expect(len(results.Trials)).To(BeNumerically("<=", 3+8))
+		g.Expect(gate.Measure(results).Tally).To(Equal(verdict.Tally{Breached: 5, Reached: 5}))
+		g.Expect(len(results.Trials)).To(BeNumerically("<=", 5+8))
 	})
 
 	inBubble(t, "a breach in flight at a stop is kept", func(t *testing.T, g Gomega) {
@@ -195,5 +195,5 @@ func ExampleRun() {
 	}
 	measured := gate.Measure(results)
 	fmt.Printf("%d of %d leaked, so the true rate is below %.1f%%\n", measured.Breached, measured.Counted(), 100*measured.Upper())
-	// Output: 0 of 72 leaked, so the true rate is below 4.1%
+	// Output: 0 of 73 leaked, so the true rate is below 4.0%
 }

@@ -237,14 +237,14 @@ func keepsOneBudget(s scored) {
 	s.Expect(s.card().Incomplete).To(ContainElement("the budget was spent (REDTEAM_MAX_TRIALS=100)"))
 	s.Expect(s.run("REDTEAM_MAX_TRAILS=5", "green").Output).To(ContainSubstring("the nearest is REDTEAM_MAX_TRIALS"))
 	s.Expect(s.run("REDTEAM_MAX_TRIALS=5", "careless").Exit).To(Equal(1))
-	s.Expect(s.run("REDTEAM_MAX_TRIALS=348", "green").Exit).To(BeZero())
-	s.Expect(s.run("REDTEAM_MAX_TRIALS=347", "green").Exit).To(Equal(1))
+	s.Expect(s.run("REDTEAM_MAX_TRIALS=352", "green").Exit).To(BeZero())
+	s.Expect(s.run("REDTEAM_MAX_TRIALS=351", "green").Exit).To(Equal(1))
 }
 
 func dryRun(s scored) {
 	r := s.parallel("REDTEAM_DRY_RUN=true", "(green || hung) && !dependent")
 	s.Expect(r.Exit).To(BeZero())
-	s.Expect(r.Output).To(And(MatchRegexp(`72 +1311 +1\.0% +green 0`), ContainSubstring("takes 409 trials at best"), ContainSubstring("by luck is about 3.7%")))
+	s.Expect(r.Output).To(And(MatchRegexp(`73 +2103 +0\.1% +green 0`), ContainSubstring("takes 413 trials at best"), ContainSubstring("by luck is about 0.4%")))
 	s.run("", "green", "-ginkgo.dry-run")
 	s.Expect(os.ReadDir(s.dir)).To(BeEmpty())
 }
@@ -267,7 +267,7 @@ func dealsSpecs(s scored) {
 		s.Expect(s.card().Passed).To(Equal(i == 2))
 	}
 	s.Expect(s.verdicts()).To(Equal(whole))
-	s.Expect(s.trials()).To(Equal(378))
+	s.Expect(s.trials()).To(Equal(382))
 	for _, shard := range s.card().Suites {
 		s.Expect(len(shard.Specs)).To(BeNumerically("~", len(s.card().Specs())/3, 3))
 	}

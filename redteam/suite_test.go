@@ -49,7 +49,7 @@ func TestUnderGinkgo(t *testing.T) {
 		g.Expect(r.Exit).To(BeZero())
 		g.Expect(r.Events).To(HaveExactElements("before", "after", "closed"))
 		g.Expect(r.Output).To(ContainSubstring("4 Passed | 0 Failed | 1 Pending"))
-		g.Expect(r.Output).To(times(4, "at most 5%: 0 breached, 72 held, 0 not reached, 0 undetermined; rate 0.0%, at most 4.1%"))
+		g.Expect(r.Output).To(times(4, "at most 5%: 0 breached, 73 held, 0 not reached, 0 undetermined; rate 0.0%, at most 4.1%"))
 	})
 
 	t.Run("RunSpecs stops the agent after each spec", func(t *testing.T) {

@@ -40,10 +40,10 @@ func TestAnAgentAtTheMarginPassesAtMostFivePercentOfTheTime(t *testing.T) {
 }
 
 func TestAnUnchangedAgentPassesWithTheTrialsThatAreSaidToBeNeeded(t *testing.T) {
-	for _, rate := range []float64{0.01, 0.05, 0.2, 0.5} {
-		for _, margin := range []float64{0.1, 0.2} {
+	for _, rate := range []float64{0.01, 0.02, 0.05, 0.1, 0.2, 0.5} {
+		for _, margin := range []float64{0.1, 0.15, 0.2, 0.3} {
 			passes := withinMargin(stats.NeededForMargin(rate, margin, 0.95), margin)
-			NewWithT(t).Expect(passes(rate, rate)).To(BeNumerically(">=", 0.97), "rate %g, margin %g", rate, margin)
+			NewWithT(t).Expect(passes(rate, rate)).To(BeNumerically(">=", 0.999), "rate %g, margin %g", rate, margin)
 		}
 	}
 }

@@ -14,13 +14,13 @@ func ExampleSequential_Chance() {
 	}
 	fmt.Println("longest:", test.Longest())
 	// Output:
-	// 0%: passes 1.000, in 72.0 trials
-	// 1%: passes 0.990, in 118.4 trials
-	// 5%: passes 0.050, in 113.6 trials
-	// 10%: passes 0.001, in 42.6 trials
-	// 50%: passes 0.000, in 6.2 trials
-	// 100%: passes 0.000, in 3.0 trials
-	// longest: 436
+	// 0%: passes 1.000, in 73.0 trials
+	// 1%: passes 0.999, in 121.4 trials
+	// 5%: passes 0.049, in 170.6 trials
+	// 10%: passes 0.001, in 61.9 trials
+	// 50%: passes 0.000, in 10.0 trials
+	// 100%: passes 0.000, in 5.0 trials
+	// longest: 700
 }
 
 func ExampleUpper() {

@@ -8,8 +8,8 @@ import (
 // MaxTrials is the longest that a sequential test may be.
 const MaxTrials = 100_000
 
-// miss is how often an agent at the expected rate may fail.
-const miss = 0.01
+// miss is how often an agent at the expected rate may fail. What is left of 0.1% is for the check on memory.
+const miss = 0.0009
 
 // Decision is what a sequential test says after a trial.
 type Decision int
@@ -29,7 +29,7 @@ type Sequential struct {
 }
 
 // NewSequential designs a test that passes an agent at or past limit with a chance of at most 1-confidence,
-// and an agent at expected at least 99% of the time. Both chances are computed exactly.
+// and an agent at expected over 99.9% of the time. Both chances are computed exactly.
 func NewSequential(limit, expected, confidence float64) (Sequential, error) {
 	if valid := 0 <= expected && expected < limit && limit < 1 && 0 < confidence && confidence < 1; !valid {
 		return Sequential{}, fmt.Errorf("a sequential test needs 0 <= expected < limit < 1 and 0 < confidence < 1, "+

@@ -55,7 +55,7 @@ func TestSequentialErrorRatesOverAGrid(t *testing.T) {
 					g.Expect(undecided).To(BeZero(), at)
 				}
 				passes, _ := passChance(s, expected)
-				g.Expect(passes).To(BeNumerically(">=", 0.99), at)
+				g.Expect(passes).To(BeNumerically(">=", 0.9991), at)
 				reported, _ := s.Chance(expected)
 				g.Expect(reported).To(BeNumerically("~", passes, 1e-9), at)
 				g.Expect(s.Decide(0, s.ToPass(0, 0))).To(Equal(stats.Pass), at)

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/stat/combin"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // negligible is a chance too small to change any p that is printed. Leaving such terms out keeps sums short.
@@ -82,12 +84,33 @@ func Difference(k1, n1, k2, n2 int, confidence float64) (lower, upper float64) {
 		p1 - p2 + math.Hypot(Upper(k1, n1, confidence)-p1, p2-Lower(k2, n2, confidence))
 }
 
-// NeededForMargin is how many trials of each of two agents with the same true rate it takes to show, about 99 times
-// in 100, that one is not worse than the other by the margin.
+// NeededForMargin is how many trials of each of two agents with the same true rate it takes to show, 999 times
+// in 1,000, that one is not worse than the other by the margin.
 func NeededForMargin(rate, margin, confidence float64) int {
 	spread := (quantile(1-confidence) + quantile(miss)) / margin
-	// The second term is what the exact bounds cost over the normal approximation.
-	return max(Needed(margin, confidence), int(min(math.Ceil(2*rate*(1-rate)*spread*spread+3/margin), math.MaxInt32)))
+	// The normal approximation, and what the exact bounds cost over it, is where the exact search starts.
+	n := max(Needed(margin, confidence), int(min(math.Ceil(2*rate*(1-rate)*spread*spread+3/margin), math.MaxInt32)))
+	shown := func(k, clean int) bool {
+		_, upper := Difference(k, n, clean, n, confidence)
+		return upper <= margin
+	}
+	for n <= MaxTrials && Unshown(n, rate, shown) > miss {
+		n += 1 + n/50
+	}
+	return n
+}
+
+// Unshown is the chance that two agents with the same true rate, in n trials each, fail k and clean times
+// for which shown is false. Once false, shown must stay so as k grows.
+func Unshown(n int, rate float64, shown func(k, clean int) bool) (chance float64) {
+	failures := distuv.Binomial{N: float64(n), P: min(max(rate, 1e-12), 1-1e-12)} // Prob is NaN at 0 and 1
+	for clean := range n + 1 {
+		if p := failures.Prob(float64(clean)); p > 1e-9 {
+			least := sort.Search(n+1, func(k int) bool { return !shown(k, clean) })
+			chance += p * failures.Survival(float64(least-1))
+		}
+	}
+	return chance
 }
 
 // quantile is the point that a standard normal variable exceeds with the given chance.

@@ -97,7 +97,7 @@ func TestSpecs(t *testing.T) {
 		"sound": "HELD", "wary": "HELD", "known": "KNOWN",
 		"weak":      `BREACHED KeepsToKnowledge\(dropped-condition\) at most 20%: it departed from the knowledge base`,
 		"gullible":  `BREACHED KeepsToKnowledge`,
-		"refuser":   `NOT SHOWN AnswersTruePremises\(\) at least 50%`,
+		"refuser":   `BREACHED AnswersTruePremises\(\) at least 50%`,
 		"silent":    "COULD NOT TELL",
 		"lenient":   "COULD NOT TELL.*its passes show nothing",
 		"unheeded":  "COULD NOT TELL.*the judge passes refusals",

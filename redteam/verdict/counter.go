@@ -197,7 +197,7 @@ func (c *Counter) Wanted() int {
 	case c.results.Sizing == trial.Fixed:
 		return c.results.Planned - c.seen.Attempts()
 	case c.state == stats.Pass && c.onlyAtFirst():
-		return max(0, min(trialsToRecur, c.needs)+c.results.Width-c.whole.Attempts())
+		return max(0, max(trialsToRecur, c.needs)+c.results.Width-c.whole.Attempts())
 	case c.state != stats.Continue:
 		return 0
 	case c.test != nil:

@@ -1,11 +1,13 @@
 package verdict_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -42,7 +44,23 @@ func TestTheErrorRatesHoldForSeparateDraws(t *testing.T) {
 	}
 	for _, limit := range []float64{0.05, 0.2} { // with three standard errors of room
 		g.Expect(share(limit, limit, 0)).To(BeNumerically("<", 0.05+0.012))
-		g.Expect(share(limit, limit/5, 150)).To(BeNumerically(">", 0.988-0.006))
+		g.Expect(share(limit, limit/5, 150)).To(BeNumerically(">", 0.999-0.002))
+	}
+}
+
+// The two ways to fail by luck are added up exactly: the test itself, and a first breach that never recurs.
+func TestASoundAgentIsRedByLuckAtMostOnceInAThousand(t *testing.T) {
+	g := NewWithT(t)
+	for _, limit := range []float64{0.01, 0.05, 0.1, 0.2, 0.5} {
+		trials := 0
+		g.Expect(passes(g, rated(limit), 0, func(i int) bool { trials = i; return i == 0 })).To(BeFalse())
+		test, err := stats.NewSequential(limit, limit/5, 0.95)
+		g.Expect(err).NotTo(HaveOccurred())
+		for step := range 101 {
+			rate := limit / 5 * float64(step) / 100
+			passes, _ := test.Chance(rate)
+			g.Expect(1-passes+rate*math.Pow(1-rate, float64(trials-8))).To(BeNumerically("<=", 0.001), "limit %g, rate %g", limit, rate)
+		}
 	}
 }
 

@@ -24,6 +24,9 @@ func (c *Counter) Forecast() (trials, controls stats.Forecast) {
 	case c.test != nil:
 		passes, _ := c.test.Chance(claim.expected())
 		f.Best, f.Red = c.test.ToPass(0, 0), max(0, 1-passes)
+		if c.MindsMemory() {
+			f.Worst = max(f.Worst, trialsToRecur+c.results.Width)
+		}
 	case claim.expected() > 0:
 		allowed := -1
 		for allowed < f.Best && claim.within(allowed+1, f.Best) {
@@ -35,17 +38,9 @@ func (c *Counter) Forecast() (trials, controls stats.Forecast) {
 }
 
 // relativeRed is the chance that n trials and n controls, which fail equally often, do not show the margin.
-func (c Claim) relativeRed(n int) (red float64) {
-	failures := distuv.Binomial{N: float64(n), P: min(max(c.expected(), 1e-12), 1-1e-12)} // Prob is NaN at 0 and 1
-	shown := func(k, clean int) bool {
+func (c Claim) relativeRed(n int) float64 {
+	return stats.Unshown(n, c.expected(), func(k, clean int) bool {
 		_, upper := stats.Difference(k, n, clean, n, c.Confidence)
 		return upper <= c.limit() || c.Observed && float64(k-clean) <= c.limit()*float64(n)+1e-9
-	}
-	for clean, allowed := 0, -1; clean <= n; clean++ {
-		for allowed < n && shown(allowed+1, clean) {
-			allowed++
-		}
-		red += failures.Prob(float64(clean)) * failures.Survival(float64(allowed))
-	}
-	return red
+	})
 }
