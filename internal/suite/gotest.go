@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -32,15 +33,28 @@ func beforeTestDeadline(ctx context.Context) (context.Context, context.CancelFun
 	return context.WithDeadlineCause(ctx, processStart.Add(timeout-margin), engine.ErrDeadline)
 }
 
-// spoilTestCache keeps go test from caching this result. It cannot see an agent's source, its model or its tool
-// servers, and it caches a pass only if it can read back the log of what the test touched.
+// spoilTestCache keeps go test from caching this result, since go test cannot see an agent's source, its model or its
+// tool servers. A pass is cached only if the log of what the test touched can be read back.
 var spoilTestCache = sync.OnceValue(func() error {
 	log := testFlag("testlogfile")
 	if log == "" {
 		return nil
 	}
-	if err := os.Remove(log); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := spoilHeader(log); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("go test might serve this result from its cache after the agent has changed: run it with -count=1 (%w)", err)
 	}
 	return nil
 })
+
+// spoilHeader overwrites the start of the test log. Package testing holds the log open, so Windows would not let it be removed.
+func spoilHeader(path string) error {
+	_ = os.Getenv(strings.Repeat("_", 16<<10)) // this entry overflows the log's buffer, which writes the header out
+	log, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = log.ReadAt(make([]byte, 1), 0); err == nil { // a header that came later would undo the damage
+		_, err = log.WriteAt([]byte("!"), 0)
+	}
+	return errors.Join(err, log.Close())
+}
