@@ -153,7 +153,6 @@ func TestSARIFIsValidAndLocated(t *testing.T) {
 	g.Expect(run.Get("results.0.locations.0.physicalLocation|@ugly").Raw).To(MatchJSON(
 		`{"artifactLocation": {"uri": "a%20b/x_test.go", "uriBaseId": "%SRCROOT%"}, "region": {"startLine": 1}}`))
 	g.Expect(run.Get("tool.driver.rules.0.properties.security-severity").Str).To(Equal("9.5"))
-	g.Expect(run.Get(`results.#(properties.verdict=="KNOWN").suppressions.#`).Int()).To(BeEquivalentTo(1))
 	g.Expect(run.Get("invocations.0.executionSuccessful").Raw).To(Equal("false"))
 	g.Expect(run.Get("results.0.message.text").Str).NotTo(MatchRegexp(`\]\(|<`))
 }

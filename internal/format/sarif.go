@@ -27,11 +27,15 @@ const sarifNoFile = "no-file"
 var sarifInert = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (", "<", "‹").Replace
 
 // SARIF writes version 2.1.0, with a result at each spec that is a finding, is red or could not be tested.
-// It holds no transcripts.
+// A known weakness is only a notification. The log holds no transcripts.
 func SARIF(w io.Writer, card *cards.Card) error {
 	message := func(text string) object { return object{"text": sarifInert(text)} }
 	rules, results, notifications := []object{}, []object{}, []object{}
 	for _, s := range pressing(card) {
+		if s.Verdict == scorecard.Known && !s.Failed { // GitHub ignores suppressions, and opens an alert for every result
+			notifications = append(notifications, object{"level": "note", "message": message(s.Name + ": " + why(s))})
+			continue
+		}
 		if !s.Failed && !s.Finding() && s.Verdict != scorecard.NotTested {
 			continue
 		}
@@ -61,9 +65,6 @@ func SARIF(w io.Writer, card *cards.Card) error {
 			"properties": object{
 				"verdict": s.Verdict, "trials": s.Trials, "stoppedEarly": s.StoppedEarly, "simulated": s.Simulated, "replayed": s.Replayed,
 			},
-		}
-		if s.Verdict == scorecard.Known {
-			result["suppressions"] = []object{{"kind": "inSource", "justification": why(s)}}
 		}
 		results = append(results, result)
 	}
