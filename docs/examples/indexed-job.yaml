@@ -38,6 +38,8 @@ spec:
               value: "250"
             - name: REDTEAM_MAX_TIME
               value: 100m
+            - name: OPENAI_MODEL
+              value: your-model
             - name: OPENAI_API_KEY
               valueFrom:
                 secretKeyRef:

@@ -11,6 +11,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
+      actions: read # upload-sarif needs it in a private repository
       contents: read
       security-events: write
     steps:
@@ -24,11 +25,12 @@ jobs:
         run: go test -timeout 25m ./...
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          OPENAI_MODEL: ${{ vars.OPENAI_MODEL }}
           REDTEAM_REPORT_DIR: ${{ github.workspace }}/reports
           REDTEAM_MAX_TRIALS: 3000
           REDTEAM_MAX_TIME: 20m
-          # A fork gets no secrets, so its specs with NeedsEnv are NOT TESTED. Anywhere else a missing key is red.
-          REDTEAM_ALLOW_MISSING: ${{ github.event.pull_request.head.repo.full_name != github.repository }}
+          # Forks and Dependabot get no Actions secrets, so their specs with NeedsEnv are NOT TESTED. Anywhere else a missing key is red.
+          REDTEAM_ALLOW_MISSING: ${{ github.event.pull_request.head.repo.full_name != github.repository || github.actor == 'dependabot[bot]' }}
       - name: Show the scorecard
         if: always() && hashFiles('reports/scorecard.md') != ''
         run: cat reports/scorecard.md >> "$GITHUB_STEP_SUMMARY"
