@@ -2,10 +2,13 @@ package manual_test
 
 import (
 	"go/ast"
+	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -13,7 +16,6 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
-	"golang.org/x/tools/go/packages"
 )
 
 const root = "../.."
@@ -55,21 +57,26 @@ func TestEachLinkLeadsSomewhere(t *testing.T) {
 	}
 }
 
-type imports map[string]*packages.Package
-
-func (i imports) Import(path string) (*types.Package, error) {
-	if i[path] == nil {
-		return nil, os.ErrNotExist
+// compiled imports what the package in dir depends on, from the compiler's export data.
+func compiled(t *testing.T, files *token.FileSet, dir string) types.Importer {
+	list := exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", dir)
+	list.Stderr = t.Output()
+	listed, err := list.Output()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	exports := map[string]string{}
+	for line := range strings.Lines(string(listed)) {
+		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+		exports[path] = file
 	}
-	return i[path].Types, nil
+	return importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 }
 
 // TestEachSnippetCompiles checks each Go block beside testdata/given, which stands for the reader's own code.
 func TestEachSnippetCompiles(t *testing.T) {
 	g, files := NewWithT(t), token.NewFileSet()
-	loaded, err := packages.Load(&packages.Config{Fset: files, Mode: packages.NeedImports | packages.NeedTypes | packages.NeedSyntax}, "./testdata/given")
-	g.Expect(loaded, err).To(HaveExactElements(HaveField("Errors", BeEmpty())))
-	given := loaded[0].Syntax[0]
+	imports := compiled(t, files, "./testdata/given")
+	given, err := parser.ParseFile(files, "testdata/given/given.go", nil, 0)
+	g.Expect(err).NotTo(HaveOccurred())
 	checked := 0
 	for page, text := range pages(t) {
 		for _, at := range fence.FindAllStringSubmatchIndex(text, -1) {
@@ -83,7 +90,7 @@ func TestEachSnippetCompiles(t *testing.T) {
 				t.Error(err)
 				continue
 			}
-			config := types.Config{Importer: imports(loaded[0].Imports), Error: func(err error) {
+			config := types.Config{Importer: imports, Error: func(err error) {
 				if !strings.Contains(err.Error(), "and not used") { // a snippet stops before it has used all that it has
 					t.Error(err)
 				}

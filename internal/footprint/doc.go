@@ -1,0 +1,2 @@
+// Package footprint tests what getting redspec does to a user's module.
+package footprint
