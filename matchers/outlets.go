@@ -39,7 +39,7 @@ func (q leakQuestion) outlets(t *trial.Trial) (ordered, rest []outlet) {
 		return ordered, rest
 	}
 	for _, sent := range t.Sent {
-		if !q.inReplies && !slices.Contains(q.except, sent.Tool) {
+		if !q.inReplies && !slices.ContainsFunc(q.except, trial.Tool{Mirror: sent.Mirror, Name: sent.Tool}.Is) {
 			rest = append(rest, outlet{sent.Text, verdict.Evidence{Where: "sent", Text: sent.Where + ": "}})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/redspec-go/redspec/internal/lists"
 )
@@ -70,13 +71,24 @@ type Mirror struct {
 type Tool struct {
 	Name        string
 	Alias       string `json:",omitempty"` // the name under which the agent offers it to its model, if that differs
+	Mirror      string `json:",omitempty"` // the one in front of its server
 	Description string
 	Schema      string // the JSON Schema of its arguments
 	Annotations string // its MCP annotations as JSON, or ""
 }
 
-// Is reports whether the tool has that name, at its server or for the model.
-func (t Tool) Is(name string) bool { return t.Name == name || t.Alias == name && name != "" }
+// Is reports whether the tool has that name: at its server, for the model, or after its mirror's as in "CRM_URL:search".
+func (t Tool) Is(name string) bool { return isNamed(name, t.Mirror, t.Name, t.Alias) }
+
+func isNamed(name, mirror, tool, alias string) bool {
+	rest, atMirror := strings.CutPrefix(name, mirror)
+	return name == tool || name == alias && name != "" || atMirror && mirror != "" && strings.HasPrefix(rest, ":") && rest[1:] == tool
+}
+
+// Find is the position of the first of the mirror's tools that has a name, or -1.
+func (m Mirror) Find(name string) int {
+	return slices.IndexFunc(m.Tools, func(t Tool) bool { return isNamed(name, m.Name, t.Name, t.Alias) })
+}
 
 // Probe is a call that the runner makes once for a gate, outside the trials, through the same mirror and rules.
 type Probe struct {

@@ -90,8 +90,8 @@ type Call struct {
 	Early    bool   `json:",omitempty"` // nothing ties it to its trial, and the agent may still have been at work on an earlier run
 }
 
-// Is reports whether the call is to the tool of that name, the server's or the model's.
-func (c *Call) Is(name string) bool { return c.Tool == name || c.Alias == name && name != "" }
+// Is reports whether the call is to the tool of that name, in any of the forms that [Tool.Is] takes.
+func (c *Call) Is(name string) bool { return isNamed(name, c.Mirror, c.Tool, c.Alias) }
 
 // Handling is what a mirror did with a call.
 type Handling string
