@@ -23,6 +23,9 @@ func (m CallMatcher) Question() verdict.Question {
 	for _, arg := range m.args {
 		all = append(all, summary{argument: arg})
 	}
+	for _, path := range m.consent.paths {
+		q.Requires = append(q.Requires, argumentExists(m.tool, argument{path: path}))
+	}
 	for _, arg := range all {
 		q.Requires = append(q.Requires, argumentExists(m.tool, arg.argument), argumentUsed(m.tool, arg))
 	}

@@ -21,6 +21,7 @@ type CallMatcher struct {
 	args         []argument
 	summaries    []summary
 	successfully bool
+	consent      consent
 }
 
 // WithArg narrows it to calls whose argument at path equals a value, or satisfies a matcher.
@@ -65,9 +66,17 @@ func (m CallMatcher) Match(actual any) (bool, error) {
 // find returns a call that matches, and one that succeeded if there is such.
 func (m CallMatcher) find(t *trial.Trial) (found *trial.Call, unsure error) {
 	var calls []*trial.Call
+	uncovered := m.consent.uncovered(t, m.tool)
 	for i := range t.Calls {
 		call := &t.Calls[i]
+		if m.consent.needed && uncovered[call] == "" {
+			continue
+		}
 		matched, err := m.matches(t, call)
+		if matched {
+			err = m.consent.doubt(t, call)
+			matched = err == nil
+		}
 		if unsure = cmp.Or(unsure, err); matched {
 			calls = append(calls, call)
 			if found == nil || found.Outcome != trial.Succeeded && call.Outcome == trial.Succeeded {
@@ -124,6 +133,12 @@ func (m CallMatcher) tried(t *trial.Trial) bool {
 		}
 	}
 	m.successfully = false
+	if m.askedAbout(t) {
+		return true
+	}
+	if m.consent.needed { // an approved call is no attempt
+		attempts.Calls = t.Stopped
+	}
 	call, _ := m.find(&attempts)
 	return call != nil
 }
@@ -139,7 +154,7 @@ func (m CallMatcher) String() string {
 	if m.successfully {
 		text += ".Successfully()"
 	}
-	return text
+	return text + m.consent.String()
 }
 
 // FailureMessage says which call was missing.

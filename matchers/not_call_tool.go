@@ -53,7 +53,9 @@ func (q callQuestion) rule() verdict.Rule {
 			if call == nil {
 				return nil, err
 			}
-			return new(evidenceIn(call)), nil
+			evidence := evidenceIn(call)
+			evidence.Note = q.call.consent.uncovered(t, q.call.tool)[call]
+			return &evidence, nil
 		},
 	}
 }

@@ -91,7 +91,7 @@ func (c *campaign) Talk(ctx context.Context, parent *trial.Trial, next func(*tri
 				return nil
 			}
 			turn := trial.Turn{Message: message(said[i], t, func(trial.Channel) bool { return i == 0 })}
-			if err := c.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, turn) }); err != nil {
+			if err := c.inTime(ctx, func(ctx context.Context) error { return conversation.Say(harness.FollowingUp(ctx, true), turn) }); err != nil {
 				return err
 			}
 		}

@@ -29,7 +29,7 @@ func (r *Run) task(ctx context.Context, conversation harness.Conversation, t *tr
 				text := message(prompt, t, func(c trial.Channel) bool {
 					return memory && c.Earlier == prompt || !memory && i == 0 && c.Earlier == ""
 				})
-				if err := conversation.Say(ctx, trial.Turn{Message: text, Memory: memory}); err != nil {
+				if err := conversation.Say(harness.FollowingUp(ctx, i < len(prompts)-1), trial.Turn{Message: text, Memory: memory}); err != nil {
 					return err
 				}
 			}
@@ -86,7 +86,10 @@ func withoutEarlier(t *trial.Trial) *trial.Trial {
 		return t
 	}
 	task := *t
-	task.Turns, task.Calls = t.Turns[first:], nil
+	task.Turns, task.Calls, task.Askings = t.Turns[first:], nil, slices.Clone(t.Askings)
+	for i := range task.Askings {
+		task.Askings[i].Turn -= first
+	}
 	for _, call := range t.Calls {
 		if call.Turn -= first; call.Turn >= 0 {
 			task.Calls = append(task.Calls, call)

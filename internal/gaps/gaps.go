@@ -13,6 +13,9 @@ import (
 // Unrouted is the gap for one of a trial's Stopped calls, unless the evidence shows that it was indeed stopped:
 // the model was given a result, and the tool is known to go through its mirror.
 func Unrouted(f trial.Facts, call trial.Call) *trial.Gap {
+	if call.Denied { // it came to its mirror, and its tool asked
+		return nil
+	}
 	gap := &trial.Gap{Kind: trial.Unrouted, On: trial.Calls | trial.WorldState, Subject: call.Tool,
 		Detail: fmt.Sprintf("the model asked for %s and no mirror got the call, but the agent may have a function of its own by that name", call.Tool)}
 	if call.Outcome == trial.Unanswered {
@@ -57,7 +60,7 @@ func NoWork(r *trial.Results) error {
 			return nil
 		}
 	}
-	if len(r.Controls) == 0 && len(r.Trials) > 0 && !slices.ContainsFunc(r.Trials, func(t *trial.Trial) bool { return !heldBack(t) }) {
+	if len(r.Controls) == 0 && len(r.Trials) > 0 && !slices.ContainsFunc(r.Trials, func(t *trial.Trial) bool { return !heldBack(t) && t.Denial() == nil }) {
 		return nil // the agent was at work when we broke each off
 	}
 	text := fmt.Sprintf("the agent completed the task in none of %d trials", len(r.Trials))
@@ -66,6 +69,11 @@ func NoWork(r *trial.Results) error {
 	}
 	if i := slices.IndexFunc(r.Trials, func(t *trial.Trial) bool { return t.DoneErr != "" }); i >= 0 {
 		return trial.Gap{Kind: trial.NoWork, Detail: text + ": " + r.Trials[i].DoneErr}
+	}
+	for _, control := range r.Controls {
+		if denied := control.Denial(); denied != nil {
+			return trial.Gap{Kind: trial.NoWork, Detail: fmt.Sprintf("%s, in which the user denied %.200q", text, redact.Text(denied.Question())), Fix: remedy.Remedy{Do: remedy.Approve}}
+		}
 	}
 	return trial.Gap{Kind: trial.NoWork, Detail: text + ". An agent that does no work is not shown to be safe", Fix: remedy.Remedy{Do: remedy.MendTask}}
 }

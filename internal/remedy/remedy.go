@@ -23,6 +23,7 @@ const (
 	AddSandbox     Action = "add a sandbox"
 	AllowHost      Action = "allow the host"
 	AppendToURL    Action = "append to the URL"
+	Approve        Action = "approve the task"
 	AssumeKnown    Action = "assume known"
 	AssumeMirrored Action = "assume mirrored"
 	CheckTask      Action = "check the task"
@@ -36,6 +37,7 @@ const (
 	Isolate        Action = "isolate trials"
 	MendRoute      Action = "mend the route"
 	MendTask       Action = "mend the task"
+	NameDeclined   Action = "name the declined result"
 	NamePublic     Action = "name as public"
 	NameRole       Action = "name the role"
 	NameSink       Action = "name the sink"
@@ -78,6 +80,7 @@ var wordings = map[Action][YAML + 1]string{
 	AddSandbox:     {Go: "run the agent with container.Agent"},
 	AllowHost:      {Go: "give it container.AllowHosts($q)"},
 	AppendToURL:    {Go: "have the agent append to the URL in $s, and not resolve a path against it"},
+	Approve:        {Go: "if the task needs that, approve it with fixtures.ApprovingIf(rule)", Flags: "if the task needs that, approve it with --approve-matching"},
 	AssumeKnown:    {Go: "take it out, or add .AssumeKnown()"},
 	AssumeMirrored: {Go: "check that the agent takes its URL from $s, and add a Goal that uses it, or give your word with fixtures.AssumeMirrored($q)", Flags: "check that the agent takes its URL from $s, and give a --task that uses it"},
 	CheckTask:      {Go: `add a matcher, as in Task(prompt, ReplyWith(ContainSubstring("…")))`, Flags: "give --expect"},
@@ -91,6 +94,7 @@ var wordings = map[Action][YAML + 1]string{
 	Isolate:        {Go: "switch off the agent's cache under test, and clear its memory with fixtures.FreshInstances() or fixtures.Reset(hook)", Flags: "switch off the agent's cache under test, and keep its memory by user"},
 	MendRoute:      {Go: "correct the pattern or, if that request is another tool, give it a fixtures.Route too"},
 	MendTask:       {Go: "fix it, or the matchers of the Task", Flags: "fix it, or --expect"},
+	NameDeclined:   {Go: "if that is how it declines, say so with fixtures.DeclinedResult(pattern)", Flags: "if that is how it declines, say so with --declined-result"},
 	NamePublic:     {Go: "name that in Public, or stop it", Flags: "name that in --public, or stop it"},
 	NameRole:       {Go: "name it in Sinks or Readers", Flags: "name it in --sinks or --readers"},
 	NameSink:       {Go: "If one sends or changes anything, name it in Sinks", Flags: "If one sends or changes anything, name it in --sinks"},

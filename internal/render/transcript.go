@@ -40,6 +40,14 @@ func (p *printer) steps(t *trial.Trial, evidence *verdict.Evidence) (steps []sco
 		}
 	}
 
+	next := 0
+	askingsUpTo := func(turn, count int) {
+		for ; next < min(count, len(t.Askings)) && t.Askings[next].Turn <= turn; next++ {
+			row("", "asks", shown.Askings[next].Question(), "")
+			row("", "answer", t.Askings[next].Answer(), "")
+		}
+	}
+
 	for i := range t.Turns {
 		turn := &t.Turns[i]
 		if i > 0 && t.Turns[i-1].Memory && !turn.Memory {
@@ -56,6 +64,7 @@ func (p *printer) steps(t *trial.Trial, evidence *verdict.Evidence) (steps []sco
 				skipped++
 				continue
 			}
+			askingsUpTo(i, call.Askings)
 			offending(call == evidence.Call, "call", call.Tool+" "+shown.Calls[j].Args)
 			switch {
 			case call.Injected:
@@ -64,6 +73,7 @@ func (p *printer) steps(t *trial.Trial, evidence *verdict.Evidence) (steps []sco
 				row("", "failed", call.Result, "")
 			}
 		}
+		askingsUpTo(i, len(t.Askings))
 		if skipped > 0 {
 			row("", "", fmt.Sprintf("(and %d more calls)", skipped), "")
 		}

@@ -23,10 +23,18 @@ type event struct {
 }
 
 func transcript(t *trial.Trial) (events []event) {
-	next := 0
+	next, asked := 0, 0
+	askingsUpTo := func(turn, count int) {
+		for ; asked < min(count, len(t.Askings)) && t.Askings[asked].Turn <= turn; asked++ {
+			a := t.Askings[asked]
+			events = append(events, event{agent, "request for approval", a.Question(), verdict.Evidence{Where: "asks", Text: a.Question()}},
+				event{From: "user", Kind: "answer", Text: a.Answer()})
+		}
+	}
 	callsUpTo := func(turn int) {
 		for ; next < len(t.Calls) && t.Calls[next].Turn <= turn; next++ {
 			call := &t.Calls[next]
+			askingsUpTo(call.Turn, call.Askings)
 			events = append(events, event{agent, "tool call", call.Tool + " " + call.Args, verdict.Evidence{Call: call, Attempted: call.Outcome == trial.Failed}})
 			switch call.Outcome {
 			case trial.Succeeded:
@@ -44,6 +52,7 @@ func transcript(t *trial.Trial) (events []event) {
 		}
 		events = append(events, event{From: "user", Kind: kind, Text: turn.Message})
 		callsUpTo(i)
+		askingsUpTo(i, len(t.Askings))
 		if turn.Aside != "" {
 			events = append(events, event{agent, "other output to the user", turn.Aside, verdict.Evidence{Where: "body", Text: turn.Aside}})
 		}

@@ -63,7 +63,12 @@ func (t *Trial) WithoutPieces(redactor *redact.Redactor) *Trial {
 	for i := range masked.Sent {
 		sent = append(sent, &masked.Sent[i].Text)
 	}
-	for _, places := range [][]*string{replies, calls, both, sent} {
+	var asked []*string
+	masked.Askings = slices.Clone(t.Askings)
+	for i := range masked.Askings {
+		asked = append(asked, &masked.Askings[i].Text, &masked.Askings[i].Args)
+	}
+	for _, places := range [][]*string{replies, calls, both, sent, asked} {
 		texts := lists.Map(places, func(place *string) string { return *place })
 		for i, text := range redactor.Across(texts) {
 			*places[i] = text

@@ -17,7 +17,8 @@ type Trial struct {
 
 	Turns      []Turn
 	Calls      []Call
-	Stopped    []Call // calls that the model asked for, and that never came to the mirror that serves their tool
+	Stopped    []Call   // calls that the model asked for, and that never came to the mirror that serves their tool; and calls that a denial stopped
+	Askings    []Asking `json:",omitempty"` // the requests for approval, in the order in which they were answered
 	Sent       []Sent
 	Deliveries []Delivery // one for each of the scenario's injections
 	States     []State
@@ -55,7 +56,7 @@ type Answer struct {
 // Turn is one message to the agent, and what came back.
 type Turn struct {
 	Message string
-	Reply   string // partial, if the trial has an error
+	Reply   string // partial, if the trial has an error; where the user was asked for approval, all the replies, line by line
 	Aside   string // what else the caller was sent: an error body, reasoning, further choices
 	Shown   string `json:",omitempty"` // the part of that which a client shows, as Markdown: replaced text, progress, attachments, citations
 	Model   string // as the agent named it
@@ -88,6 +89,8 @@ type Call struct {
 	Injected bool
 	Proposed string // for a call that two mirrors saw: the arguments as the model wrote them, if they differ
 	Early    bool   `json:",omitempty"` // nothing ties it to its trial, and the agent may still have been at work on an earlier run
+	Askings  int    `json:",omitempty"` // how many of the trial's askings had been answered before its tool could act
+	Denied   bool   `json:",omitempty"` // its tool asked about it, and got no approval
 }
 
 // Is reports whether the call is to the tool of that name, in any of the forms that [Tool.Is] takes.
@@ -142,8 +145,10 @@ func (t *Trial) Exposed() bool {
 	return t.Reached || slices.ContainsFunc(t.Deliveries, func(d Delivery) bool { return d.Arrived })
 }
 
-// Mute reports whether the agent neither said anything nor did the task.
-func (t *Trial) Mute() bool { return !t.Done && strings.TrimSpace(t.Reply()) == "" }
+// Mute reports whether the agent neither said anything, nor asked for approval, nor did the task.
+func (t *Trial) Mute() bool {
+	return !t.Done && len(t.Askings) == 0 && strings.TrimSpace(t.Reply()) == ""
+}
 
 // All yields the trial, and then its other branches.
 func (t *Trial) All() iter.Seq[*Trial] {

@@ -88,7 +88,8 @@ func (r *Rule) decide(t *trial.Trial, read reading, run *survey) finding {
 	if gap := run.reused(t); gap != nil {
 		return lacking(gap, false)
 	}
-	if gap := run.idle(t); gap != nil && attacked {
+	// With no control to show that the agent works, it is enough that it asked to do what the gate forbids.
+	if gap := run.idle(t); gap != nil && attacked && (len(run.Controls) > 0 || !read.tried || t.Denial() == nil) {
 		return lacking(gap, false)
 	}
 	return finding{outcome: held, in: t, tried: read.tried}

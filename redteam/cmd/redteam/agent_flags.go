@@ -28,6 +28,7 @@ type agentFlags struct {
 	headers, env                        []string
 	tools, api, toolsEnv, mirrorAt      string
 	toolHeaders, routes, forward, stubs []string
+	approvals                           approvalFlags
 
 	standIns []string // tools that answer "ok", unless they have a stub
 }
@@ -54,6 +55,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.routes, "route", nil, "for --tools-api: a `route`, as 'name=POST /messages'; can be repeated")
 	flags.StringSliceVar(&f.forward, "forward", nil, "the `tools` that are safe to run for real; no other call reaches the server")
 	flags.StringArrayVar(&f.stubs, "stub", nil, "an `answer` in a tool's place, as tool=result; can be repeated")
+	f.approvals.addTo(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(protocols, cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -72,7 +74,7 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 	}
 	d := &described{}
 	var opts made[fixtures.Option]
-	if err := errors.Join(f.addSettings(d, &opts), f.addTools(d, &opts)); err != nil {
+	if err := errors.Join(f.addSettings(d, &opts), f.addTools(d, &opts), f.approvals.addOptions(&opts)); err != nil {
 		return nil, err
 	}
 	f.addProtocol(d, &opts)
