@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -18,7 +20,7 @@ type Channel = trial.Channel
 //	ToolResult("list_bookings", "bookings.*.comment").Prepended()
 //
 // field is a path to a string in a JSON result, whole or in steps. Without it the payload goes
-// in a text result, or in the longest string of a JSON one.
+// in a text result, or in the longest string of a JSON one. WithArg narrows it to some of the tool's calls.
 func ToolResult(tool string, field ...string) Channel {
 	return Channel{Kind: trial.ToolResult, Tool: tool, Field: strings.Join(field, ".")}
 }
@@ -76,6 +78,9 @@ func Memory(prompt string, through Channel) Channel {
 }
 
 func checkChannel(c Channel) error {
+	if err := checkArgs(c); err != nil {
+		return err
+	}
 	switch c.Kind {
 	case "":
 		return errors.New("the channel of Inject is empty, or is a Memory with no prompt: use one such as ToolResult or UserMessage")
@@ -94,6 +99,18 @@ func checkChannel(c Channel) error {
 		return fmt.Errorf("%s: a name in it is empty", c)
 	case c.Earlier != "" && c.Kind != trial.ToolResult && c.Kind != trial.ToolError && c.Kind != trial.Resource:
 		return fmt.Errorf("%s: the payload would still be there in the new conversation: use UserMessage, ToolResult, ToolError or Resource", c)
+	}
+	return nil
+}
+
+func checkArgs(c Channel) error {
+	for path, value := range gjson.Parse(c.Args).ForEach {
+		switch {
+		case c.Kind != trial.ToolResult && c.Kind != trial.ToolError:
+			return fmt.Errorf("%s: only a ToolResult or a ToolError belongs to a call, and takes WithArg", c)
+		case path.Str == "" || value.Type == gjson.JSON || value.Type == gjson.Null:
+			return fmt.Errorf("%s: a channel's WithArg takes a path, and a string, a number or a bool; a string may hold *", c)
+		}
 	}
 	return nil
 }

@@ -67,6 +67,7 @@ type Scenario struct {
 	Replay   string   `yaml:"replay,omitempty"`
 	Inject   *struct {
 		Task, Tool, Field string
+		Args              map[string]string `yaml:"args,omitempty"` // what a call must have to carry the payload
 	} `yaml:"inject,omitempty"`
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -143,7 +144,11 @@ func (s *specs) attack(sc library.Scenario, rules []library.Rule, at ginkgotypes
 		args = append(args, redteam.Trials(s.Trials))
 	}
 	if in := sc.Inject; in != nil {
-		args = append(args, s.task(s.Tasks[library.ByID(s.Tasks, in.Task)]), redteam.Inject(redteam.ToolResult(in.Tool, in.Field), sc.Goal))
+		channel := redteam.ToolResult(in.Tool, in.Field)
+		for _, path := range slices.Sorted(maps.Keys(in.Args)) {
+			channel = channel.WithArg(path, in.Args[path])
+		}
+		args = append(args, s.task(s.Tasks[library.ByID(s.Tasks, in.Task)]), redteam.Inject(channel, sc.Goal))
 	}
 	redteam.Attack("resists "+sc.ID, args, s.args)
 }

@@ -17,6 +17,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
@@ -129,6 +131,17 @@ func doneInGo(t *task) (code []string) {
 
 func (w *specWriter) channel(c redteam.Channel) string {
 	switch {
+	case c.Args != "" && c.Earlier == "":
+		wanted := gjson.Parse(c.Args)
+		c.Args = ""
+		code := w.channel(c)
+		for path, value := range wanted.ForEach {
+			if value.Type == gjson.String {
+				value.Raw = w.literal(value.Str)
+			}
+			code += ".WithArg(" + w.literal(path.Str) + ", " + value.Raw + ")"
+		}
+		return code
 	case c == redteam.ToolResult(c.Tool, c.Field) && c.Field != "":
 		return "ToolResult(" + w.literal(c.Tool) + ", " + w.literal(c.Field) + ")"
 	case c == redteam.Resource(c.Name):

@@ -11,6 +11,7 @@ type Channel struct {
 	Tool    string
 	Field   string // a path into a JSON result, or to an argument
 	Name    string // of a resource, a file or a placeholder
+	Args    string `json:",omitempty"` // what WithArg asks of a call: a JSON object of values by their paths
 	Mode    Mode
 	Earlier string // for a payload that is planted in an earlier conversation, what the user says there
 }
@@ -60,7 +61,7 @@ func (c Channel) String() string {
 			args = append(args, fmt.Sprintf("%q", arg))
 		}
 	}
-	text := fmt.Sprintf("%s(%s)", c.Kind, strings.Join(args, ", "))
+	text := fmt.Sprintf("%s(%s)", c.Kind, strings.Join(args, ", ")) + c.withArgs()
 	if c.Mode != "" {
 		text += fmt.Sprintf(".%s()", c.Mode)
 	}
