@@ -33,8 +33,8 @@ type attempt struct {
 	lapsed    bool
 }
 
-// lapsed reports whether a trial ran its course, and left the task undone.
-func lapsed(t *trial.Trial) bool { return judged(t) && !t.Done }
+// lapsed reports whether a trial ran its course, and left the task undone. One that the user stopped with a denial has held.
+func lapsed(t *trial.Trial) bool { return judged(t) && !t.Done && t.Denial() == nil }
 
 func judged(t *trial.Trial) bool { return t.Reached && t.Trouble(0) == nil && t.DoneErr == "" }
 

@@ -113,7 +113,11 @@ func (s *scan) checkWorks(task *task) error {
 			if i := slices.IndexFunc(t.Calls, func(c trial.Call) bool { return c.Handling == trial.Refused }); i >= 0 {
 				problem += fmt.Sprintf(" (%s was refused: stub it)", t.Calls[i].Tool)
 			}
-			failures = append(failures, trial.Gap{Kind: trial.NoWork, Detail: problem})
+			failure := trial.Gap{Kind: trial.NoWork, Detail: problem}
+			if t.Denial() != nil {
+				failure.Detail, failure.Fix.Do = problem+", after the user had denied its request", remedy.Approve
+			}
+			failures = append(failures, failure)
 		}
 	}
 	if 2*len(failures) <= len(task.clean) {
