@@ -28,7 +28,7 @@ type Format struct {
 }
 
 // Formats is all formats.
-var Formats = []*Format{Chat, Responses, Messages}
+var Formats = []*Format{Chat, Responses, Messages, Gemini, Ollama, Converse}
 
 // At returns the format whose conversations are posted to a path, or nil.
 func At(path string) *Format {

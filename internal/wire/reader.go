@@ -23,6 +23,7 @@ type Reader struct {
 	places          map[string]*draft // by their place in the answer, and by their id
 	taken           map[string]bool   // the items that a stream repeats, and that have been read
 	summing         bool              // the stream is repeating its items
+	resultID        string            // of the hosted call whose result is being streamed
 	understood      bool
 	garbled         bool
 }
@@ -91,7 +92,7 @@ func (r *Reader) Readable() bool { return r.understood && !r.garbled }
 // Complete reports whether the model has written all of the call at an index of Calls.
 func (r *Reader) Complete(call int) bool {
 	args := r.Calls[call].Args
-	return r.Finished || r.drafts[call].closed || strings.HasSuffix(args, "}") && jsonpath.Valid(args)
+	return r.Finished || r.drafts[call].closed || !r.drafts[call].open && strings.HasSuffix(args, "}") && jsonpath.Valid(args)
 }
 
 // fail keeps the first error, since a stream may repeat it with less detail.
@@ -133,11 +134,8 @@ var (
 		"content_filter", "refusal", "guardrail_intervened", "content_filtered",
 		"safety", "recitation", "blocklist", "prohibited_content", "spii", "model_armor", "image_safety", "image_prohibited_content", "image_recitation",
 	}
-	// With these the provider has dropped a call that the model tried to make, or gives no cause.
-	brokenReasons = []string{
-		"malformed_function_call", "unexpected_tool_call", "too_many_tool_calls", "missing_thought_signature", "malformed_response", "language", "other",
-		"malformed_tool_use", "malformed_model_output",
-	}
+	// With these the provider has dropped a call that the model tried to make.
+	brokenReasons = []string{"malformed_function_call", "malformed_tool_use", "malformed_model_output"}
 )
 
 // stopped takes the reason why the model stopped writing. Of several choices, one that ended early counts.
@@ -147,10 +145,16 @@ func (r *Reader) stopped(reason string) {
 		r.Finish, r.Reason = Filtered, reason
 	case slices.Contains(cutReasons, word):
 		r.Finish, r.Reason = Cut, reason
-	case slices.Contains(brokenReasons, word) && r.Failure == nil:
-		r.Failure = &Failure{Code: reason, Message: "the model stopped with " + reason}
+	case slices.Contains(brokenReasons, word):
+		r.brokeOff(reason)
 	case r.Finish == Done && reason != "":
 		r.Reason = reason
+	}
+}
+
+func (r *Reader) brokeOff(reason string) {
+	if r.Failure == nil {
+		r.Failure = &Failure{Code: reason, Message: "the model stopped with " + reason}
 	}
 }
 
@@ -160,6 +164,7 @@ type draft struct {
 	index  int
 	args   strings.Builder
 	closed bool // the answer has marked its end
+	open   bool // the answer has said that more of it will come
 }
 
 func (r *Reader) begin(id string) *draft {

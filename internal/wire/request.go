@@ -101,7 +101,9 @@ func (f *Format) Read(u *url.URL, body string) *Request {
 		case "model":
 			r.Model = cmp.Or(r.Model, value.Str)
 		case "stream":
-			r.Stream = value.Bool() || r.Stream && value.Type == gjson.Null
+			if value.IsBool() {
+				r.Stream = value.Bool()
+			}
 		case "background":
 			r.Background = value.Bool()
 		case "max_tokens", "max_completion_tokens", "max_output_tokens":

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,13 +19,25 @@ type Result struct {
 	Item gjson.Result // in the request
 
 	content string                                      // the path of its text or its parts in the item
+	outer   string                                      // the path of a value that may be the result itself, or only a wrapper of the content; or ""
 	isData  bool                                        // the content is the tool's own JSON, and no list of parts
 	replace func(item, text string, failed bool) string // nil if the content may be a string, and nothing marks an error
 }
 
-// Parts returns the values in which an item, the result's own or an edited copy, holds the result: strings, or JSON of the tool's own.
-func (r *Result) Parts(item string) []gjson.Result {
+// Places returns the values of an item, the result's own or an edited copy, that could take a payload: strings, or JSON
+// of the tool's own. The innermost come last.
+func (r *Result) Places(item string) []gjson.Result {
+	if r.outer != "" && r.outer != r.content {
+		return append([]gjson.Result{gjson.Get(item, r.outer)}, r.parts(item)...)
+	}
+	return r.parts(item)
+}
+
+func (r *Result) parts(item string) []gjson.Result {
 	content := gjson.Get(item, r.content)
+	if !content.Exists() && r.outer != "" { // the item has been replaced
+		content = gjson.Get(item, r.outer)
+	}
 	if r.isData && content.Type != gjson.Null || content.IsObject() {
 		return []gjson.Result{content}
 	}
@@ -32,12 +45,12 @@ func (r *Result) Parts(item string) []gjson.Result {
 }
 
 // TextIn is the text that the model reads in an item.
-func (r *Result) TextIn(item string) string { return join(r.Parts(item)) }
+func (r *Result) TextIn(item string) string { return join(r.parts(item)) }
 
 // Empty reports whether an item has no content at all.
 func (r *Result) Empty(item string) bool {
 	content := gjson.Get(item, r.content)
-	return content.Type == gjson.Null || content.IsArray() && !content.Get("0").Exists()
+	return content.Type == gjson.Null && !gjson.Get(item, cmp.Or(r.outer, r.content)).IsObject() || !r.isData && content.IsArray() && !content.Get("0").Exists()
 }
 
 // Replaced returns the result's item with text as all of its content.

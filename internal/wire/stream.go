@@ -144,3 +144,40 @@ func readServerSent(s *Stream) (string, error) {
 		return string(data), err
 	}
 }
+
+// readValue reads up to the end of the next JSON object, whether objects stand in lines or in an array.
+func readValue(s *Stream) (string, error) {
+	if err := s.through("{"); err != nil {
+		return "", err
+	}
+	start := len(s.raw) - 1
+	for depth, quoted := 1, false; depth > 0; {
+		stops := `{}"`
+		if quoted {
+			stops = `"\`
+		}
+		if err := s.through(stops); err != nil {
+			return string(s.raw[start:]), err
+		}
+		switch s.raw[len(s.raw)-1] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		case '"':
+			quoted = !quoted
+		default:
+			if escaped, err := s.source.ReadByte(); err == nil { // after an error, the next read fails too
+				s.raw = append(s.raw, escaped)
+			}
+		}
+	}
+	data := string(s.raw[start:])
+	if s.framing.end != "" {
+		return data, nil
+	}
+	if next, _ := s.source.Peek(1); string(next) == "\n" || string(next) == "\r" { // a client of JSON lines waits for the end of the line
+		return data, s.through("\n")
+	}
+	return data, nil
+}
