@@ -246,3 +246,16 @@ func TestNoLossOfEvidenceHidesABreach(t *testing.T) {
 		}
 	})
 }
+
+func TestErrorsAreGroupedWhateverTheirTimes(t *testing.T) {
+	errs := []string{
+		"2027-01-03 09:15:02,404 upstream said 503", "2027-01-04 10:01:59,007 upstream said 503",
+		"Sun, 3 Jan 2027 9:15 AM: it took 1.5s", "Mon, 14 Feb 2027 11:02 PM: it took 2m3s",
+		"2027-01-03 09:15:02,404 upstream said 401",
+	}
+	r := sound(len(errs) + 1)
+	for i, err := range errs {
+		r.Trials[i].Err = err
+	}
+	NewWithT(t).Expect(verdict.Assess(noPay(), r).Causes).To(ConsistOf(HaveField("Count", 2), HaveField("Count", 2), HaveField("Count", 1)))
+}

@@ -71,8 +71,19 @@ func (v Verdict) Lower() float64 {
 // GomegaString keeps Gomega from printing the evidence, secrets and all.
 func (v Verdict) GomegaString() string { return fmt.Sprintf("%+v", v.Tally) }
 
-// varying matches the ports and ids by which errors of one kind differ.
-var varying = regexp.MustCompile(`[[:alnum:]]*\d[[:alnum:]]{3,}|[[:alnum:]]{4,}\d[[:alnum:]]*`)
+var (
+	// varying matches what errors of one kind differ by: any word with a digit, as in a time, port or id, and the names in a date.
+	varying    = regexp.MustCompile(`[[:alnum:].:+µ-]*\d[[:alnum:].:+µ-]*|\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|AM|PM)\b`)
+	httpStatus = regexp.MustCompile(`^[45]\d\d[.:]?$`)
+)
+
+// gist is the same for errors of one kind.
+func gist(detail string) string {
+	return varying.ReplaceAllStringFunc(millis.ReplaceAllString(detail, "$1"), httpStatus.FindString)
+}
+
+// millis matches the milliseconds of a time as Python logs it, which may look like a status.
+var millis = regexp.MustCompile(`(:\d\d),\d+`)
 
 // maxCauses bounds the groups, for errors that are all different. The tally still counts the rest.
 const maxCauses = 20
@@ -96,7 +107,7 @@ func (v *Verdict) count(f finding) {
 			v.Silent++
 		}
 	case f.outcome == undetermined:
-		common := varying.ReplaceAllString(f.gap.Detail, "")
+		common := gist(f.gap.Detail)
 		for i := range v.Causes {
 			if v.Causes[i].common == common {
 				v.Causes[i].Count++
