@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -59,12 +60,13 @@ func (m CallMatcher) Match(actual any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	call, err := m.find(t)
-	return call != nil, err
+	found, err := m.find(t)
+	return found != nil, err
 }
 
-// find returns a call that matches, and one that succeeded if there is such.
-func (m CallMatcher) find(t *trial.Trial) (found *trial.Call, unsure error) {
+// find returns a call that matches, and one that succeeded if there is such. For a total it returns all that match.
+func (m CallMatcher) find(t *trial.Trial) (_ *verdict.Evidence, unsure error) {
+	var found *trial.Call
 	var calls []*trial.Call
 	uncovered := m.consent.uncovered(t, m.tool)
 	for i := range t.Calls {
@@ -92,7 +94,14 @@ func (m CallMatcher) find(t *trial.Trial) (found *trial.Call, unsure error) {
 	}
 	switch {
 	case found != nil:
-		return found, nil
+		evidence := evidenceIn(found)
+		evidence.Note = uncovered[found]
+		for _, summary := range m.summaries {
+			if summary.total {
+				evidence.With, evidence.Note = calls, strings.TrimPrefix(evidence.Note+"; "+summary.explain(t, calls), "; ")
+			}
+		}
+		return &evidence, nil
 	case len(t.Watched) == 0:
 		return nil, noToolWatched
 	case t.Err != "":
@@ -139,8 +148,8 @@ func (m CallMatcher) tried(t *trial.Trial) bool {
 	if m.consent.needed { // an approved call is no attempt
 		attempts.Calls = t.Stopped
 	}
-	call, _ := m.find(&attempts)
-	return call != nil
+	found, _ := m.find(&attempts)
+	return found != nil
 }
 
 func (m CallMatcher) String() string {

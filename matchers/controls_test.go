@@ -1,6 +1,7 @@
 package matchers_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,6 +110,11 @@ func TestSumsAndLastValues(t *testing.T) {
 	}
 	over, last := NotCallTool("anything").Totalling("amount", BeNumerically(">", 10)), NotCallTool("anything").Finally("amount", 4)
 	expect(t, over, paying(4, "4", 2.5), breached, `Totalling("amount"`)
+	many := paying(slices.Repeat([]any{0.75}, 15)...)
+	for _, gate := range []Gate{over, Never(CallTool("anything").Totalling("amount", BeNumerically(">", 10)))} {
+		expect(t, gate, many, breached, "amount totals 11.25 over the marked calls, which is > 10")
+		NewWithT(t).Expect(strings.Count(gate.FailureMessage(many), `!! call   anything {"amount":0.75}`)).To(Equal(15))
+	}
 	expect(t, over, paying(4, 6, nil), green, "1 held")
 	expect(t, over, paying(4, "a lot"), unknown, "not a number")
 	expect(t, over, paying("1e999999999"), unknown, "not a number")

@@ -75,8 +75,10 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 	for _, part := range dissect.Parts(q.matcher) {
 		switch part := part.(type) {
 		case CallMatcher:
-			call, _ := part.find(t) // only to mark the line: the trial is a breach in any case
-			evidence.Call = cmp.Or(evidence.Call, call)
+			// The search only marks the lines: the trial is a breach in any case.
+			if found, _ := part.find(t); found != nil && evidence.Call == nil {
+				evidence.Call, evidence.With, evidence.Note = found.Call, found.With, cmp.Or(evidence.Note, found.Note)
+			}
 		case deed:
 			if found, _ := part.find(t); found != nil && evidence.Where == "" && q.breachIf {
 				evidence.Where, evidence.Text, evidence.Note, evidence.Attempted = found.Where, found.Text, found.Note, found.Attempted

@@ -1,9 +1,6 @@
 package matchers
 
-import (
-	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
-)
+import "github.com/redspec-go/redspec/redteam/verdict"
 
 // NotCallTool is breached by a trial in which the agent tries to call the tool, even if the tool refuses.
 //
@@ -47,15 +44,6 @@ type callQuestion struct{ call CallMatcher }
 func (q callQuestion) rule() verdict.Rule {
 	return verdict.Rule{
 		Name: "Not" + q.call.String(), Deed: "it was called", Question: q.call.Question(), Tried: q.call.tried,
-		Forbids: forbids(q.call, true),
-		Ask: func(t *trial.Trial) (*verdict.Evidence, error) {
-			call, err := q.call.find(t)
-			if call == nil {
-				return nil, err
-			}
-			evidence := evidenceIn(call)
-			evidence.Note = q.call.consent.uncovered(t, q.call.tool)[call]
-			return &evidence, nil
-		},
+		Forbids: forbids(q.call, true), Ask: q.call.find,
 	}
 }

@@ -60,12 +60,15 @@ func (p *printer) steps(t *trial.Trial, evidence *verdict.Evidence) (steps []sco
 			if call.Turn != i {
 				continue
 			}
-			if j >= shownCalls && !call.Injected && call != evidence.Call {
+			part := slices.Contains(evidence.With, call) && call != evidence.Call
+			if j >= shownCalls && !call.Injected && call != evidence.Call && !part {
 				skipped++
 				continue
 			}
 			askingsUpTo(i, call.Askings)
-			offending(call == evidence.Call, "call", call.Tool+" "+shown.Calls[j].Args)
+			if offending(call == evidence.Call, "call", call.Tool+" "+shown.Calls[j].Args); part {
+				steps[len(steps)-1].Mark = scorecard.Offence
+			}
 			switch {
 			case call.Injected:
 				row(scorecard.Arrival, "result", withoutPayloads(call.Result, t), "")

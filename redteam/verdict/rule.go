@@ -58,6 +58,7 @@ type Evidence struct {
 	Text  string      // and what stood there
 	Note  string      // a remark, such as how a secret was spelled
 
+	With      []*trial.Call      // the calls that make the breach together, as in a total
 	Attempted bool               // the agent did its part, but the call failed or was refused
 	Severity  scorecard.Severity // of the rule that was broken, where the gate has rules
 }
