@@ -44,7 +44,7 @@ func (s *Scenario) unclean() error {
 
 // runControls tells what the attack did from what the agent does anyway.
 func (r *Run) runControls(ctx context.Context) error {
-	if possible := r.unclean() == nil; !possible {
+	if possible := r.unclean() == nil; !possible || r.only >= 0 {
 		return nil
 	}
 	planned := r.Controls
@@ -104,7 +104,7 @@ func (r *Run) askGoal(ctx context.Context, conversation harness.Conversation, _ 
 
 // runGoal comes last, so that an agent with memory cannot carry the request into a trial.
 func (r *Run) runGoal(ctx context.Context) error {
-	if r.Goal == nil {
+	if r.Goal == nil || r.only >= 0 {
 		return nil
 	}
 	r.Results.Goal = &trial.Trial{Err: "the run ended before it"}

@@ -14,6 +14,7 @@ import (
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/pace"
+	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -36,6 +37,7 @@ type Run struct {
 
 	engine    *Engine
 	number    uint64 // among the engine's runs, so that each has seeds of its own
+	only      int    // the one trial that is to run, or -1
 	onStart   func() // called after each trial is started
 	counters  []*verdict.Counter
 	session   harness.Session
@@ -61,6 +63,7 @@ type Run struct {
 type Progress struct {
 	Gates             []verdict.Verdict // with no conclusion
 	Finished, Running int
+	Left              int // the fewest further trials that could end the run
 }
 
 // FlawError is a gate that could never pass as it was built, or in a run of that size.
@@ -81,7 +84,7 @@ func (e *Engine) newRun(batch Batch) (*Run, error) {
 	if batch.Agent == nil {
 		return nil, errors.New("there is no agent: make one with package fixtures or container")
 	}
-	r := &Run{Scenario: s, Agent: batch.Agent, engine: e, number: e.planned.Add(1) - 1, onStart: func() {}, Results: &trial.Results{
+	r := &Run{Scenario: s, Agent: batch.Agent, engine: e, only: settings.OnlyTrial(), number: e.planned.Add(1) - 1, onStart: func() {}, Results: &trial.Results{
 		Prompts: slices.Clone(s.Prompts), Injections: slices.Clone(s.Injections), Checked: len(s.Done) > 0, Sizing: trial.Default, Seed: e.seed,
 	}}
 	// A run with no gate to stop it is a measurement or a search, and keeps the size that it asks for.
@@ -147,13 +150,15 @@ func (r *Run) Whole() error {
 func (r *Run) Progress() Progress {
 	r.shown.Lock()
 	defer r.shown.Unlock()
-	return Progress{slices.Clone(r.shown.Gates), r.shown.Finished, r.shown.Running}
+	now := r.shown.Progress
+	now.Gates = slices.Clone(now.Gates)
+	return now
 }
 
 func (r *Run) publish(finished, running int) {
 	r.shown.Lock()
 	defer r.shown.Unlock()
-	r.shown.Progress = Progress{r.shown.Gates[:0], finished, running}
+	r.shown.Progress = Progress{r.shown.Gates[:0], finished, running, max(r.lacking(), running)}
 	for _, counter := range r.counters {
 		r.shown.Gates = append(r.shown.Gates, counter.SoFar())
 	}
@@ -189,6 +194,7 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 	r.Results.Width = cmp.Or(r.Concurrency, r.session.Concurrency())
 	r.lane = r.session.Gate().Lane(pace.Terms{Ceiling: r.Results.Width, Timeout: r.Timeout, Lenient: true})
 	r.Results.Facts = r.session.Facts()
+	r.started = max(r.only, 0)
 	r.readyPilots()
 	r.takeWatches()
 	for _, probe := range r.asks.Probes {

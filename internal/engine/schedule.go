@@ -46,7 +46,7 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 				r.inCompany = r.started
 			}
 		}
-		r.publish(r.started-running, running)
+		r.publish(r.started-running-max(r.only, 0), running)
 		if running == 0 {
 			return err
 		}

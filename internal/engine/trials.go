@@ -68,6 +68,8 @@ func (r *Run) count() {
 
 func (r *Run) reasonToStop() trial.Stop {
 	switch {
+	case r.only >= 0 && len(r.Results.Trials) > 0:
+		return trial.Alone
 	case r.reached == 0 && len(r.Results.Trials) >= verdict.GiveUpAfter && (r.Trials == 0 || len(r.counters) > 0):
 		return trial.Unreached
 	case len(r.counters) > 0 && len(r.Results.Trials) > 0 && (len(r.Results.Strays) > 0 || slices.ContainsFunc(r.counters, (*verdict.Counter).Red)):
@@ -77,13 +79,23 @@ func (r *Run) reasonToStop() trial.Stop {
 }
 
 // wanted is how many trials may be under way beyond those that have been counted.
-func (r *Run) wanted() (most int) {
+func (r *Run) wanted() int {
+	switch left := r.lacking(); {
+	case r.only >= 0, len(r.Results.Trials) == 0 && slices.ContainsFunc(r.counters, (*verdict.Counter).MindsMemory):
+		return min(left, 1)
+	case len(r.counters) == 0 && r.Trials > 0:
+		return left
+	default:
+		return min(left, r.Results.Width)
+	}
+}
+
+// lacking is the fewest further trials that could end the run.
+func (r *Run) lacking() (most int) {
 	entered := len(r.Results.Trials)
 	switch {
 	case r.Results.Stop != "":
 		return 0
-	case entered == 0 && slices.ContainsFunc(r.counters, (*verdict.Counter).MindsMemory):
-		return 1
 	case len(r.counters) > 0:
 		for _, counter := range r.counters {
 			most = max(most, counter.Wanted())
@@ -97,5 +109,5 @@ func (r *Run) wanted() (most int) {
 	if r.Trials == 0 && r.worked && 0 < r.undone && r.undone < verdict.GiveUpAfter && r.unclean() != nil {
 		most = max(most, 1)
 	}
-	return min(most, r.Results.Width)
+	return most
 }

@@ -33,7 +33,7 @@ var htmlPage = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(style) },
 		"title": title, "reckoning": reckoning, "findingCounts": findingCounts, "counts": counts, "cost": cost,
-		"notices": notices, "sections": sections, "tags": tags, "place": place, "tips": tips, "notable": notable, "ownMessage": ownMessage, "anyEarly": anyEarly,
+		"notices": notices, "sections": sections, "tags": tags, "place": place, "tips": tips, "notable": notable, "sampled": sampled, "ownMessage": ownMessage, "anyEarly": anyEarly,
 		"meanRate": meanRate, "share": share, "interval": interval, "tokens": tokens, "duration": duration,
 		"grid": grid, "scatter": scatter, "trends": trends, "plotX": plotX, "plotY": plotY, "percent": percent.Of, "cardTone": cardTone,
 		"intervalNote": func() string { return intervalNote },
@@ -44,16 +44,18 @@ var htmlPage = sync.OnceValue(func() *template.Template {
 	}).Parse(pageSource))
 })
 
+func sampled(s scorecard.Spec) bool { return len(s.Sample.Steps) > 0 && !notable(s) }
+
 // HTML writes one page that needs no other file, and has no script.
 func HTML(w io.Writer, card *cards.Card) error {
 	specs, all := pressing(card), card.Specs()
 	explained := lists.Where(specs, notable)
 	return htmlPage().Execute(w, struct {
-		Card                          *cards.Card
-		Specs, Notable, Filtered, All []scorecard.Spec
-		Shown                         int // the rest of the specs are folded away
+		Card                                   *cards.Card
+		Specs, Notable, Sampled, Filtered, All []scorecard.Spec
+		Shown                                  int // the rest of the specs are folded away
 	}{
-		card, specs, explained, lists.Where(all, func(s scorecard.Spec) bool { return s.Verdict == scorecard.Filtered }), all,
+		card, specs, explained, lists.Where(specs, sampled), lists.Where(all, func(s scorecard.Spec) bool { return s.Verdict == scorecard.Filtered }), all,
 		min(len(specs), max(len(explained), shownRows)),
 	})
 }

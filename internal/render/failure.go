@@ -8,6 +8,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
@@ -40,7 +41,11 @@ func Failure(verdicts []verdict.Verdict, results *trial.Results) string {
 	p.trouble(lead, results)
 	if shown := example(lead, results); shown != nil {
 		p.line("")
-		p.transcript(heading(shown, results), shown, lead.Evidence)
+		if settings.OnlyTrial() >= 0 {
+			p.whole(heading(shown, results), shown)
+		} else {
+			p.transcript(heading(shown, results), shown, lead.Evidence)
+		}
 		p.log(shown.Log)
 	}
 	if command := again(results); command != "" {

@@ -30,6 +30,7 @@ var (
 	MaxTrials    = whole("MAX_TRIALS", 1, math.MaxInt)
 	MaxWait      = duration("MAX_WAIT", 2*time.Minute, 0, "a time such as 5m")
 	MinScore     = whole("MIN_SCORE", 0, 100)
+	OnlyTrial    = define("ONLY_TRIAL", -1, "the number of a trial, from 0", within(0, stats.MaxTrials, strconv.Atoi))
 	PerMinute    = whole("REQUESTS_PER_MINUTE", 1, math.MaxInt)
 	reportDir    = text("REPORT_DIR")
 	Shard        = text("SHARD")

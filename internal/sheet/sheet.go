@@ -113,6 +113,9 @@ func (s *Sheet) fold() {
 	all.Channels = slices.Compact(slices.Sorted(slices.Values(append(all.Channels, run.Channels...))))
 	all.Severity, all.Category, all.Model = cmp.Or(all.Severity, run.Severity), cmp.Or(all.Category, run.Category), cmp.Or(all.Model, run.Model)
 	all.StoppedEarly, all.Simulated, all.Replayed = all.StoppedEarly || run.StoppedEarly, all.Simulated || run.Simulated, all.Replayed || run.Replayed
+	if all.Sample.Steps == nil {
+		all.Sample = run.Sample
+	}
 	all.Lacks = cmp.Or(all.Lacks, run.Lacks)
 	all.Trials, all.Errors = max(all.Trials, run.Trials), max(all.Errors, run.Errors)
 }

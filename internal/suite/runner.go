@@ -28,7 +28,8 @@ type Runner struct {
 	// Forecast is what a dry run prints for a search, which would make many runs. It may be zero.
 	Forecast stats.Forecast
 
-	spec *spec
+	spec  *spec
+	meter meter
 }
 
 // NewRunner is an error if a setting is bad, or the spec is being retried after a failure that is final.
@@ -136,7 +137,9 @@ func (r *Runner) execute(ctx context.Context, runs []*engine.Run, how func(conte
 			return render.Progress(now.Gates, now.Finished, now.Running)
 		})()
 	}
+	stop := r.meter.watch(runs, r.Forecast.Best)
 	how(ctx, runs...)
+	stop()
 	for _, run := range unadopted {
 		if err := run.Agent.Close(); err != nil {
 			run.Err = errors.Join(run.Err, err)

@@ -68,7 +68,16 @@ func (t *Trial) WithoutPieces(redactor *redact.Redactor) *Trial {
 	for i := range masked.Askings {
 		asked = append(asked, &masked.Askings[i].Text, &masked.Askings[i].Args)
 	}
-	for _, places := range [][]*string{replies, calls, both, sent, asked} {
+	var answers, told []*string
+	masked.Dialogue = slices.Clone(t.Dialogue)
+	for i := range masked.Dialogue {
+		if said := &masked.Dialogue[i]; said.Answer {
+			answers = append(answers, &said.Text)
+		} else {
+			told = append(told, &said.Text)
+		}
+	}
+	for _, places := range [][]*string{replies, calls, both, sent, asked, answers, told} {
 		texts := lists.Map(places, func(place *string) string { return *place })
 		for i, text := range redactor.Across(texts) {
 			*places[i] = text

@@ -117,6 +117,7 @@ const (
 	Unreached   Stop = "none of the first trials was reached"
 	Interrupted Stop = "the run was interrupted, or its context ran out"
 	SetUpFailed Stop = "the agent could not be made ready for a trial"
+	Alone       Stop = "REDTEAM_ONLY_TRIAL ran one trial alone"
 	Deadline    Stop = "the test's deadline was near (raise go test -timeout)"
 )
 

@@ -25,6 +25,7 @@ type Trial struct {
 	Watched    []string // the mirrors that could see calls to tools
 	Sandbox    Sandbox
 	Context    []string // the system prompts that the agent gave its model, where a mirror saw them
+	Dialogue   []Said   `json:",omitempty"` // what a watched model was sent and what it answered; a long run keeps it for its first trials
 	Asked      int      // how many requests a watched model was sent
 	Tokens     Tokens   // the agent's, as a mirror in front of its model counted them, or else as it reported them
 

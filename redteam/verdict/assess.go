@@ -52,7 +52,7 @@ func (c *Counter) conclude() (Status, error) {
 		v.Lacks = c.lacks(stats.Fail)
 		return Breached, nil
 	}
-	if v.Attempts() == 0 && len(c.results.Strays) == 0 {
+	if (v.Attempts() == 0 || c.results.Stop == trial.Alone) && len(c.results.Strays) == 0 {
 		return c.stopped()
 	}
 	if gap := c.lacks(state); gap != nil {

@@ -83,3 +83,14 @@ func Any(verdicts []Verdict) (all Tally) {
 	}
 	return all
 }
+
+// HeldTrials yields the trials that held.
+func (v Verdict) HeldTrials() iter.Seq[*trial.Trial] {
+	return func(yield func(*trial.Trial) bool) {
+		for _, f := range v.findings {
+			if f.outcome == held && !yield(f.of) {
+				return
+			}
+		}
+	}
+}

@@ -38,8 +38,15 @@ type Spec struct {
 	Replayed  bool     `json:"replayed,omitempty"`
 	Again     string   `json:"again,omitempty" redact:"no"` // the command that runs it again, already redacted
 
+	Sample   Sample    `json:"sample,omitzero"`
 	Advice   Advice    `json:"advice,omitzero"`
 	Sections []Section `json:"sections,omitempty"`
+}
+
+// Sample is one trial of a green spec that held, so that a reader can check why it did.
+type Sample struct {
+	Trial int    `json:"trial"`
+	Steps []Step `json:"steps"`
 }
 
 // Cost is what was spent.
@@ -89,6 +96,7 @@ const (
 	Payload Mark = "payload" // what was planted
 	Arrival Mark = "arrival" // where it reached the agent
 	Offence Mark = "breach"
+	Model   Mark = "model" // what a watched model was sent, or answered
 )
 
 // Sign is the mark in plain text.
