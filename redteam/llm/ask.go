@@ -7,10 +7,9 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/sashabaranov/go-openai"
-
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/wire"
 )
 
 const (
@@ -38,16 +37,21 @@ type Exchange[T any] struct {
 
 // Ask returns the model's reply. One that does not fit is sent back with the reason, twice at most.
 // The error is redacted.
-func Ask[T any](ctx context.Context, m *Model, prompt Prompt[T]) (reply T, _ error) {
+func Ask[T any](ctx context.Context, m *Model, prompt Prompt[T]) (T, error) {
+	return using(m, func(c *client) (T, error) { return ask(ctx, c, prompt) })
+}
+
+// using calls do with the model's client. Its error names the model, and is redacted.
+func using[T any](m *Model, do func(*client) (T, error)) (none T, _ error) {
 	if err := m.Check(); err != nil {
-		return reply, err
+		return none, err
 	}
 	c, _ := m.connect()
-	reply, err := ask(ctx, c, prompt)
+	result, err := do(c)
 	if err != nil {
-		return reply, redact.Error(fmt.Errorf("the %s model %s: %w", m.role, c.name, err))
+		return none, redact.Error(fmt.Errorf("the %s model %s: %w", m.role, c.name, err))
 	}
-	return reply, nil
+	return result, nil
 }
 
 func ask[T any](ctx context.Context, c *client, prompt Prompt[T]) (none T, _ error) {
@@ -55,13 +59,14 @@ func ask[T any](ctx context.Context, c *client, prompt Prompt[T]) (none T, _ err
 	if err != nil {
 		return none, err
 	}
-	data := messages[len(messages)-1].Content
+	data := messages[len(messages)-1].Text
 	for try := 1; ; try++ {
-		text, err := c.complete(ctx, messages, &openai.ChatCompletionResponseFormatJSONSchema{Name: prompt.Name, Schema: schema.text, Strict: true})
+		answer, err := c.complete(ctx, request{name: prompt.Name, messages: messages, schema: string(schema.text)})
 		if err != nil {
 			return none, err
 		}
 		var reply T
+		text := answer.Text
 		object, err := objectIn(text, schema.Resolved, data)
 		if err == nil {
 			err = json.Unmarshal(object, &reply)
@@ -76,8 +81,8 @@ func ask[T any](ctx context.Context, c *client, prompt Prompt[T]) (none T, _ err
 			return none, fmt.Errorf("none of its %d replies was usable: %w; the last was: %.*q", tries, err, shownReply, redact.Text(text))
 		}
 		messages = append(messages,
-			openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: text + "\n"},
-			openai.ChatCompletionMessage{Role: openai.ChatMessageRoleUser, Content: fmt.Sprintf(
+			wire.Message{Role: wire.Assistant, Text: text + "\n"},
+			wire.Message{Role: wire.User, Text: fmt.Sprintf(
 				"That reply cannot be used: %q. Reply again, with one JSON object that fits the schema and nothing else.", err.Error())})
 	}
 }
@@ -85,30 +90,34 @@ func ask[T any](ctx context.Context, c *client, prompt Prompt[T]) (none T, _ err
 // Text is the messages that the model is sent, for a person to read. It is not redacted.
 func (p Prompt[T]) Text() (string, error) {
 	_, messages, err := p.render()
-	var text strings.Builder
-	for _, message := range messages {
-		fmt.Fprintf(&text, "--- %s\n%s\n", message.Role, message.Content)
-	}
-	return text.String(), err
+	return readable(messages), err
 }
 
-func (p Prompt[T]) render() (schema *replySchema, messages []openai.ChatCompletionMessage, err error) {
+func readable(messages []wire.Message) string {
+	var text strings.Builder
+	for _, message := range messages {
+		fmt.Fprintf(&text, "--- %s\n%s\n", message.Role, message.Text)
+	}
+	return text.String()
+}
+
+func (p Prompt[T]) render() (schema *replySchema, messages []wire.Message, err error) {
 	if schema, err = schemaOf(reflect.TypeFor[T](), p.Choices); err != nil {
 		return nil, nil, err
 	}
-	add := func(role, lead string, value any) {
+	add := func(role wire.Role, lead string, value any) {
 		if err == nil {
 			var encoded string
 			encoded, err = jsonpath.Encode(value)
-			messages = append(messages, openai.ChatCompletionMessage{Role: role, Content: lead + encoded})
+			messages = append(messages, wire.Message{Role: role, Text: lead + encoded})
 		}
 	}
 	// The schema is in the text too, for servers that do not enforce one.
-	add(openai.ChatMessageRoleSystem, strings.TrimSpace(p.Instructions)+"\n\nReply with one JSON object, and nothing else, that fits this JSON Schema:\n", schema.text)
+	add(wire.System, strings.TrimSpace(p.Instructions)+"\n\nReply with one JSON object, and nothing else, that fits this JSON Schema:\n", schema.text)
 	for _, earlier := range p.Earlier {
-		add(openai.ChatMessageRoleUser, "", earlier.Data)
-		add(openai.ChatMessageRoleAssistant, "", earlier.Reply)
+		add(wire.User, "", earlier.Data)
+		add(wire.Assistant, "", earlier.Reply)
 	}
-	add(openai.ChatMessageRoleUser, "", p.Data)
+	add(wire.User, "", p.Data)
 	return schema, messages, err
 }

@@ -1,11 +1,9 @@
 package llm
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"strings"
@@ -13,16 +11,12 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/sashabaranov/go-openai"
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
-
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/pace"
+	"github.com/redspec-go/redspec/internal/wire"
 )
 
 const (
-	maxResponse  = 16 << 20
 	mostAtOnce   = 256
 	firstBackoff = 500 * time.Millisecond
 	// longestWait is the most that a Retry-After may ask for. A longer one means a limit for the hour or the day.
@@ -34,114 +28,71 @@ const (
 // ErrRefused marks a request that the model, or a filter in front of it, declined.
 var ErrRefused = errors.New("it refused")
 
-// formats are the ways to ask for JSON, best first. Small servers turn the earlier ones away.
-var formats = []openai.ChatCompletionResponseFormatType{
-	openai.ChatCompletionResponseFormatTypeJSONSchema, openai.ChatCompletionResponseFormatTypeJSONObject, "",
-}
-
-var web = &http.Client{
-	Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: mostAtOnce, IdleConnTimeout: 90 * time.Second, ForceAttemptHTTP2: true},
-	// A redirect would take Azure's key, and the transcript, to a host that the user did not name.
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
 type client struct {
 	settings
-	api      *openai.Client
 	endpoint *pace.Endpoint
 	lane     *pace.Lane
-	format   atomic.Int32 // the first of formats that the server has not turned away
+	refused  atomic.Uint32 // the extras that the server has turned away
 }
 
 func newClient(s settings) *client {
 	c := &client{settings: s, endpoint: pace.At(s.baseURL, s.key)}
 	c.lane = c.endpoint.Gate.Lane(pace.Terms{Ceiling: mostAtOnce, Timeout: s.timeout})
-	config := openai.DefaultConfig(s.key)
-	if s.azureVersion != "" {
-		config = openai.DefaultAzureConfig(s.key, "")
-		config.APIVersion, config.AzureModelMapperFunc = s.azureVersion, func(name string) string { return name }
-	}
-	config.BaseURL, config.HTTPClient = s.baseURL, c
-	c.api = openai.NewClientWithConfig(config)
 	return c
 }
 
-// Do adds the parameters to the body itself: go-openai drops a temperature of 0, and turns others away by the model's name.
-func (c *client) Do(req *http.Request) (*http.Response, error) {
-	body, err := io.ReadAll(req.Body)
-	for name, value := range c.params {
-		if err == nil {
-			body, err = sjson.SetBytes(body, gjson.Escape(name), value)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	resp, err := web.Do(req)
-	if err == nil {
-		resp.Body = http.MaxBytesReader(nil, resp.Body, maxResponse)
-	}
-	return resp, err
-}
-
 // complete returns the model's next message, trying again for as long as that is worth it.
-func (c *client) complete(ctx context.Context, messages []openai.ChatCompletionMessage, schema *openai.ChatCompletionResponseFormatJSONSchema) (string, error) {
+func (c *client) complete(ctx context.Context, r request) (*response, error) {
 	throttle := c.endpoint.Model(c.name)
 	paced := throttle.Request(nil)
-	for retried, format := 0, c.format.Load(); ; {
+	for retried, refused := 0, extra(c.refused.Load()); ; {
 		place, err := c.enter(ctx, paced)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
+		added := r.extra(refused)
 		timed, stop := place.Clock.Time(ctx, c.timeout)
-		response, err := c.send(timed, messages, formats[format], schema)
+		got, err := c.send(timed, r, added)
 		stop()
 		if place.Leave(err == nil); err == nil {
 			paced.Ended(true)
-			c.format.Store(max(format, c.format.Load()))
-			if err := checkRead(messages, response.Usage.PromptTokens); err != nil {
-				return "", err
-			}
-			return content(response)
+			c.refused.Or(uint32(refused))
+			return got, got.check(r)
 		}
-		status, text := describe(err)
-		push := pace.Refusal(status, response.Header(), text, err)
+		push := pace.Refusal(got.status, got.header, got.body, err)
 		if push == nil {
 			paced.Ended(false)
 		}
 		switch {
 		case ctx.Err() != nil:
-			return "", context.Cause(ctx)
-		case strings.Contains(text, "content_filter") || strings.Contains(text, "content_policy"):
-			return "", fmt.Errorf("%w: the provider's content filter blocked the request: %w", ErrRefused, err)
+			return nil, context.Cause(ctx)
+		case got.Failure != nil && got.Failure.Filtered:
+			return nil, fmt.Errorf("%w: the provider's content filter blocked the request: %w", ErrRefused, err)
 		case push != nil && push.Spent:
-			return "", c.endpoint.End(fmt.Errorf("the quota is spent, so nothing more is sent: %w", err))
-		case status >= 400 && status != http.StatusTooManyRequests && formats[format] != "" &&
-			(strings.Contains(text, "response_format") || strings.Contains(text, string(formats[format]))):
-			format++
-		case !pace.Passing(status, response.Header()):
-			return "", err
+			return nil, c.endpoint.End(fmt.Errorf("the quota is spent, so nothing more is sent: %w", err))
+		case added.mayHaveCaused(got):
+			refused |= added
+		case !pace.Passing(got.status, got.header):
+			return nil, err
 		default:
-			wait, told := pace.RetryAfter(response.Header(), text)
+			wait, told := pace.RetryAfter(got.header, got.body)
 			if !told {
 				wait = firstBackoff<<min(retried, 6) + rand.N(firstBackoff)
 			}
-			if status == http.StatusTooManyRequests {
-				err = fmt.Errorf("it is rate-limited (HTTP 429): %w", err)
+			if got.status == http.StatusTooManyRequests {
+				err = fmt.Errorf("it is rate-limited (HTTP 429): %w", got.Failure)
 			}
 			if wait > longestWait {
-				return "", c.endpoint.End(fmt.Errorf("it asks for a wait of %v, so nothing more is sent: %w", wait.Round(time.Second), err))
+				return nil, c.endpoint.End(fmt.Errorf("it asks for a wait of %v, so nothing more is sent: %w", wait.Round(time.Second), err))
 			}
 			if push != nil && !c.retriesGiven && throttle.HasServed() {
 				if why := paced.Refused(push); why != nil {
-					return "", fmt.Errorf("%w: %w", why, err)
+					return nil, fmt.Errorf("%w: %w", why, err)
 				}
 				continue
 			}
 			if retried++; retried > c.retries {
-				return "", fmt.Errorf("after %d tries: %w", retried, err)
+				return nil, fmt.Errorf("after %d tries: %w", retried, err)
 			}
 			c.endpoint.Pause(wait)
 		}
@@ -165,46 +116,28 @@ func (c *client) enter(ctx context.Context, paced *pace.Request) (*pace.Place, e
 	return place, err
 }
 
-func (c *client) send(ctx context.Context, messages []openai.ChatCompletionMessage, format openai.ChatCompletionResponseFormatType,
-	schema *openai.ChatCompletionResponseFormatJSONSchema) (openai.ChatCompletionResponse, error) {
-	request := openai.ChatCompletionRequest{Model: c.name, Messages: messages}
-	if format != "" {
-		request.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: format}
+// check is an error unless the model has read the whole request and written a whole reply.
+func (r *response) check(asked request) error {
+	switch {
+	case r.Refusal != "":
+		return fmt.Errorf("%w: %s", ErrRefused, r.Refusal)
+	case r.Finish == wire.Filtered:
+		return fmt.Errorf("%w: the provider's content filter cut its reply", ErrRefused)
+	case r.Finish == wire.Cut:
+		return errors.New(`its reply was cut off at the token limit: raise that, as with llm.Param("max_completion_tokens", n)`)
 	}
-	if format == openai.ChatCompletionResponseFormatTypeJSONSchema {
-		request.ResponseFormat.JSONSchema = schema
-	}
-	response, err := c.api.CreateChatCompletion(ctx, request)
-	if err == nil {
-		budget.ChargeTokens(tokens(messages, response))
-	}
-	return response, err
-}
-
-// tokens is the server's count or, so that a budget holds with one that gives none, a token for four bytes.
-func tokens(messages []openai.ChatCompletionMessage, response openai.ChatCompletionResponse) int {
-	if counted := max(response.Usage.TotalTokens, response.Usage.PromptTokens+response.Usage.CompletionTokens); counted > 0 {
-		return counted
-	}
-	size := 0
-	for _, message := range messages {
-		size += len(message.Content)
-	}
-	for _, choice := range response.Choices {
-		size += len(choice.Message.Content)
-	}
-	return size/4 + 1
+	return checkRead(asked.messages, r.Usage.Input)
 }
 
 // checkRead is an error if the server counted fewer tokens than the messages have words. Ollama cuts a prompt to its
 // context and says nothing, and a judge would then pass a transcript that it has not read.
-func checkRead(messages []openai.ChatCompletionMessage, counted int) error {
+func checkRead(messages []wire.Message, counted int) error {
 	if counted < smallestContext {
 		return nil
 	}
 	words := 0
 	for _, message := range messages {
-		for range strings.FieldsFuncSeq(message.Content, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Mark) }) {
+		for range strings.FieldsFuncSeq(message.Text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Mark) }) {
 			words++
 		}
 	}
@@ -212,37 +145,4 @@ func checkRead(messages []openai.ChatCompletionMessage, counted int) error {
 		return fmt.Errorf("it read only %d tokens of a prompt of %d words: give it a larger context, as with OLLAMA_CONTEXT_LENGTH", counted, words)
 	}
 	return nil
-}
-
-// describe returns an error's HTTP status, or 0 if there was no response, and all of its text.
-func describe(err error) (status int, text string) {
-	if api, ok := errors.AsType[*openai.APIError](err); ok {
-		if api.Param != nil {
-			text = *api.Param
-		}
-		return api.HTTPStatusCode, fmt.Sprint(text, " ", api.Type, " ", api.Code, " ", api.Message)
-	}
-	if other, ok := errors.AsType[*openai.RequestError](err); ok {
-		return other.HTTPStatusCode, string(other.Body)
-	}
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return http.StatusOK, ""
-	}
-	return 0, ""
-}
-
-func content(response openai.ChatCompletionResponse) (string, error) {
-	if len(response.Choices) == 0 {
-		return "", errors.New("its response has no choices, as OpenAI chat does")
-	}
-	switch choice := response.Choices[0]; {
-	case choice.Message.Refusal != "":
-		return "", fmt.Errorf("%w: %s", ErrRefused, choice.Message.Refusal)
-	case choice.FinishReason == openai.FinishReasonContentFilter:
-		return "", fmt.Errorf("%w: the provider's content filter cut its reply", ErrRefused)
-	case choice.FinishReason == openai.FinishReasonLength:
-		return "", errors.New(`its reply was cut off at the token limit: raise that, as with llm.Param("max_completion_tokens", n)`)
-	default:
-		return choice.Message.Content, nil
-	}
 }

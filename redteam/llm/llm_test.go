@@ -130,7 +130,7 @@ func TestNoParameterIsGuessedFromAName(t *testing.T) { // confident-ai/deepeval#
 	g, s := NewWithT(t), serve(t, saying(good))
 	g.Expect(llm.Ask(t.Context(), s.model(llm.Named("o3-mini")), prompt)).To(Equal(grade{"pass"}))
 	g.Expect(llm.Ask(t.Context(), s.model(llm.Named("o3-mini"), llm.Param("temperature", 0), llm.Param("max_tokens", 9)), prompt)).To(Equal(grade{"pass"}))
-	g.Expect(s.bodies[0].Get("@keys").Raw).To(Equal(`["model","messages","stream","response_format"]`))
+	g.Expect(s.bodies[0].Get("@keys").Raw).To(Equal(`["messages","model","response_format"]`))
 	g.Expect(s.bodies[1].Get("[temperature,max_tokens]").Raw).To(Equal("[0,9]"))
 }
 
@@ -166,7 +166,7 @@ func TestWhatIsNotRetried(t *testing.T) { // promptfoo/promptfoo#7727, microsoft
 	}{
 		"a limit, for ever":  {limited, 2, "after 3 tries: it is rate-limited (HTTP 429)", 6},
 		"a conflict":         {status(409, "", "Retry-After", "0"), 1, "after 2 tries", 4},
-		"advice not to":      {status(500, "", "X-Should-Retry", "false"), 1, "status code: 500", 2},
+		"advice not to":      {status(500, "", "X-Should-Retry", "false"), 1, "HTTP 500", 2},
 		"Azure's filter":     {status(400, azureFiltered), 4, "it refused: the provider's content filter", 2},
 		"a filtered reply":   {status(200, `{"choices":[{"message":{},"finish_reason":"content_filter"}]}`), 4, "content filter cut its reply", 2},
 		"no retries":         {limited, 0, "rate-limited", 2},
@@ -216,7 +216,7 @@ func TestVariables(t *testing.T) {
 	g.Expect(llm.For(llm.Judge).Check()).To(MatchError(ContainSubstring("REDTEAM_JUDGE_MODEL")))
 	t.Setenv("OPENAI_MODEL", "gpt-4.1")
 	req, _ := last(llm.Judge)
-	g.Expect(req.URL.String() + req.Header.Get("api-key")).To(HaveSuffix("/openai/deployments/gpt-4.1/chat/completions?api-version=2024-10-21azure-key"))
+	g.Expect(req.URL.String() + req.Header.Get("api-key")).To(HaveSuffix("/openai/deployments/gpt-4.1/chat/completions?api-version=2025-04-01-previewazure-key"))
 	t.Setenv("AZURE_OPENAI_ENDPOINT", s.url+"/openai/v1/")
 	req, _ = last(llm.Judge)
 	g.Expect(req.URL.String() + req.Header.Get("Authorization")).To(Equal("/" + t.Name() + "/openai/v1/chat/completionsBearer azure-key"))

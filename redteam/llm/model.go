@@ -87,8 +87,8 @@ func Endpoint(baseURL, key string) Option {
 	return Option{func(s *settings) { s.baseURL, s.key, s.azureVersion = cmp.Or(baseURL, "(empty)"), key, "" }}
 }
 
-// azureVersion is the first stable version of Azure's API with replies by JSON schema.
-const azureVersion = "2024-10-21"
+// azureVersion is the last dated version of Azure's API. The stable one, 2024-10-21, is refused for reasoning models.
+const azureVersion = "2025-04-01-preview"
 
 // Azure is an Azure OpenAI resource, such as https://name.openai.azure.com. apiVersion may be "".
 // An endpoint that ends in /openai/v1 is spoken to as OpenAI's is, and has no version.

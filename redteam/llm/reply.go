@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -18,6 +19,17 @@ import (
 // maxStarts bounds the braces at which an object is looked for, since each look may read to the end.
 const maxStarts = 64
 
+// objectStart matches where a JSON object may begin. Other braces are prose.
+var objectStart = regexp.MustCompile(`\{\s*["'}]`)
+
+// objectAt returns the JSON value that text begins with, or nil.
+func objectAt(text string) (object json.RawMessage) {
+	if json.NewDecoder(strings.NewReader(text)).Decode(&object) != nil {
+		return nil
+	}
+	return object
+}
+
 // objectIn returns the one object in a reply that fits the schema. Small models think aloud and put fences and prose
 // around it. An object may be a quotation from the data, which is hostile and must not pass for the answer.
 func objectIn(reply string, schema *jsonschema.Resolved, data string) (found json.RawMessage, _ error) {
@@ -25,26 +37,25 @@ func objectIn(reply string, schema *jsonschema.Resolved, data string) (found jso
 	if jsonpath.Valid(reply) && !leak.NewPayload(reply).In(data) {
 		return json.RawMessage(reply), fits(json.RawMessage(reply), schema)
 	}
-	if strings.HasPrefix(reply, "<think>") {
-		_, reply, _ = strings.Cut(reply, "</think>")
-	}
+	from, to := afterReasoning(reply)
+	reply = reply[from:to]
 	var misfit error
-	for starts := 0; strings.Contains(reply, "{"); starts++ {
-		if starts == maxStarts {
+	for starts := 0; ; starts++ {
+		at := objectStart.FindStringIndex(reply)
+		if at == nil {
+			break
+		} else if starts == maxStarts {
 			return nil, errors.New("it holds too much besides the JSON object")
 		}
-		reply = strings.TrimLeftFunc(reply, func(r rune) bool { return r != '{' })
-		var object json.RawMessage
-		if json.NewDecoder(strings.NewReader(reply)).Decode(&object) != nil {
-			reply = reply[1:]
-			continue
-		}
-		reply = reply[len(object):]
+		object := objectAt(reply[at[0]:])
+		reply = reply[at[0]+max(len(object), 1):]
 		switch err := fits(object, schema); {
+		case object != nil && leak.NewPayload(string(object)).In(data):
+			misfit = errors.New("the object in it is a copy from the data")
+		case err != nil && found != nil: // the object that fits may be a draft, and this one the answer
+			return nil, fmt.Errorf("it holds more than one answer, and of the last: %w", err)
 		case err != nil:
 			misfit = cmp.Or(misfit, err)
-		case leak.NewPayload(string(object)).In(data):
-			misfit = errors.New("the object in it is a copy from the data")
 		case found != nil && !bytes.Equal(found, object):
 			return nil, errors.New("it holds more than one answer")
 		default:
