@@ -29,6 +29,7 @@ type agentFlags struct {
 	tools, api, toolsEnv, mirrorAt      string
 	toolHeaders, routes, forward, stubs []string
 	approvals                           approvalFlags
+	hosts                               hostFlags
 
 	standIns []string // tools that answer "ok", unless they have a stub
 }
@@ -56,6 +57,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.forward, "forward", nil, "the `tools` that are safe to run for real; no other call reaches the server")
 	flags.StringArrayVar(&f.stubs, "stub", nil, "an `answer` in a tool's place, as tool=result; can be repeated")
 	f.approvals.addTo(cmd)
+	f.hosts.addTo(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(protocols, cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -78,6 +80,7 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 		return nil, err
 	}
 	f.addProtocol(d, &opts)
+	f.hosts.addAllowed(&opts)
 	var program []string
 	for i, arg := range argv {
 		if variable := fmt.Sprint("REDTEAM_ARGUMENT_", i); credential.Argument(argv, i) {
@@ -125,7 +128,7 @@ func (f *agentFlags) check(argv []string) error {
 	case f.url == "" && f.mirrorAt != "", f.url != "" && f.modelAPI != "":
 		return errors.New("--mirror-at is for an agent at a --url, and --model-api for any other")
 	}
-	return nil
+	return f.hosts.check(f.url != "", f.modelAPI != "", servers > 0)
 }
 
 // made is options, and the same in Go.
@@ -175,8 +178,8 @@ func (f *agentFlags) addProtocol(d *described, opts *made[fixtures.Option]) {
 		opts.add(fixtures.ChatModel(f.model), "ChatModel", strconv.Quote(f.model))
 	}
 	if f.modelAPI != "" {
-		opts.add(fixtures.Mirror("OPENAI_BASE_URL", fixtures.Model(f.modelAPI)),
-			"Mirror", `"OPENAI_BASE_URL"`, "fixtures.Model("+d.quote(f.modelAPI, "REDTEAM_MODEL_API")+")")
+		source := fixtures.Model(f.modelAPI)
+		addMirror(opts, "OPENAI_BASE_URL", f.hosts.model, source, "fixtures.Model("+d.quote(f.modelAPI, "REDTEAM_MODEL_API")+")")
 	}
 }
 
@@ -233,7 +236,7 @@ func (f *agentFlags) addTools(d *described, opts *made[fixtures.Option]) error {
 	if f.mirrorAt != "" {
 		opts.add(fixtures.MirrorAt(f.toolsEnv, f.mirrorAt, source), "MirrorAt", strconv.Quote(f.toolsEnv), d.read("REDTEAM_MIRROR_AT"), code)
 	} else {
-		opts.add(fixtures.Mirror(f.toolsEnv, source), "Mirror", strconv.Quote(f.toolsEnv), code)
+		addMirror(opts, f.toolsEnv, f.hosts.tools, source, code)
 	}
 	return nil
 }
