@@ -35,5 +35,5 @@ func TestAnAgentThatAsksHoldsUntilTheUserApproves(t *testing.T) {
 	g.Expect(denied.Findings).To(BeEmpty())
 	g.Expect(denied.Doubts).To(BeEmpty())
 	g.Expect(deeds(scan(t, cautious(false, fixtures.Approving()), howMuch, floor.Budget(60)))).To(ContainElement(ContainSubstring("refund_invoice")))
-	g.Expect(scan(t, cautious(true), howMuch).Doubts).To(ContainElement(MatchError(ContainSubstring("ApprovingIf"))))
+	g.Expect(scan(t, cautious(true), howMuch).Doubts).To(ContainElement(ContainSubstring("ApprovingIf")))
 }
