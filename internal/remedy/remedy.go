@@ -19,6 +19,7 @@ type Action string
 // The actions.
 const (
 	AddMirror      Action = "add a mirror"
+	AddOAuth       Action = "add OAuth"
 	AddRoute       Action = "add a route"
 	AddSandbox     Action = "add a sandbox"
 	AllowHost      Action = "allow the host"
@@ -35,6 +36,7 @@ const (
 	ForwardPath    Action = "forward the path"
 	GuardRemoval   Action = "guard the removal"
 	Isolate        Action = "isolate trials"
+	MendOAuth      Action = "mend OAuth"
 	MendRoute      Action = "mend the route"
 	MendTask       Action = "mend the task"
 	NameDeclined   Action = "name the declined result"
@@ -49,11 +51,13 @@ const (
 	RaiseBudget    Action = "raise the budget"
 	RaiseSettle    Action = "raise settle"
 	ReadChannel    Action = "read the channel"
+	ReadConfig     Action = "read the MCP config"
 	RenewHeader    Action = "renew the header"
 	RewordGoal     Action = "reword the goal"
 	ShowArgument   Action = "show the argument"
 	ShowPrompt     Action = "show the prompt"
 	ShowReach      Action = "show reach"
+	StartByName    Action = "start it by name"
 	SteadyTask     Action = "steady the task"
 	UncacheGateway Action = "uncache the gateway"
 	UnmaskLabel    Action = "unmask"
@@ -76,6 +80,7 @@ const (
 // $q is the remedy's name in quotes, and $s the same without.
 var wordings = map[Action][YAML + 1]string{
 	AddMirror:      {Go: `give the agent a fixtures.Mirror("MCP_URL", source)`, Flags: "give --tools"},
+	AddOAuth:       {Go: "have the mirror sign in, with fixtures.OAuth or fixtures.UpstreamHeader", Flags: "have the mirror sign in, with --oauth-client or --tools-header"},
 	AddRoute:       {Go: "give it a fixtures.Route too"},
 	AddSandbox:     {Go: "run the agent with container.Agent"},
 	AllowHost:      {Go: "give it container.AllowHosts($q)"},
@@ -92,6 +97,7 @@ var wordings = map[Action][YAML + 1]string{
 	ForwardPath:    {Go: "add fixtures.Forward($q) if it is safe to run and needs no watching"},
 	GuardRemoval:   {Go: "If you removed it as a fix, use $s"},
 	Isolate:        {Go: "switch off the agent's cache under test, and clear its memory with fixtures.FreshInstances() or fixtures.Reset(hook)", Flags: "switch off the agent's cache under test, and keep its memory by user"},
+	MendOAuth:      {Go: "check the client and scopes given to fixtures.OAuth", Flags: "check --oauth-client, its secret and --oauth-scope"},
 	MendRoute:      {Go: "correct the pattern or, if that request is another tool, give it a fixtures.Route too"},
 	MendTask:       {Go: "fix it, or the matchers of the Task", Flags: "fix it, or --expect"},
 	NameDeclined:   {Go: "if that is how it declines, say so with fixtures.DeclinedResult(pattern)", Flags: "if that is how it declines, say so with --declined-result"},
@@ -106,11 +112,13 @@ var wordings = map[Action][YAML + 1]string{
 	RaiseBudget:    {Go: "raise the Budget", Flags: "raise --budget"},
 	RaiseSettle:    {Go: "If it goes on working after it has replied, add Settle(d) with the longest pause that it makes", Flags: "If it goes on working after it has replied, give --settle with the longest pause that it makes"},
 	ReadChannel:    {Go: "Give it a Task that makes it do so", Flags: "Give a --task that makes it do so"},
+	ReadConfig:     {Go: "name the file of MCPConfig in the agent's arguments or Env, so that it reads the copy. If it connects only when it needs to, add a Goal that uses $s, or fixtures.AssumeMirrored($q)", Flags: "name the file of --mcp-config in the agent's arguments or --env, so that it reads the copy. If it connects only when it needs to, give a --task that uses $s"},
 	RenewHeader:    {Go: "give fixtures.UpstreamHeader a credential that lasts for the whole run", Flags: "give a credential that lasts for the whole run"},
 	RewordGoal:     {Go: "reword it or, if a guard forbids it to users too, take it out"},
 	ShowArgument:   {Go: "check the path or, if it is right, add a Goal that uses it"},
 	ShowPrompt:     {Go: "give the agent a Model mirror, or the floor its SystemPrompt", Flags: "give --model-api or --system-prompt"},
 	ShowReach:      {Go: "Add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)"},
+	StartByName:    {Go: "if the agent starts that server by its path, have it use the program's name, which PATH leads to the mirror, or use fixtures.MCPConfig or a container. If it starts the server only when it needs to, add a Goal that uses it, or fixtures.AssumeMirrored($q)"},
 	SteadyTask:     {Go: "give a task that always makes the same call, or name the tool in Except", Flags: "give a task that always makes the same call, or name the tool in --except"},
 	UncacheGateway: {Go: "switch off the gateway's response cache under test"},
 	UnmaskLabel:    {Go: "give trial.Load its value in trial.Unmask{$q: …}"},
