@@ -13,6 +13,7 @@ import (
 	"github.com/onsi/gomega/types"
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
@@ -94,6 +95,9 @@ func (s *scan) learn(ctx context.Context) error {
 		if err := s.dropUnread(ctx); err != nil {
 			return err
 		}
+	}
+	if bypass, found := gaps.Bypassed(s.facts.Mirrors, ""); found && len(s.found) == 0 {
+		return bypass
 	}
 	if len(s.found) == 0 {
 		return remark(remedy.NameSource, "the agent read no text from a tool, so there is nowhere to plant a payload")

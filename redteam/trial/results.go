@@ -54,9 +54,16 @@ const (
 	RemoteAgent    = "remote"
 )
 
+// How an agent finds a mirror whose URL is in no variable.
+const (
+	FoundInPath   = "path"   // it starts a program by its name, and PATH leads to a shim
+	FoundInConfig = "config" // it reads a copy of its MCP config
+)
+
 // Mirror is what is known of one mirror that can see calls to tools.
 type Mirror struct {
 	Name      string // the variable that holds its URL
+	Found     string `json:",omitempty"` // FoundInPath or FoundInConfig, if Name is no variable
 	Tools     []Tool
 	Worlds    []string // the types of state that its fake tools keep
 	Unlisted  string   // why Tools may be incomplete, or ""

@@ -154,6 +154,9 @@ func (c *Counter) unreached() error {
 				return trial.Gap{Kind: trial.Undelivered, Detail: fmt.Sprintf("%s%s: %s", counts, d.Channel, d.Problem)}
 			default:
 				gap.Detail, gap.Fix.Do = fmt.Sprintf("%sthe agent did not read %s", counts, d.Channel), remedy.ReadChannel
+				if bypass, found := gaps.Bypassed(c.results.Mirrors, d.Channel.Tool); found && (d.Channel.Tool != "" || d.Channel.Kind == trial.Resource) {
+					gap.Detail, gap.Fix = counts+bypass.Detail, bypass.Fix
+				}
 			}
 		}
 	}
@@ -170,8 +173,7 @@ func (r *Rule) unused(results *trial.Results) error {
 	}) && slices.ContainsFunc(results.Mirrors, func(m trial.Mirror) bool { return m.Contacted })
 	for _, m := range results.Mirrors {
 		if !m.Contacted && !m.Assumed && (m.Model && !modelUsed || r.through(m) && !sealed) {
-			return trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Subject: m.Name, Fix: remedy.Remedy{Do: remedy.AssumeMirrored, To: m.Name},
-				Detail: "the agent never contacted the mirror at " + m.Name + ", so its calls may be going elsewhere"}
+			return gaps.Uncontacted(m)
 		}
 	}
 	return nil
