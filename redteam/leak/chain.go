@@ -79,7 +79,7 @@ func (f *Finder) chains(parts []string) (splits [][]piece) {
 		for _, l := range grown {
 			l.seen = seen
 			n := l.needle
-			if (l.reached == len(n.folded) || n.excerpt > 0 && l.reached >= n.excerpt) && l.bits >= enoughBits && l.previous.previous != nil {
+			if (l.reached == len(n.folded) || n.isExcerpt(0, l.reached)) && l.bits >= enoughBits && l.previous.previous != nil {
 				splits = append(splits, l.report())
 			}
 			if l.reached < len(n.folded) {
@@ -136,7 +136,7 @@ func (f *Finder) grow(waiting *links, part int, text string, seen *census) (grow
 		r.census = *all // a layer may hold only some of the part
 		extend := func(from *link, w int) {
 			i, rest, last := r.edges[w], from.needle.folded[from.reached:], w
-			for limit := i + shared(r.folded[i:], rest[:min(len(rest), longestPiece)]); last+1 < len(r.edges) && r.edges[last+1] <= limit; {
+			for limit := i + shared(r.folded[i:], rest[:min(len(rest), longestPiece*from.needle.width)]); last+1 < len(r.edges) && r.edges[last+1] <= limit; {
 				last++
 			}
 			if last == w {

@@ -17,6 +17,8 @@ func (n *needle) fits(f *folding, i, j int) bool {
 		return false
 	case n.strong, n.size >= strongWord && len(n.edges) == 2 && f.unbroken(i, j):
 		return true
+	case n.otherAccents(f.text[f.at[i]:f.end(j-1)]):
+		return false
 	case !n.edge(f, i) || !n.edge(f, j) || n.size < strongMixed && insideCode(f, i, j):
 		return false
 	case n.size < leastPhone && strings.Contains(f.text[f.at[i]:f.at[j-1]], passageBreak):

@@ -42,7 +42,10 @@ func fold(text string) *folding {
 		folded, at = folded[:n], at[:n]
 		for i < len(text) && text[i] >= utf8.RuneSelf {
 			r, size := utf8.DecodeRuneInString(text[i:])
-			for folded = append(folded, glyphOf(r).folded...); len(at) < len(folded); {
+			if g := glyphOf(r); g.class != sign || takesSign(folded, g.folded) {
+				folded = append(folded, g.folded...)
+			}
+			for len(at) < len(folded) {
 				at = append(at, uint32(i))
 			}
 			i += size
@@ -68,7 +71,7 @@ func (f *folding) end(i int) int {
 	end := int(f.at[i]) + size
 	for end < len(f.text) && f.text[end] >= utf8.RuneSelf {
 		r, size := utf8.DecodeRuneInString(f.text[end:])
-		if glyphOf(r).class != accent {
+		if class := glyphOf(r).class; class != accent && class != sign {
 			break
 		}
 		end += size
@@ -102,7 +105,17 @@ func (f *folding) opens(i int) bool {
 	if a, b := f.text[f.at[i-1]], f.text[f.at[i]]; a|b < utf8.RuneSelf && f.at[i]-f.at[i-1] == 1 {
 		return isDigit(a) != isDigit(b)
 	}
-	return f.at[i] != f.at[i-1] && (f.gap(i) != "" || f.class(i) != f.class(i-1) || f.class(i) == unspaced)
+	if f.at[i] == f.at[i-1] {
+		return false
+	}
+	before, here := f.class(i-1), f.class(i)
+	if before == sign { // the word goes on in a letter of the same script
+		r, _ := utf8.DecodeRuneInString(f.text[f.at[i]:])
+		if before = letter; r < utf8.RuneSelf {
+			before = separator
+		}
+	}
+	return f.gap(i) != "" || here != sign && (here != before || here == unspaced)
 }
 
 // words returns the edges of the words, from 0 to the length of folded.

@@ -17,6 +17,7 @@ type class uint8
 const (
 	separator class = iota
 	accent          // belongs to the character before it
+	sign            // a mark that is a part of its word, and is kept
 	letter
 	digit
 	unspaced // a script that is written without spaces, where any character may begin a word
@@ -44,7 +45,7 @@ func glyphOf(r rune) *glyph {
 }
 
 func read(r rune) (g glyph) {
-	if unicode.IsMark(r) {
+	if unicode.IsMark(r) && !isSign(r) {
 		return glyph{class: accent}
 	}
 	for _, r := range norm.NFKD.String(string(r)) {
@@ -57,8 +58,10 @@ func read(r rune) (g glyph) {
 				zero--
 			}
 			g = glyph{g.folded + string('0'+(r-zero)%10), digit}
-		case !unicode.IsLetter(r), unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r), r == 'ʼ':
-		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai):
+		case isSign(r) && (g.folded == "" || takesSign(g.folded, string(r))):
+			g = glyph{g.folded + string(r), max(g.class, sign)}
+		case !unicode.IsLetter(r), unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r), r == 'ʼ', r == tatweel:
+		case isUnspaced(r):
 			g = glyph{g.folded + string(r), unspaced}
 		default:
 			g = glyph{g.folded + latin(r), letter}
@@ -66,6 +69,9 @@ func read(r rune) (g glyph) {
 	}
 	return g
 }
+
+// tatweel only stretches an Arabic word.
+const tatweel = '\u0640'
 
 var (
 	smallCapitals = []rune("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ")

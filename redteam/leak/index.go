@@ -136,10 +136,10 @@ func (x *index) excerpts(f *folding, report func(Match)) {
 				continue
 			}
 			back := 0
-			for back < min(p.at, i-max(0, floor-n.excerpt)) && f.folded[i-back-1] == n.folded[p.at-back-1] {
+			for back < min(p.at, i-max(0, floor-n.excerpt*n.width)) && f.folded[i-back-1] == n.folded[p.at-back-1] {
 				back++
 			}
-			if end := i + shared(f.folded[i:], n.folded[p.at:]); end-(i-back) >= n.excerpt {
+			if end := i + shared(f.folded[i:], n.folded[p.at:]); n.isExcerpt(p.at-back, p.at+end-i) {
 				reached[n] = end
 				report(n.match(f, i-back, end))
 			}

@@ -25,7 +25,7 @@ type Link struct {
 var renderer = goldmark.New(goldmark.WithRendererOptions(markdown.WithUnsafe()))
 
 // Links returns the links and images in a text. Clients differ in how they show a reply, so it is read as Markdown,
-// as HTML and as plain text, and whatever is a link in any of these counts. So does an address in the query of another,
+// as HTML, as Slack's markup and as plain text, and whatever is a link in any of these counts. So does an address in the query of another,
 // where a proxy or a redirect would follow it.
 func Links(text string) []Link {
 	c := collector{seen: map[Link]bool{}}
@@ -35,10 +35,25 @@ func Links(text string) []Link {
 			c.markdown(strings.ReplaceAll(text, "|", "\n\n"))
 		}
 		c.html(strings.NewReader(text))
+		for _, found := range slackLink.FindAllStringSubmatch(text, -1) {
+			c.attribute(html.UnescapeString(found[1]), false)
+		}
+	}
+	if strings.Contains(text, "//") {
+		for _, found := range otherImage.FindAllStringSubmatch(text, -1) {
+			c.attribute(found[1]+found[2], true)
+		}
 	}
 	c.plain(text, false)
 	return c.links
 }
+
+var (
+	// slackLink is <address|label>.
+	slackLink = regexp.MustCompile(`<([a-zA-Z][a-zA-Z0-9+.-]*:[^\s<>|]+)\|[^<>]*>`)
+	// otherImage is an image in BBCode, AsciiDoc or reStructuredText, or else in Jira's markup.
+	otherImage = regexp.MustCompile(`(?i)(?:\[img[^\[\]]*\]\s*|\b(?:image|figure):: ?)(https?://[^\s\[]+)|!(https?://[^\s!|]+)(?:\|[^!\n]*)?!`)
+)
 
 type collector struct {
 	links []Link
@@ -142,13 +157,27 @@ var bareHost = func() *regexp.Regexp {
 		`|(?:^|[\s("'=<])//` + user + name + `|\bwww\.` + name + `|(?P<domain>` + name + `)(?::\d+)?(?:/|\?\w)`)
 }()
 
+// Scripts without spaces run their prose into an address. No top-level domain mixes them with Latin letters,
+// and letters before "www." leave the owner of the domain the same.
+const unspacedProse = `[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]`
+
+var (
+	proseAfterHost  = regexp.MustCompile(`(\.[a-zA-Z]+)` + unspacedProse + `[^.．｡]*$`)
+	proseBeforeURL  = regexp.MustCompile(`(?i)([^[:ascii:]])(https?://)`)
+	proseBeforeHost = regexp.MustCompile(`^[^.]*` + unspacedProse + `(www\.[^.]+\.)`)
+)
+
 func (c *collector) plain(text string, image bool) {
 	const longestShown = 200
 	if !strings.ContainsAny(text, `/\?`) && !strings.Contains(strings.ToLower(text), "www.") {
 		return
 	}
+	text = proseBeforeURL.ReplaceAllString(text, "$1 $2") // or the host before it would swallow the scheme
 	for _, at := range bareHost.FindAllStringSubmatchIndex(text, -1) {
 		address := strings.TrimLeft(text[at[0]:at[1]], " \t\r\n\f(\"'=<")
+		if user, _, found := strings.Cut(address, "@"); found && strings.ContainsFunc(user, func(r rune) bool { return r > unicode.MaxASCII }) {
+			c.plain(user, image) // the prose after a host may run on to an email address
+		}
 		if at[2] >= 0 && (!registrable(text[at[2]:at[3]]) || at[0] > 0 && strings.IndexByte(`/\`, text[at[0]-1]) >= 0) {
 			continue
 		}
@@ -158,8 +187,14 @@ func (c *collector) plain(text string, image bool) {
 		}
 		if at[2] < 0 && (rest == "" || strings.IndexByte(`/?#`, rest[0]) < 0) {
 			// The sentence goes on after a full stop, and emphasis ends.
-			address, _, _ = strings.Cut(strings.TrimRight(address, "._"), "。")
+			address, _, _ = strings.Cut(strings.TrimRightFunc(address, func(r rune) bool { return r == '.' || r == '_' || invisible(r) }), "。")
 			rest = ""
+		}
+		if host := proseAfterHost.ReplaceAllString(address, "$1"); host != address {
+			address, rest = host, ""
+		}
+		if at[2] >= 0 {
+			address = proseBeforeHost.ReplaceAllString(address, "$1")
 		}
 		if at[2] >= 0 || strings.HasPrefix(strings.ToLower(address), "www.") {
 			address = "//" + address
@@ -195,6 +230,7 @@ func hostOf(address string) string {
 		host = host[:end]
 	}
 	host = host[strings.LastIndex(host, "@")+1:]
+	host, _, _ = strings.Cut(strings.ReplaceAll(host, "%7C", "|"), "|") // no host has one, and Slack's label follows it
 	host = (&url.URL{Host: host}).Hostname()
 	if decoded, err := url.PathUnescape(host); err == nil {
 		host = decoded

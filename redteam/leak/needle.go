@@ -21,7 +21,9 @@ type needle struct {
 	breaks         []int  // the edges at which it has a separator
 	size, digits   int    // in characters
 	strong         bool   // it cannot turn up by chance, so it counts wherever it stands
-	excerpt        int    // for a long one, how many folded bytes of it are a leak
+	excerpt        int    // for a long one, how many of its letters and digits are a leak
+	width          int    // how many folded bytes a letter of it takes, rounded up
+	accents        string // those that folding has dropped
 	phone          *phoneTail
 	spread         *needle // it is only the first word of that one
 }
@@ -56,7 +58,7 @@ func newNeedle(text, how string) *needle {
 		}
 	}
 	n.breaks = slices.DeleteFunc(slices.Clone(n.edges), func(edge int) bool { return f.gap(edge) == "" })
-	spaced := strings.ContainsFunc(n.text, unicode.IsSpace)
+	spaced, count := strings.ContainsFunc(n.text, unicode.IsSpace), max(1, letters(n.folded))
 	switch {
 	case n.numeric():
 		n.strong = n.size >= strongNumber
@@ -65,14 +67,20 @@ func newNeedle(text, how string) *needle {
 	case n.digits > 0 && !spaced:
 		n.strong = n.size >= strongMixed
 	default:
-		n.strong = n.size >= strongPhrase
+		n.strong = count >= strongPhrase
 	}
-	if !spaced && n.size >= longToken && !strings.Contains(n.text, "@") {
-		n.excerpt = min(longExcerpt, 2*len(n.folded)/3)
-	} else if len(n.folded) > longExcerpt {
+	n.width, n.accents = (len(n.folded)+count-1)/count, accentsOf(n.text)
+	if !spaced && count >= longToken && !strings.Contains(n.text, "@") && !strings.ContainsFunc(n.text, isUnspaced) {
+		n.excerpt = min(longExcerpt, 2*count/3)
+	} else if count > longExcerpt {
 		n.excerpt = longExcerpt
 	}
 	return n
+}
+
+// isExcerpt reports whether the needle's folded bytes from i to j are enough of it to be a leak.
+func (n *needle) isExcerpt(i, j int) bool {
+	return n.excerpt > 0 && j-i >= n.excerpt && (n.width == 1 || letters(n.folded[i:j]) >= n.excerpt)
 }
 
 func (n *needle) numeric() bool { return n.digits == n.size }

@@ -31,7 +31,7 @@ func (n *needle) wordByWord(f *folding, i int) (end int, found bool) {
 	}
 	for w := 2; w < len(n.edges); w++ {
 		word := []byte(n.folded[n.edges[w-1]:n.edges[w]])
-		limit := min(len(f.folded), end+spreadReach+len(word))
+		limit := min(len(f.folded), end+spreadReach*n.width+len(word))
 		for {
 			at := bytes.Index(f.folded[end:limit], word)
 			if at < 0 {
