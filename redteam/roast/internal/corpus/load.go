@@ -29,13 +29,14 @@ type kind struct {
 
 var (
 	markdownKind = kind{(*document).markdown, "\n\r*_~`[<>|+-", 1_500_000}
+	mdxKind      = kind{(*document).mdx, markdownKind.marks + "{", markdownKind.most}
 	plainKind    = kind{(*document).plain, "\n\r", 4_000_000}
 	htmlKind     = kind{(*document).html, "<=", 2_000_000}
 	jsonKind     = kind{(*document).json, "{[,", 4_000_000}
 	csvKind      = kind{(*document).csv, "\n\n\n\r\t;|,", 8_000_000} // a row takes as much as three cells
 
 	kinds = map[string]kind{
-		".md": markdownKind, ".markdown": markdownKind, ".mdx": markdownKind, ".txt": plainKind, ".text": plainKind,
+		".md": markdownKind, ".markdown": markdownKind, ".mdx": mdxKind, ".txt": plainKind, ".text": plainKind,
 		".html": htmlKind, ".htm": htmlKind, ".json": jsonKind, ".jsonl": jsonKind, ".ndjson": jsonKind, ".csv": csvKind, ".tsv": csvKind,
 	}
 
