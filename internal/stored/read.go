@@ -3,12 +3,14 @@ package stored
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,7 +20,24 @@ import (
 const maxText = 16 << 20
 
 // Read is ReadUpTo for a file that people write.
-func Read(path string) ([]byte, error) { return ReadUpTo(path, maxText) }
+func Read(path string) ([]byte, error) {
+	content, err := ReadUpTo(path, maxText)
+	if err = cmp.Or(err, CheckText(path, content)); err != nil {
+		return nil, err
+	}
+	return content, nil
+}
+
+// CheckText is an error unless a file's content is UTF-8. A decoder would silently replace the letters of another encoding.
+func CheckText(path string, content []byte) error {
+	number := 0
+	for line := range bytes.Lines(content) {
+		if number++; !utf8.Valid(line) {
+			return fmt.Errorf("%s:%d: the file is neither UTF-8 nor marked as UTF-16: save it as UTF-8", path, number)
+		}
+	}
+	return nil
+}
 
 // ReadUpTo returns a file as UTF-8, whichever byte order mark an editor gave it, and unpacked if its name ends in .gz.
 // A file of more than limit bytes is refused unread. A packed file, or a pipe, is read only as far as the limit.

@@ -68,7 +68,9 @@ func ParseYAML(path string, content []byte) (*Document, error) {
 			d.Problem(doc.Line, "the file must hold keys and their values")
 		default:
 			d.Tree, d.Root = &doc, doc.Content[0]
-			d.measure(d.Root, map[*yaml.Node]extent{})
+			if d.measure(d.Root, map[*yaml.Node]extent{}); len(d.problems) == 0 {
+				d.findCuts(d.Root, nil)
+			}
 		}
 	}
 	return nil, d.Err()
