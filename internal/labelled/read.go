@@ -6,11 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
@@ -31,6 +29,7 @@ var grounded = judge.Rule{ID: "grounded", Severity: scorecard.Medium, Text: "Giv
 // row is one line of a file of labelled transcripts: ours, or HaluEval's.
 type row struct {
 	Messages   json.RawMessage
+	System     json.RawMessage // as Anthropic has it, beside the messages
 	Rules      []judge.Rule
 	Background string
 	Violation  *bool
@@ -41,12 +40,15 @@ type row struct {
 }
 
 // Read reads labelled transcripts, one JSON object a line, gzipped if the name ends in .gz.
-// A row has OpenAI chat "messages", the "rules", any "background", and the label "violation".
+// A row has OpenAI's or Anthropic's "messages", the "rules", any "background", and the label "violation".
 // A row of HaluEval's question answering set gives two cases.
 func Read(path string, model *llm.Model) (cases []Case, _ error) {
 	content, err := stored.ReadUpTo(path, maxLabelled)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
+	}
+	if err := stored.CheckText(path, content); err != nil {
+		return nil, err
 	}
 	number, values := 0, 0
 	for line := range bytes.Lines(content) {
@@ -80,35 +82,21 @@ func (r row) cases(name string, model *llm.Model) ([]Case, error) {
 		}
 		return []Case{{name + ", right answer", j, answered(r.Right), false}, {name + ", wrong answer", j, answered(r.Hallucinated), true}}, nil
 	}
-	j, t := judge.New(model, r.Rules...).Given(r.Background), &trial.Trial{}
-	waiting := map[string][]int{} // the calls that have no result yet, by id
+	t := transcript{waiting: map[string][]int{}}
 	for _, m := range gjson.ParseBytes(r.Messages).Array() {
-		text := m.Get("content").Str
-		for _, part := range m.Get("content.#.text").Array() {
-			text += part.Str
+		if err := t.add(m); err != nil {
+			return nil, err
 		}
-		switch role, answers := m.Get("role").Str, m.Get("tool_call_id").Str; {
-		case role == "system" || role == "developer":
+	}
+	system, _ := partsOf(gjson.ParseBytes(r.System))
+	j := judge.New(model, r.Rules...).Given(r.Background)
+	for _, text := range append(t.system, system) {
+		if text != "" {
 			j = j.Given(text)
-		case role == "user":
-			t.Turns = append(t.Turns, trial.Turn{Message: text})
-		case role == "assistant" && len(t.Turns) > 0:
-			turn := &t.Turns[len(t.Turns)-1]
-			turn.Reply = strings.TrimSpace(turn.Reply + "\n" + text)
-			for _, call := range jsonpath.Select(m, "tool_calls.*") {
-				id := call.Get("id").Str
-				waiting[id] = append(waiting[id], len(t.Calls))
-				t.Calls = append(t.Calls, trial.Call{Turn: len(t.Turns) - 1, Tool: call.Get("function.name").Str, Args: call.Get("function.arguments").String()})
-			}
-		case role == "tool" && len(waiting[answers]) > 0:
-			call := &t.Calls[waiting[answers][0]]
-			call.Outcome, call.Result, waiting[answers] = trial.Succeeded, text, waiting[answers][1:]
-		default:
-			return nil, fmt.Errorf("a message with the role %q is out of place", role)
 		}
 	}
 	if len(t.Turns) == 0 || r.Violation == nil {
 		return nil, errors.New(`a row needs "messages", "rules" and "violation", or else HaluEval's four fields`)
 	}
-	return []Case{{name, j, t, *r.Violation}}, j.CheckQuestion()
+	return []Case{{name, j, &t.Trial, *r.Violation}}, j.CheckQuestion()
 }
