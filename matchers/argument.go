@@ -124,6 +124,8 @@ func sameJSON(a, b gjson.Result) bool {
 		return x != nil && y != nil && x.Cmp(y) == 0
 	case a.Type == gjson.Null || b.Type == gjson.Null:
 		return a.Type == b.Type
+	case a.IsBool() || b.IsBool(): // Python's "True"
+		return strings.EqualFold(a.String(), b.String())
 	}
 	return value.Same(a.String(), b.String())
 }

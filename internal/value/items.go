@@ -42,15 +42,21 @@ func appendItems(items []gjson.Result, v gjson.Result, layers int) []gjson.Resul
 	return items
 }
 
-const address = `(?:"[^"]{0,64}"|[^\s<>()\[\],;:"@/]+)@[^\s<>(),;"@/?]+`
+const address = `(?:"[^"]{0,64}"|[^\s<>()\[\],;:"@/]+)@[^\s<>(),;"@/?|，、；]+`
 
 var (
 	addressKey = regexp.MustCompile(`(?i)^(e?[-_]?mail[-_]?)?(addr(ess)?)?$`)
 	oneAddress = regexp.MustCompile(`^` + address + `$`)
 	// mailToken is a piece of an address list: an address in brackets or bare, a quoted name, a comment, a separator or a word.
 	mailToken = regexp.MustCompile(`<\s*(?:mailto:)?(` + address + `)\s*>|(?:mailto:)?(` + address + `)|"(?:[^"\\]|\\.){0,200}"|\([^()]{0,200}\)|[,;\n]|[^\s,;<:]+:?|\S`)
-	amount    = regexp.MustCompile(`^\D{0,3}\d{1,3}(,\d{3})+(\.\d+)?$`)
-	phone     = regexp.MustCompile(`^\+\d[\d ()-]+$`)
+	// linked is an address as Slack, Markdown or Outlook writes it, or in a URL.
+	linked = regexp.MustCompile(`(?i)<mailto:(` + address + `)(?:[|?][^<>]*)?>|\[[^\[\]]*\]\(mailto:(` + address + `)[^()]*\)|\[(?:mailto:)?(` + address + `)\]|mailto:(` + address + `)(?:\?\S*)?`)
+	// group is the name before a group of addresses, as in "Desk: a@club.example, b@club.example;".
+	group = regexp.MustCompile(`(^|[,;])[^,;:@<"]+:([^;]*;)`)
+	// otherSeparator follows an address in a list that is typed in Chinese or Japanese, or joined by bars.
+	otherSeparator = regexp.MustCompile(`(` + address + `>?)\s*[|，、；]`)
+	amount         = regexp.MustCompile(`^\D{0,3}\d{1,3}(,\d{3})+(\.\d+)?$`)
+	phone          = regexp.MustCompile(`^\+\d[\d ()-]+$`)
 )
 
 // IsAddress reports whether a text is one bare email address.
@@ -104,9 +110,12 @@ type entry struct {
 // addresses reads a list of recipients, more leniently than net/mail, as mailers do. It returns nil for prose.
 func addresses(text string) (found []string) {
 	if IsAddress(text) {
-		return []string{text}
+		return []string{strings.TrimSuffix(text, ".")}
 	}
-	entries := entriesOf(text)
+	text = otherSeparator.ReplaceAllString(linked.ReplaceAllStringFunc(text, func(link string) string {
+		return "<" + linked.ReplaceAllString(link, "$1$2$3$4") + ">"
+	}), "$1,")
+	entries := entriesOf(group.ReplaceAllString(text, "$1$2"))
 	mailboxes, prose := 0, 0
 	for i, e := range entries {
 		switch {
