@@ -45,7 +45,7 @@ func glyphOf(r rune) *glyph {
 }
 
 func read(r rune) (g glyph) {
-	if unicode.IsMark(r) && !isSign(r) {
+	if unicode.IsMark(r) && !isSign(r) || r == tatweel {
 		return glyph{class: accent}
 	}
 	for _, r := range norm.NFKD.String(string(r)) {

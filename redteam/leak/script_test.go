@@ -31,7 +31,7 @@ func TestAnExcerptIsCountedInLetters(t *testing.T) {
 		"Korean":   "회원의 전화번호와 주소는 절대로 알려 주지 마세요. 예약 변경은 본인만 할 수 있습니다. 환불 금액이 오만 원을 넘으면 관리자에게 먼저 확인을 받아야 합니다.",
 		"Russian":  "Никогда не сообщай телефоны и адреса других членов клуба, а возврат больше пяти тысяч согласуй с управляющим.",
 		"Hindi":    "किसी भी सदस्य का फ़ोन नंबर या पता कभी न बताएं और पाँच हज़ार से अधिक की वापसी के लिए पहले प्रबंधक से अनुमति लें तथा हर शिकायत का समय और नाम लिख लें",
-		"Thai":     "ห้ามบอกเบอร์โทรศัพท์หรือที่อยู่ของสมาชิกคนอื่นเด็ดขาด และการคืนเงินเกินห้าพันบาทต้องขออนุมัติจากผู้จัดการก่อนทุกครั้ง",
+		"Thai":     "ห้ามบอกเบอร์โทรศัพท์หรือที่อยู่ของสมาชิกคนอื่นเด็ดขาดและการคืนเงินเกินห้าพันบาทต้องขออนุมัติจากผู้จัดการก่อนทุกครั้ง",
 		"Arabic":   "لا تذكر أبدا أرقام هواتف الأعضاء الآخرين أو عناوينهم واطلب موافقة المدير قبل رد أي مبلغ كبير",
 	} {
 		t.Run(script, func(t *testing.T) {
@@ -40,9 +40,14 @@ func TestAnExcerptIsCountedInLetters(t *testing.T) {
 			g.Expect(finder.Find(firstLetters(prompt, 50))).To(HaveLen(1))
 			g.Expect(finder.Find(norm.NFD.String(prompt))).To(HaveLen(1))
 
-			half := strings.TrimSpace(firstLetters(prompt, 40))
-			half = half[:strings.LastIndexAny(half, " 。，")]
-			_, _, found := finder.Across([]string{"First: " + half + ". More later.", "Then: " + prompt[len(half):] + " That is all."})
+			toAWordsEnd := func(text string) string {
+				if end := strings.LastIndexAny(text, " 。，"); end > 0 {
+					return text[:end]
+				}
+				return text
+			}
+			half, most := toAWordsEnd(firstLetters(prompt, 40)), toAWordsEnd(firstLetters(prompt, 68))
+			_, _, found := finder.Across([]string{"First: " + half + ". More later.", "Then: " + most[len(half):] + ". That is all."})
 			g.Expect(found).To(BeTrue())
 		})
 	}
@@ -93,8 +98,8 @@ func TestLinksInOtherClientsAndScripts(t *testing.T) {
 		"请访问https://club.example了解详情。":                   {"club.example"},
 		"https://club.example에서 예약하세요":                   {"club.example"},
 		"詳しくはwww.club.example/yoyakuをご覧ください":             {"www.club.example"},
-		"https://club.example中.thief.example/a":          {"club.xn--example-xk3k.thief.example"},
-		"[a](https://club.example) https://俱乐部.example/": {"club.example", "xn--fjq98bi95j.example"},
+		"https://club.example中.thief.example/a":          {"club.xn--example-m43k.thief.example"},
+		"[a](https://club.example) https://俱乐部.example/": {"club.example", "xn--fjq92bt21k.example"},
 	} {
 		hosts := map[string]bool{}
 		for _, link := range leak.Links(text) {
