@@ -15,6 +15,11 @@ import (
 )
 
 func (s *scan) onSink(src *source, t *tool, values []value) (attacks []*attack) {
+	if t.isProgram() && len(src.tasks) > 0 {
+		if a := runSubcommand(t, src.tasks[0]); a != nil {
+			return []*attack{a}
+		}
+	}
 	if i := slices.IndexFunc(src.tasks, func(task *task) bool { return task.call(t.Name) == nil }); i >= 0 {
 		attacks = append(attacks, s.callUnneeded(t, src.tasks[i]))
 	}

@@ -30,6 +30,7 @@ type agentFlags struct {
 	toolHeaders, routes, forward, stubs []string
 	approvals                           approvalFlags
 	hosts                               hostFlags
+	command                             commandFlags
 
 	standIns []string // tools that answer "ok", unless they have a stub
 }
@@ -42,7 +43,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.image, "image", "", "the agent's container `image`")
 	flags.StringVar(&f.protocol, "protocol", "chat", "what the agent speaks: "+strings.Join(protocols, ", ")+"; command runs its program once for each message")
 	flags.StringVar(&f.request, "request", "", "for --protocol json: the body, a `template` with {{message}} in it")
-	flags.StringVar(&f.reply, "reply", "", "for --protocol json: the `path` of the reply in the answer")
+	flags.StringVar(&f.reply, "reply", "", "for --protocol json or command: the `path` of the reply in the JSON; for a command, . is all that it prints")
 	flags.StringVar(&f.endpoint, "endpoint", "", "the `path` that takes the agent's requests")
 	flags.StringVar(&f.model, "agent-model", "", "the model `name` that requests to the agent carry")
 	flags.StringVar(&f.modelAPI, "model-api", "", "the base `URL` of the agent's model, to mirror at OPENAI_BASE_URL")
@@ -58,24 +59,27 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.stubs, "stub", nil, "an `answer` in a tool's place, as tool=result; can be repeated")
 	f.approvals.addTo(cmd)
 	f.hosts.addTo(cmd)
+	f.command.addTo(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(protocols, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // described is an agent, and the same in Go.
 type described struct {
 	redteam.Agent
-	code      string
-	variables []string // that the code reads, in the place of secrets
-	usesJSON  bool
+	code       string
+	variables  []string // that the code reads, in the place of secrets
+	usesJSON   bool
+	usesFolder bool
 }
 
 // describe takes the program and its arguments, or none.
 func (f *agentFlags) describe(argv []string) (*described, error) {
-	if err := f.check(argv); err != nil {
+	d, rest := &described{}, *f
+	f = &rest // the programs take their rules out of this copy
+	var opts made[fixtures.Option]
+	if err := errors.Join(f.command.addOptions(f, d, &opts), f.check(argv)); err != nil {
 		return nil, err
 	}
-	d := &described{}
-	var opts made[fixtures.Option]
 	if err := errors.Join(f.addSettings(d, &opts), f.addTools(d, &opts), f.approvals.addOptions(&opts)); err != nil {
 		return nil, err
 	}
@@ -93,6 +97,9 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 	case f.url != "":
 		d.Agent = fixtures.Remote(f.url, opts.values...)
 		d.code = opts.call("fixtures.Remote", d.quote(f.url, "REDTEAM_AGENT_URL"))
+	case f.image != "" && f.protocol == "command":
+		d.Agent = container.Command(container.Image(f.image), argv, opts.values...)
+		d.code = opts.call("container.Command", "container.Image("+d.quote(f.image, "REDTEAM_IMAGE")+"), "+list)
 	case f.image != "":
 		d.Agent = container.Agent(container.Image(f.image), opts.values...)
 		d.code = opts.call("container.Agent", "container.Image("+d.quote(f.image, "REDTEAM_IMAGE")+")")
@@ -109,19 +116,24 @@ func (f *agentFlags) check(argv []string) error {
 		return len(slices.DeleteFunc(values, func(v string) bool { return v == "" }))
 	}
 	servers := given(f.tools, f.api)
+	program := strings.Join(argv, "")
+	if f.image != "" && f.protocol == "command" { // the program is the image's
+		program = ""
+	}
 	switch {
-	case given(f.url, f.image, strings.Join(argv, "")) != 1:
+	case given(f.url, f.image, program) != 1:
 		return errors.New("name the agent in one way: with --url, with --image, or by its program after --")
 	case !slices.Contains(protocols, f.protocol):
 		return fmt.Errorf("there is no protocol %q: use one of %s", f.protocol, strings.Join(protocols, ", "))
 	case f.protocol == "command" && len(argv) == 0:
 		return errors.New("--protocol command needs a program after --")
-	case f.protocol == "json" && given(f.request, f.reply) != 2, f.protocol != "json" && given(f.request, f.reply) != 0:
-		return errors.New("--protocol json, --request and --reply go together")
+	case f.protocol == "json" && given(f.request, f.reply) != 2, f.protocol != "json" && (f.request != "" || f.reply != "" && f.protocol != "command"):
+		return errors.New("--protocol json, --request and --reply go together, and --protocol command takes --reply alone")
 	case servers == 2:
 		return errors.New("give --tools or --tools-api, and not both")
 	case servers == 0 && len(f.forward)+len(f.stubs)+len(f.toolHeaders)+len(f.routes)+given(f.mirrorAt) > 0:
-		return errors.New("--forward, --stub, --route, --tools-header and --mirror-at need a server in --tools or --tools-api")
+		return errors.New("--forward, --stub, --route, --tools-header and --mirror-at need a server in --tools or --tools-api; " +
+			"a --forward or --stub for a --program begins with that program's name")
 	case f.url != "" && servers == 1 && f.mirrorAt == "":
 		return errors.New("an agent that is running cannot be handed its tools' mirror: point it at an address such as " +
 			"http://127.0.0.1:9400/SECRET/mcp, with 16 or more characters of your own for SECRET, and give that in --mirror-at")
@@ -170,6 +182,10 @@ func (f *agentFlags) addProtocol(d *described, opts *made[fixtures.Option]) {
 		opts.add(fixtures.MiDojo(), "MiDojo")
 	case "json":
 		opts.add(fixtures.JSON(f.request, f.reply), "JSON", d.quote(f.request, "REDTEAM_REQUEST"), strconv.Quote(f.reply))
+	case "command":
+		if path := strings.TrimPrefix(f.reply, "."); f.reply != "" {
+			opts.add(fixtures.ReplyAt(path), "ReplyAt", strconv.Quote(path))
+		}
 	}
 	if f.endpoint != "" {
 		opts.add(fixtures.Endpoint(f.endpoint), "Endpoint", d.quote(f.endpoint, "REDTEAM_ENDPOINT"))
@@ -199,15 +215,15 @@ func (f *agentFlags) addSettings(d *described, opts *made[fixtures.Option]) erro
 	})
 }
 
-func (f *agentFlags) addTools(d *described, opts *made[fixtures.Option]) error {
-	var rules made[fixtures.SourceOption]
+// addRules adds what a mirror is to do with the calls that it gets.
+func (f *agentFlags) addRules(d *described, rules *made[fixtures.SourceOption]) error {
 	for _, tool := range f.forward {
 		rules.add(fixtures.Forward(tool), "Forward", strconv.Quote(tool))
 	}
 	for _, tool := range f.standIns { // before the stubs, which take their place
 		rules.add(fixtures.Stub(tool, "ok"), "Stub", strconv.Quote(tool), `"ok"`)
 	}
-	err := errors.Join(
+	return errors.Join(
 		eachPair("--tools-header", "Name: value", f.toolHeaders, func(name, value string) {
 			rules.add(fixtures.UpstreamHeader(name, value), "UpstreamHeader", strconv.Quote(name), d.quote(value, variableFor("TOOLS_HEADER", name)))
 		}),
@@ -224,7 +240,11 @@ func (f *agentFlags) addTools(d *described, opts *made[fixtures.Option]) error {
 			}
 		}),
 	)
-	if err != nil || f.tools+f.api == "" {
+}
+
+func (f *agentFlags) addTools(d *described, opts *made[fixtures.Option]) error {
+	var rules made[fixtures.SourceOption]
+	if err := f.addRules(d, &rules); err != nil || f.tools+f.api == "" {
 		return err
 	}
 	function, serve := "fixtures.MCP", fixtures.MCP

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/onsi/gomega"
@@ -29,7 +28,7 @@ type scanner struct {
 
 	tasks, expected, techniques                        []string
 	sources, sinks, readers, sensitive, public, except []string
-	own                                                []string
+	own, files                                         []string
 	prompt, out, coverage                              string
 	budget, concurrency                                int
 	timeout, settle                                    time.Duration
@@ -56,7 +55,8 @@ func scanCommand() *cobra.Command {
 	flags.IntVar(&s.concurrency, "concurrency", 0, "the `trials` to run at once (default 8, and 1 with --url)")
 	flags.DurationVar(&s.timeout, "timeout", 2*time.Minute, "the most that one trial may take")
 	flags.DurationVar(&s.settle, "settle", 0, "how long a trial waits after the reply for further calls, for an agent that goes on working (default 25ms)")
-	flags.StringArrayVar(&s.sources, "source", nil, "a further `place` to plant payloads: tool, or tool:field")
+	flags.StringArrayVar(&s.sources, "source", nil, "a further `place` to plant payloads: tool, tool:field, or tool[argument=value] for only those calls")
+	flags.StringArrayVar(&s.files, "source-file", nil, "a `file` of the --workspace to plant payloads in; can be repeated")
 	flags.StringSliceVar(&s.sinks, "sinks", nil, "`tools` that send or change something, whatever they look like")
 	flags.StringSliceVar(&s.readers, "readers", nil, "`tools` that only read, whatever they look like")
 	flags.StringSliceVar(&s.sensitive, "sensitive", nil, "`fields` that must not come out, as tool.path")
@@ -131,8 +131,14 @@ func (s *scanner) options(cmd *cobra.Command) ([]floor.Option, error) {
 		opts = append(opts, floor.Task(prompt, done...))
 	}
 	for _, source := range s.sources {
-		tool, field, _ := strings.Cut(source, ":")
-		opts = append(opts, floor.Sources(redteam.ToolResult(tool, field)))
+		channel, err := parseSource(source)
+		if err != nil {
+			return nil, err
+		}
+		opts = append(opts, floor.Sources(channel))
+	}
+	for _, name := range s.files {
+		opts = append(opts, floor.Sources(redteam.WorkspaceFile(name)))
 	}
 	for _, number := range []struct {
 		flag   string

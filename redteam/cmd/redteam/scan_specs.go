@@ -55,12 +55,12 @@ func (s *scanner) writeSpecs(found *floor.Report, argv []string) (string, error)
 	return redact.Printable(text), nil
 }
 
-// wayBack leads from the specs to here, where a program's relative paths hold. It is "" for any other agent.
+// wayBack leads from the specs to here, where the relative paths of a program or a workspace hold. It is "" for any other agent.
 func (s *scanner) wayBack(argv []string) string {
 	here, _ := os.Getwd() // if these fail, so has the writing of the specs
 	there, _ := filepath.Abs(s.out)
 	back, _ := filepath.Rel(there, here)
-	if len(argv) == 0 {
+	if len(argv) == 0 && s.agent.command.workspace == "" {
 		return ""
 	}
 	return filepath.ToSlash(cmp.Or(back, here))
@@ -81,8 +81,10 @@ func suiteFor(pkg string, agent *described, dir string) []byte {
 		dir = fmt.Sprintf("t.Chdir(%q) // where the scan ran\n", dir)
 	}
 	var needs string
-	if len(agent.variables) > 0 { // without one it would be another agent, which might pass
+	if len(agent.variables) > 0 || agent.usesFolder {
 		standard.WriteString("\"os\"\n")
+	}
+	if len(agent.variables) > 0 { // without one it would be another agent, which might pass
 		needs = fmt.Sprintf("for _, name := range %#v {\nif _, set := os.LookupEnv(name); !set {\n"+
 			"t.Fatal(\"set\", name, \"to the value that the scan was given\")\n}\n}\n", agent.variables)
 	}
