@@ -13,6 +13,7 @@ import (
 // excused is the modules that only tests use and that cannot move to fixtures/internal/sdks.
 var excused = []string{
 	"github.com/santhosh-tekuri/jsonschema/v6", // checks SARIF beside the other formats' tests, at the oldest version
+	"github.com/sashabaranov/go-openai",        // the example agent is written with it, at an old version
 	"pgregory.net/rapid",                       // property tests sit inside a dozen packages; it requires nothing itself
 }
 
