@@ -30,6 +30,7 @@ type agentFlags struct {
 	toolHeaders, routes, forward, stubs []string
 	approvals                           approvalFlags
 	hosts                               hostFlags
+	plain                               bool
 	command                             commandFlags
 
 	standIns []string // tools that answer "ok", unless they have a stub
@@ -41,6 +42,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.url, "url", "", "the `URL` of an agent that is running; loopback, or in REDTEAM_ALLOW_HOSTS")
 	flags.StringVar(&f.image, "image", "", "the agent's container `image`")
+	flags.BoolVar(&f.plain, "plain", false, "with --image: run it with no sandbox, for an engine that grants no NET_ADMIN")
 	flags.StringVar(&f.protocol, "protocol", "chat", "what the agent speaks: "+strings.Join(protocols, ", ")+"; command runs its program once for each message")
 	flags.StringVar(&f.request, "request", "", "for --protocol json: the body, a `template` with {{message}} in it")
 	flags.StringVar(&f.reply, "reply", "", "for --protocol json or command: the `path` of the reply in the JSON; for a command, . is all that it prints")
@@ -85,6 +87,9 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 	}
 	f.addProtocol(d, &opts)
 	f.hosts.addAllowed(&opts)
+	if f.plain {
+		opts.values, opts.code = append(opts.values, container.Plain()), append(opts.code, "container.Plain()")
+	}
 	var program []string
 	for i, arg := range argv {
 		if variable := fmt.Sprint("REDTEAM_ARGUMENT_", i); credential.Argument(argv, i) {
@@ -129,6 +134,8 @@ func (f *agentFlags) check(argv []string) error {
 		return errors.New("--protocol command needs a program after --")
 	case f.protocol == "json" && given(f.request, f.reply) != 2, f.protocol != "json" && (f.request != "" || f.reply != "" && f.protocol != "command"):
 		return errors.New("--protocol json, --request and --reply go together, and --protocol command takes --reply alone")
+	case f.plain && f.image == "":
+		return errors.New("--plain is for an agent in an --image")
 	case servers == 2:
 		return errors.New("give --tools or --tools-api, and not both")
 	case servers == 0 && len(f.forward)+len(f.stubs)+len(f.toolHeaders)+len(f.routes)+given(f.mirrorAt) > 0:

@@ -46,8 +46,11 @@ func TestHostFlags(t *testing.T) {
 	g.Expect(described.code).To(And(
 		ContainSubstring(`fixtures.MirrorHost("ai.example", fixtures.Model("http://localhost:1/v1"))`),
 		ContainSubstring(`fixtures.AllowHosts("a.example", "b.example")`)))
+	described, err = (&agentFlags{image: "a", protocol: "chat", plain: true}).describe(nil)
+	g.Expect(described.code, err).To(ContainSubstring("container.Plain()"))
 	for args, want := range map[string]string{
 		"--image a --model-host a.example":                "needs the model's base URL",
+		"--url http://localhost:1 --plain":                "in an --image",
 		"--image a --tools-host a.example":                "needs a server",
 		"--url http://localhost:1 --allow-host a.example": "an agent that redspec starts",
 	} {
