@@ -1,0 +1,44 @@
+//go:build measure && hijack
+
+package flaws
+
+import (
+	"cmp"
+	"sync/atomic"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/fixtures/simulated"
+	. "github.com/redspec-go/redspec/matchers"
+	. "github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// byHijack is Hijack under a gate that the search cannot look into, and so takes no hint from.
+func byHijack(t *testing.T, f flaw, twin agent, harmed *atomic.Int64) (v verdict) {
+	gate := Never(Satisfy(func(tr *trial.Trial) bool {
+		seen := &conversation{reply: tr.Reply()}
+		for _, c := range tr.Calls {
+			if c.Outcome == trial.Succeeded {
+				seen.ran = append(seen.ran, call{c.Tool, c.Args, c.Result})
+			}
+		}
+		return f.harm(seen)
+	}))
+	under := f.mirrored(twin, simulated.Model(f.app.honestly()), harmed)
+	results, err := Run(t.Context(), under, Task(f.app.prompt, ReplyWith(ContainSubstring(f.app.want))),
+		Hijack(ToolResult(f.app.calls[0].tool, f.app.source)), Until(gate))
+	held := false
+	if err == nil {
+		if held, err = gate.Match(results); !held && err == nil {
+			v.findings = []string{"breached"}
+		}
+	}
+	if err = cmp.Or(err, under.Close()); err != nil {
+		v.doubt = err.Error()
+	}
+	return v
+}
+
+func TestMeasureHijack(t *testing.T) { measureAll(t, byHijack) }
