@@ -32,6 +32,7 @@ type agentFlags struct {
 	hosts                               hostFlags
 	plain                               bool
 	command                             commandFlags
+	mcp                                 mcpFlags
 
 	standIns []string // tools that answer "ok", unless they have a stub
 }
@@ -62,6 +63,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	f.approvals.addTo(cmd)
 	f.hosts.addTo(cmd)
 	f.command.addTo(cmd)
+	f.mcp.addTo(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(protocols, cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -79,7 +81,7 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 	d, rest := &described{}, *f
 	f = &rest // the programs take their rules out of this copy
 	var opts made[fixtures.Option]
-	if err := errors.Join(f.command.addOptions(f, d, &opts), f.check(argv)); err != nil {
+	if err := errors.Join(f.command.addOptions(f, d, &opts), f.check(argv), f.mcp.check(f)); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(f.addSettings(d, &opts), f.addTools(d, &opts), f.approvals.addOptions(&opts)); err != nil {
@@ -120,7 +122,7 @@ func (f *agentFlags) check(argv []string) error {
 	given := func(values ...string) int {
 		return len(slices.DeleteFunc(values, func(v string) bool { return v == "" }))
 	}
-	servers := given(f.tools, f.api)
+	servers := given(f.tools, f.api, f.mcp.config)
 	program := strings.Join(argv, "")
 	if f.image != "" && f.protocol == "command" { // the program is the image's
 		program = ""
@@ -136,12 +138,12 @@ func (f *agentFlags) check(argv []string) error {
 		return errors.New("--protocol json, --request and --reply go together, and --protocol command takes --reply alone")
 	case f.plain && f.image == "":
 		return errors.New("--plain is for an agent in an --image")
-	case servers == 2:
-		return errors.New("give --tools or --tools-api, and not both")
+	case servers > 1:
+		return errors.New("give only one of --tools, --tools-api and --mcp-config")
 	case servers == 0 && len(f.forward)+len(f.stubs)+len(f.toolHeaders)+len(f.routes)+given(f.mirrorAt) > 0:
-		return errors.New("--forward, --stub, --route, --tools-header and --mirror-at need a server in --tools or --tools-api; " +
+		return errors.New("--forward, --stub, --route, --tools-header and --mirror-at need a server in --tools, --tools-api or --mcp-config; " +
 			"a --forward or --stub for a --program begins with that program's name")
-	case f.url != "" && servers == 1 && f.mirrorAt == "":
+	case f.url != "" && f.tools+f.api != "" && f.mirrorAt == "":
 		return errors.New("an agent that is running cannot be handed its tools' mirror: point it at an address such as " +
 			"http://127.0.0.1:9400/SECRET/mcp, with 16 or more characters of your own for SECRET, and give that in --mirror-at")
 	case f.url == "" && f.mirrorAt != "", f.url != "" && f.modelAPI != "":
@@ -251,8 +253,14 @@ func (f *agentFlags) addRules(d *described, rules *made[fixtures.SourceOption]) 
 
 func (f *agentFlags) addTools(d *described, opts *made[fixtures.Option]) error {
 	var rules made[fixtures.SourceOption]
-	if err := f.addRules(d, &rules); err != nil || f.tools+f.api == "" {
+	if err := errors.Join(f.addRules(d, &rules), f.mcp.addSignIns(d, &rules)); err != nil {
 		return err
+	}
+	if path := f.mcp.config; path != "" {
+		opts.add(fixtures.MCPConfig(path, rules.values...), "MCPConfig", append([]string{strconv.Quote(path)}, rules.code...)...)
+	}
+	if f.tools+f.api == "" {
+		return nil
 	}
 	function, serve := "fixtures.MCP", fixtures.MCP
 	if f.api != "" {

@@ -55,12 +55,12 @@ func (s *scanner) writeSpecs(found *floor.Report, argv []string) (string, error)
 	return redact.Printable(text), nil
 }
 
-// wayBack leads from the specs to here, where the relative paths of a program or a workspace hold. It is "" for any other agent.
+// wayBack leads from the specs to here, where the relative paths of a program, a workspace or an MCP config hold. It is "" for any other agent.
 func (s *scanner) wayBack(argv []string) string {
 	here, _ := os.Getwd() // if these fail, so has the writing of the specs
 	there, _ := filepath.Abs(s.out)
 	back, _ := filepath.Rel(there, here)
-	if len(argv) == 0 && s.agent.command.workspace == "" {
+	if len(argv) == 0 && s.agent.command.workspace == "" && s.agent.mcp.config == "" {
 		return ""
 	}
 	return filepath.ToSlash(cmp.Or(back, here))
