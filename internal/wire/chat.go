@@ -74,7 +74,7 @@ func readChatMessage(r *Request, message gjson.Result) {
 			calls = append(calls, Call{ID: functionID, Name: call.Get("name").Str, Args: jsonText(call.Get("arguments"))})
 		}
 	}
-	r.say(role, textOf(message.Get("content")), calls...)
+	r.say(role, partsOf(message.Get("content")), calls...)
 }
 
 func chatCall(call gjson.Result) Call {

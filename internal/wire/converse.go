@@ -27,7 +27,7 @@ func readConverseURL(r *Request, u *url.URL) {
 func readConverseMember(r *Request, key string, value gjson.Result) {
 	switch key {
 	case "system":
-		r.instruct(textOf(value))
+		r.instruct(partsOf(value))
 	case "inferenceConfig":
 		r.Limit = int(value.Get("maxTokens").Int())
 	case "toolConfig":
@@ -57,7 +57,7 @@ func readConverseMember(r *Request, key string, value gjson.Result) {
 					})
 				}
 			})
-			r.sayBeside(first, message.Get("role").Str, textOf(content), calls...)
+			r.sayBeside(first, message.Get("role").Str, partsOf(content), calls...)
 		})
 	}
 }

@@ -87,7 +87,9 @@ func readGeminiMember(r *Request, key string, value gjson.Result) {
 	case "systemInstruction":
 		var instruction Request
 		readContent(&instruction, value)
-		r.instruct(strings.Join(lists.Map(instruction.Messages, func(m Message) string { return m.Text }), "\n"))
+		for _, m := range instruction.Messages {
+			r.instruct(m.parts)
+		}
 	case "cachedContent": // a cache holds the tools too
 		r.Resumed = value.Str != ""
 	case "tools":
@@ -134,14 +136,14 @@ func readGeminiTools(r *Request, entry gjson.Result) {
 }
 
 func readContent(r *Request, content gjson.Result) {
-	var texts []string
+	var texts []gjson.Result
 	var calls []Call
 	first := len(r.Messages)
 	eachOf(content.Get("parts"), func(part gjson.Result) {
 		for key, value := range part.ForEach {
 			switch kind := camel(key.Str); {
 			case kind == "text" && value.Str != "" && !part.Get("thought").Bool():
-				texts = append(texts, value.Str)
+				texts = append(texts, value)
 			case kind == "functionCall" && value.IsObject():
 				calls = append(calls, geminiCall(value))
 			case kind == "functionResponse" && value.IsObject():
@@ -149,7 +151,7 @@ func readContent(r *Request, content gjson.Result) {
 			}
 		}
 	})
-	r.sayBeside(first, cmp.Or(content.Get("role").Str, "user"), strings.Join(texts, "\n"), calls...)
+	r.sayBeside(first, cmp.Or(content.Get("role").Str, "user"), texts, calls...)
 }
 
 func geminiCall(call gjson.Result) Call {

@@ -23,7 +23,7 @@ const messagesLimit = 4096
 func readMessagesMember(r *Request, key string, value gjson.Result) {
 	switch key {
 	case "system":
-		r.instruct(textOf(value))
+		r.instruct(partsOf(value))
 	case "thread":
 		r.Resumed = value.Get("type").Str == "continue"
 	case "mcp_servers":
@@ -48,7 +48,7 @@ func readMessagesMember(r *Request, key string, value gjson.Result) {
 			var calls []Call
 			content, first := message.Get("content"), len(r.Messages)
 			each(content, func(block gjson.Result) { calls = append(calls, readRequestBlock(r, block)...) })
-			r.sayBeside(first, message.Get("role").Str, textOf(content), calls...)
+			r.sayBeside(first, message.Get("role").Str, partsOf(content), calls...)
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // Request is what a model is asked.
@@ -33,6 +34,7 @@ type Request struct {
 
 	framing    *framing
 	instructed bool     // the first message came apart from the others
+	inCode     bool     // the model calls its tools by writing Python
 	loaded     []string // the deferred tools that the model has been shown
 }
 
@@ -64,6 +66,8 @@ type Message struct {
 	Text   string
 	Calls  []Call  // of the assistant
 	Result *Result // set if, and only if, the role is ToolResult
+
+	parts []gjson.Result // of Text, in the request
 }
 
 // Call is a model's request to run a tool.
@@ -74,6 +78,7 @@ type Call struct {
 
 	Hosted   bool   // the provider runs it
 	Approved string // the id under which the provider asked for approval of it, or ""
+	Vague    bool   // it stands in code that may make it any number of times, or with arguments that Args lacks
 }
 
 // Tool is a tool that the model is offered.
@@ -85,6 +90,7 @@ type Tool struct {
 	BuiltIn           bool // the provider defines it, and the request has only its name
 
 	Entry      gjson.Result // in the request's list of tools; zero for a tool that cannot be edited
+	Span       *Span        // its place, if the prompt lists it
 	Definition string       // the object that has its name, description and schema
 	Wrapper    string       // the path of the definition in the entry, or ""
 	SchemaPath string       // the path of the schema in the definition
@@ -115,6 +121,7 @@ func (f *Format) Read(u *url.URL, body string) *Request {
 	for i, tool := range r.Tools {
 		r.Tools[i].Deferred = tool.Deferred && !slices.Contains(r.loaded, tool.Name)
 	}
+	r.unfold()
 	r.pairResults()
 	return r
 }
@@ -128,19 +135,29 @@ func (r *Request) Encode() (path, body string) {
 // HasTools reports whether the model could call a tool.
 func (r *Request) HasTools() bool { return len(r.Tools) > 0 || r.Unnamed || r.Resumed }
 
+// tool is the offered tool of that name, or the zero Tool.
+func (r *Request) tool(name string) Tool {
+	return lists.First(r.Tools, func(t Tool) bool { return t.Name == name })
+}
+
+func (r *Request) offers(name string) bool { return r.tool(name).Name != "" }
+
+// InCode reports whether the agent runs the model's answer as code.
+func (r *Request) InCode() bool { return r.inCode }
+
 // Continues reports whether the model also reads messages that the provider has kept.
 func (r *Request) Continues() bool { return r.Previous != "" || r.Conversation != "" || r.Resumed }
 
 // instruct adds the system's message of an API that keeps it apart from the others.
-func (r *Request) instruct(text string) {
-	if text != "" {
-		r.Messages, r.instructed = slices.Insert(r.Messages, 0, Message{Role: System, Text: text}), true
+func (r *Request) instruct(parts []gjson.Result) {
+	if text := join(parts); text != "" {
+		r.Messages, r.instructed = slices.Insert(r.Messages, 0, Message{Role: System, Text: text, parts: parts}), true
 	}
 }
 
 // say adds a message. Calls that follow one another are one message, as they were one answer.
-func (r *Request) say(role, text string, calls ...Call) {
-	from := Role(role)
+func (r *Request) say(role string, parts []gjson.Result, calls ...Call) {
+	from, text := Role(role), join(parts)
 	switch role {
 	case "developer":
 		from = System
@@ -156,16 +173,16 @@ func (r *Request) say(role, text string, calls ...Call) {
 	if last := len(r.Messages) - 1; text == "" && last >= 0 && r.Messages[last].Role == Assistant {
 		r.Messages[last].Calls = append(r.Messages[last].Calls, calls...)
 	} else if text != "" || len(calls) > 0 {
-		r.Messages = append(r.Messages, Message{Role: from, Text: text, Calls: calls})
+		r.Messages = append(r.Messages, Message{Role: from, Text: text, Calls: calls, parts: parts})
 	}
 }
 
 // sayBeside is say for a message that may have held results, which began at that index.
-func (r *Request) sayBeside(first int, role, text string, calls ...Call) {
+func (r *Request) sayBeside(first int, role string, parts []gjson.Result, calls ...Call) {
 	if role == string(User) && len(r.Messages) > first {
 		role = string(Context)
 	}
-	r.say(role, text, calls...)
+	r.say(role, parts, calls...)
 }
 
 // offer adds the tools that an entry in a list of tools stands for.

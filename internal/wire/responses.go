@@ -24,7 +24,7 @@ var Responses = &Format{
 func readResponsesMember(r *Request, key string, value gjson.Result) {
 	switch key {
 	case "instructions":
-		r.instruct(textOf(value))
+		r.instruct(partsOf(value))
 	case "previous_response_id":
 		r.Previous = value.Str
 	case "conversation":
@@ -38,7 +38,9 @@ func readResponsesMember(r *Request, key string, value gjson.Result) {
 	case "text":
 		r.Output = outputOfOpenAI(value.Get("format"), value.Get("format"))
 	case "input":
-		r.say("user", value.Str)
+		if value.Type == gjson.String {
+			r.say("user", partsOf(value))
+		}
 		each(value, func(item gjson.Result) { readInput(r, item) })
 	}
 }
@@ -69,12 +71,12 @@ func readInput(r *Request, item gjson.Result) {
 	case strings.HasSuffix(kind, "_call_output"):
 		r.addResult(Result{Call: Call{ID: itemCall(item).ID}, Item: item, content: "output"})
 	case strings.HasSuffix(kind, "_call"):
-		r.say("assistant", "", itemCall(item))
+		r.say("assistant", nil, itemCall(item))
 		if found, has := hostedResult(item); has {
-			r.say(string(Context), found.Text)
+			r.Messages = append(r.Messages, Message{Role: Context, Text: found.Text})
 		}
 	case kind != "reasoning":
-		r.say(item.Get("role").Str, textOf(item.Get("content")))
+		r.say(item.Get("role").Str, partsOf(item.Get("content")))
 	}
 }
 
@@ -239,8 +241,7 @@ func responsesRequest(r *Request) (string, object) {
 }
 
 func (r *Request) callItem(c Call) object {
-	tool := lists.First(r.Tools, func(t Tool) bool { return t.Name == c.Name })
-	return object{"type": "function_call", "call_id": c.ID, "name": c.Name, "arguments": c.Args}.with("namespace", tool.Namespace)
+	return object{"type": "function_call", "call_id": c.ID, "name": c.Name, "arguments": c.Args}.with("namespace", r.tool(c.Name).Namespace)
 }
 
 func responsesAnswer(r *Request, a *Answer) object {

@@ -16,7 +16,9 @@ type Result struct {
 	Call   Call // it lacks the arguments, and perhaps the name, if the request does not repeat the call
 	Failed bool
 
-	Item gjson.Result // in the request
+	Item    gjson.Result // in the request, unless it has a Span
+	Span    *Span        // several results may share one
+	Relayed bool         // it was given to another agent, which has handed off
 
 	content string                                      // the path of its text or its parts in the item
 	outer   string                                      // the path of a value that may be the result itself, or only a wrapper of the content; or ""
@@ -96,12 +98,15 @@ func parts(content gjson.Result) (texts []gjson.Result) {
 // innerParts are where Bedrock's blocks have text.
 var innerParts = []string{"guardContent.text.text", "searchResult.content", "document.source.text", "document.source.content", "citationsContent.content"}
 
-func textOf(content gjson.Result) string {
+// partsOf is parts for content that may also be an object.
+func partsOf(content gjson.Result) []gjson.Result {
 	if content.IsObject() {
-		return content.Raw
+		return []gjson.Result{content}
 	}
-	return join(parts(content))
+	return parts(content)
 }
+
+func textOf(content gjson.Result) string { return join(partsOf(content)) }
 
 func join(parts []gjson.Result) string {
 	return strings.Join(lists.Map(parts, gjson.Result.String), "\n")
