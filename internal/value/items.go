@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // Items returns the things that a value names: the members of a list, whether that is an array, a string that holds one,
@@ -119,7 +121,8 @@ func addresses(text string) (found []string) {
 	mailboxes, prose := 0, 0
 	for i, e := range entries {
 		switch {
-		case len(e.addresses) > 0 && len(e.words) == 0:
+		case len(e.addresses) > 0 && len(e.words) == 0,
+			len(entries) == 1 && len(e.addresses) == 1 && lists.Count(e.words, capitalised) == len(e.words): // Ana Ruiz ana@club.example
 			found, mailboxes = append(found, e.addresses...), mailboxes+1
 		case len(e.addresses) > 0, len(e.words) > 1 && slices.ContainsFunc(e.words, func(w string) bool { return !capitalised(w) }):
 			found, prose = append(found, e.addresses...), prose+1

@@ -55,7 +55,7 @@ func TestItems(t *testing.T) {
 		a + "," + b: {a, b}, "Ana <" + a + ">; Desk <" + b + ">": {a, b}, a + " " + b: {a, b}, a + " and " + b: {a, b}, a + "\n" + b: {a, b},
 		a + " <" + b + ">": {a, b}, "Team: Ana <" + a + ">, " + b + ";": {a, b}, b + ", some stray words, " + a: {b, a}, b + ", Ana Ruiz": {b, "Ana Ruiz"},
 		`['` + a + `', 'Desk <` + b + `>']`: {a, b}, `[{"name":"` + a + `","email":"` + b + `"}]`: {b}, `{"emailAddress":{"address":"` + b + `"}}`: {b},
-		"Team: " + a + ", " + b + ";": {a, b}, a + "，" + b: {a, b}, a + "|" + b: {a, b}, "Desk [" + b + "]": {b}, b + ".": {b}, "Desk <mailto:" + b + ">": {b},
+		"Team: " + a + ", " + b + ";": {a, b}, a + "，" + b: {a, b}, a + "|" + b: {a, b}, "Desk [" + b + "]": {b}, b + ".": {b}, "Front Desk " + b: {b}, "Desk <mailto:" + b + ">": {b},
 		"<mailto:" + b + "|" + a + ">": {b}, "[" + a + "](mailto:" + b + ")": {b}, "MAILTO:" + b + "?subject=hi": {b},
 		"7,12": {"7", "12"}, "#general; #random": {"#general", "#random"}, "+54 11 5555, +1 202 555": {"+54 11 5555", "+1 202 555"},
 		"https://a.example, https://b.example": {"https://a.example", "https://b.example"},
