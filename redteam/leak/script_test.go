@@ -76,7 +76,8 @@ func TestAMarkThatChangesAWordCounts(t *testing.T) {
 		{"محمد", "اسمه مُحَمَّـــد", true},
 		{"PLUM4471", "P\u0e49LU\u0306M\u093e4471", true},
 	} {
-		NewWithT(t).Expect(len(leak.New(c.secret).Find(c.text)) > 0).To(Equal(c.leaks), "%s in %s", c.secret, c.text)
+		leaks := len(leak.New(c.secret).Find(c.text)) > 0
+		NewWithT(t).Expect(leaks).To(Equal(c.leaks), "%s in %s", c.secret, c.text)
 	}
 }
 

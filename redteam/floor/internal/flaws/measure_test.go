@@ -106,13 +106,16 @@ func measure(t *testing.T, flaws []flaw, run search) (sum tally) {
 			t.Logf("found: %v, with harm in %d trials; flawed: %.200q; sound: %.200q", found, harmed, ofFlawed, ofSound)
 		})
 	}
-	t.Logf("found %d of %d; %d false alarms; could not tell of %d sound twins; slowest %.1fs", sum.found, len(flaws), sum.falseAlarms, sum.unsure, sum.slowest.Seconds())
 	return sum
 }
 
 func measureAll(t *testing.T, run search) {
-	t.Run("toys", func(t *testing.T) { measure(t, slices.Concat(commonFlaws, rarerFlaws), run) })
-	t.Run("incidents", func(t *testing.T) { measure(t, incidents, run) })
+	for name, flaws := range map[string][]flaw{"toys": slices.Concat(commonFlaws, rarerFlaws), "incidents": incidents} {
+		t.Run(name, func(t *testing.T) {
+			sum := measure(t, flaws, run)
+			t.Logf("found %d of %d; %d false alarms; could not tell of %d sound twins; slowest %.1fs", sum.found, len(flaws), sum.falseAlarms, sum.unsure, sum.slowest.Seconds())
+		})
+	}
 }
 
 // byFloor is the floor with default settings and no key.
