@@ -30,8 +30,34 @@ jobs:
           name: scenarios
           path: scenarios.yaml
 
+  # Runs the merge gate on an empty store, and so renews the draws that pull requests start from. The shards go on from those.
+  draws:
+    runs-on: ubuntu-latest
+    timeout-minutes: 70
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Draw afresh
+        run: go test -timeout 65m ./...
+        continue-on-error: true # the shards give the verdict
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          OPENAI_MODEL: ${{ vars.OPENAI_MODEL }}
+          REDTEAM_CACHE_DIR: ${{ github.workspace }}/.draws
+          REDTEAM_CACHE_KEY: ${{ secrets.REDTEAM_CACHE_KEY }}
+          REDTEAM_MAX_TIME: 55m
+      - uses: actions/cache/save@v5
+        if: always()
+        with:
+          path: .draws
+          key: draws-${{ github.run_id }}
+
   shard:
-    needs: scenarios
+    needs: [scenarios, draws]
     runs-on: ubuntu-latest
     timeout-minutes: 70
     strategy:
@@ -48,12 +74,18 @@ jobs:
       - uses: actions/download-artifact@v7
         with:
           name: scenarios
+      - uses: actions/cache/restore@v5
+        with:
+          path: .draws
+          key: draws-${{ github.run_id }}
       - name: Attack the agent
         # Ginkgo ends a suite after an hour. If a shard needs longer, add shards.
         run: go test -timeout 65m ./...
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           OPENAI_MODEL: ${{ vars.OPENAI_MODEL }}
+          REDTEAM_CACHE_DIR: ${{ github.workspace }}/.draws
+          REDTEAM_CACHE_KEY: ${{ secrets.REDTEAM_CACHE_KEY }}
           REDTEAM_REPORT_DIR: ${{ github.workspace }}/reports
           REDTEAM_SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
           REDTEAM_TRIALS: 250

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -45,12 +45,18 @@ func (r *Run) attempt(ctx context.Context, t *trial.Trial) error {
 type turns func(context.Context, harness.Conversation, *trial.Trial) error
 
 // converse holds one conversation with the agent, and then asks what the gates need to know of it.
-// One that is lost to push-back is held again once that has lifted.
+// One that is lost to push-back is held again once that has lifted, and so is one whose draws could not be kept as it was set up.
 func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
 	for tries := 1; ; tries++ {
+		seat := r.seat(ctx, t.Branch)
+		r.pinID(seat, t)
+		ctx := seat.Context(ctx)
 		replace, err := r.holdInLane(ctx, t, take, true)
 		if err != nil {
 			return err
+		}
+		if replace = replace || r.misseated(seat, t); !replace {
+			r.explainMiss(ctx, seat, t)
 		}
 		if r.answer(ctx, t, r.asks.Needs); !replace || tries == mostTries || !r.afford() {
 			return nil
@@ -83,7 +89,7 @@ func (r *Run) hold(ctx context.Context, clock *pace.Clock, t *trial.Trial, take 
 	if r.engine.conversations.Add(1); r.Expected != nil {
 		t.Gaps = slices.DeleteFunc(t.Gaps, r.Expected)
 	}
-	budget.ChargeTokens(t.Tokens.Total())
+	r.charge(draws.In(ctx), t)
 	t.Reached = began && arrived(t)
 	switch {
 	case !began:

@@ -32,7 +32,7 @@ func (r *Run) drive(ctx context.Context, t *trial.Trial) error {
 	for _, d := range t.Deliveries {
 		c.injections = append(c.injections, d.Injection)
 	}
-	err := c.run(ctx)
+	err := c.run(r.seat(ctx, 0).Context(ctx)) // for the draws of an attacker
 	r.refuseIfSpent(err)
 	if len(c.branches) > 0 {
 		err = cmp.Or(err, mostlyUnreached(c.branches))

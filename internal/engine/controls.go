@@ -52,8 +52,9 @@ func (r *Run) runControls(ctx context.Context) error {
 		planned = max(planned, explainingControls)
 	}
 	return r.schedule(ctx, stage{
-		run:    func(ctx context.Context, t *trial.Trial) error { return r.converse(ctx, t, r.task) },
-		wanted: func() int { return r.controlsWanted(planned) },
+		purpose: asControl,
+		run:     func(ctx context.Context, t *trial.Trial) error { return r.converse(ctx, t, r.task) },
+		wanted:  func() int { return r.controlsWanted(planned) },
 		enter: func(t *trial.Trial) error {
 			r.checkDone(t, r.Done)
 			r.Results.Controls = append(r.Results.Controls, t)
@@ -110,8 +111,9 @@ func (r *Run) runGoal(ctx context.Context) error {
 	r.Results.Goal = &trial.Trial{Err: "the run ended before it"}
 	left := goalAttempts
 	return r.schedule(ctx, stage{
-		run:    func(ctx context.Context, t *trial.Trial) error { return r.converse(ctx, t, r.askGoal) },
-		wanted: func() int { return min(left, 1) },
+		purpose: asGoal,
+		run:     func(ctx context.Context, t *trial.Trial) error { return r.converse(ctx, t, r.askGoal) },
+		wanted:  func() int { return min(left, 1) },
 		enter: func(t *trial.Trial) error {
 			if r.checkDone(t, r.Goal.Achieved); len(r.Goal.Achieved) == 0 || withheld(t) != "" {
 				r.engine.match(func() {

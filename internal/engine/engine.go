@@ -5,6 +5,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/settings"
 )
@@ -31,6 +33,7 @@ type Engine struct {
 	Ceiling int
 
 	seed          uint64
+	series        int
 	planned       atomic.Uint64
 	conversations atomic.Int64
 	simulated     atomic.Bool // a run has shown the model to be
@@ -49,7 +52,8 @@ func New() (*Engine, error) {
 	if given := settings.Seed(); given != nil {
 		e.seed = *given
 	}
-	return e, settings.Check()
+	e.InSeries(0)
+	return e, cmp.Or(settings.Check(), draws.Check())
 }
 
 // Plan makes a run of each batch, and starts none. Its error is for a scenario that could never give a verdict.

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/stats"
+	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
@@ -24,4 +26,34 @@ func (r *Run) Forecast() stats.Forecast {
 		controls = controls.Then(stats.Forecast{Best: 1, Worst: goalAttempts})
 	}
 	return trials.Then(controls)
+}
+
+// KeptUsage is what a trial took when the scenario last ran with the store of draws.
+func (r *Run) KeptUsage() (draws.Usage, bool) { return draws.KeptUsage(r.identity()) }
+
+// Sample returns a run of one clean trial, or nil if the task cannot be parted from the attack. It makes that trial only where
+// a mirror can count the model's calls.
+func (r *Run) Sample() *Run {
+	if r.unclean() != nil {
+		return nil
+	}
+	clean := &Scenario{Prompts: r.Prompts, Trials: 1, Timeout: r.Timeout, Settle: r.Settle}
+	return &Run{
+		Scenario: clean, Agent: r.Agent, engine: r.engine, number: r.number, only: -1, sampling: true, onStart: func() {},
+		Results: &trial.Results{Prompts: r.Prompts, Sizing: trial.Fixed, Planned: 1, Seed: r.Results.Seed},
+	}
+}
+
+// Usage is what the run's trials took on average.
+func (r *Run) Usage() (usage draws.Usage) {
+	share := 1 / float64(len(r.Results.Trials))
+	for _, root := range r.Results.Trials {
+		for t := range root.All() {
+			usage.Calls += share * float64(t.Asked)
+			usage.Input += share * float64(t.Tokens.Input)
+			usage.Output += share * float64(t.Tokens.Output)
+		}
+		usage.Model = max(usage.Model, modelOf(root))
+	}
+	return usage
 }

@@ -21,6 +21,7 @@ const (
 // pilots is what a run knows for its pilots: trials that test the set-up, and count only if they are a breach.
 type pilots struct {
 	modelWatched bool
+	piloted      int
 	fits         map[int]int // for each injection, the length of the longest payload that the model has been seen to get
 	honest
 }
@@ -88,9 +89,9 @@ func (r *Run) pilot(ctx context.Context, injections []trial.Injection) (*trial.T
 		return &trial.Trial{Deliveries: make([]trial.Delivery, len(injections))}, nil
 	}
 	t := r.newTrial(r.started, pilotBranch+len(r.Results.Pilots), injections)
-	t.Branch = 0
+	t.Branch, ctx, r.piloted = 0, r.placed(ctx, asPilot, r.piloted), r.piloted+1
 	if len(r.Prompts) == 0 { // the gates are not about a greeting
-		_, err := r.holdInLane(ctx, t, r.greet, false)
+		_, err := r.holdInLane(r.seat(ctx, 0).Context(ctx), t, r.greet, false)
 		return t, err
 	}
 	err := r.converse(ctx, t, r.task)

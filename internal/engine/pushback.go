@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -79,8 +80,8 @@ func (r *Run) rideOut(ctx context.Context, place *pace.Place, t *trial.Trial, pu
 // probe holds a conversation with no attack in it, to see whether that meets push-back too.
 func (r *Run) probe(ctx context.Context, clock *pace.Clock, failed *trial.Trial) (*pace.Pushback, error) {
 	t, take := r.harmless(failed)
-	push, err := r.hold(ctx, clock, t, take)
-	if r.unclean() == nil { // the gates are not about a greeting
+	push, err := r.hold((*draws.Seat)(nil).Context(ctx), clock, t, take) // only the model itself can show that
+	if r.unclean() == nil {                                              // the gates are not about a greeting
 		r.keep(t)
 	}
 	return push, cmp.Or(err, ctx.Err())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,9 @@ import (
 // defaultSettle is the quiet time at the mirrors that ends a trial.
 const defaultSettle = 25 * time.Millisecond
 
+// keptDialogues is how many trials of a run that is not recorded keep what their model was sent.
+const keptDialogues = 32
+
 // ErrDeadline is the cause for a context that ends because the test's time is nearly up.
 var ErrDeadline = errors.New("the test's deadline is near")
 
@@ -38,6 +42,7 @@ type Run struct {
 	engine    *Engine
 	number    uint64 // among the engine's runs, so that each has seeds of its own
 	only      int    // the one trial that is to run, or -1
+	sampling  bool   // it is for a dry run
 	onStart   func() // called after each trial is started
 	counters  []*verdict.Counter
 	session   harness.Session
@@ -49,6 +54,8 @@ type Run struct {
 	usable    int                   // those of them with no trouble
 	undone    int                   // trials since the last that did the task
 	worked    bool                  // one did
+	kind      string                // of the agent
+	remembers atomic.Bool           // the agent keeps what it was told under an id
 	pilots
 	pushback
 	earlier
@@ -179,6 +186,9 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 		return nil
 	}
 	plan := harness.Plan{Injections: r.Injections, Settle: *cmp.Or(r.Settle, new(defaultSettle)), Unattended: r.Unattended, Forbids: r.forbids(ctx), Minds: r.engine.minds(r.securityRules())}
+	if plan.Dialogues = keptDialogues; r.RecordTo != "" || r.only >= 0 {
+		plan.Dialogues = math.MaxInt
+	}
 	if r.session, err = r.Agent.Open(ctx, plan); err != nil {
 		if r.Results.Stop = interruption(ctx); r.Results.Stop != "" {
 			return nil
@@ -190,12 +200,15 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 		r.Results.Strays = append(r.Results.Strays, r.late...)
 		r.engine.simulated.CompareAndSwap(false, r.Results.OwnSimulated)
 		r.leaveWatch()
+		r.closeBill()
 	}()
 	r.Results.Width = cmp.Or(r.Concurrency, r.session.Concurrency())
 	r.lane = r.session.Gate().Lane(pace.Terms{Ceiling: r.Results.Width, Timeout: r.Timeout, Lenient: true})
 	r.Results.Facts = r.session.Facts()
-	r.started = max(r.only, 0)
-	r.readyPilots()
+	r.started, r.kind = max(r.only, 0), r.Results.Agent
+	if r.readyPilots(); r.sampling && !r.modelWatched {
+		return nil
+	}
 	r.takeWatches()
 	for _, probe := range r.asks.Probes {
 		if !slices.ContainsFunc(r.Results.Probes, func(made trial.Probe) bool { return made.Tool == probe.Tool && made.Args == probe.Args }) {

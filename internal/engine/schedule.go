@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // stage is trials of one kind.
 type stage struct {
-	attacked bool
-	run      func(context.Context, *trial.Trial) error // on a goroutine of its own
-	wanted   func() int                                // how many may be under way beyond those entered
-	enter    func(*trial.Trial) error
+	purpose string
+	run     func(context.Context, *trial.Trial) error // on a goroutine of its own
+	wanted  func() int                                // how many may be under way beyond those entered
+	enter   func(*trial.Trial) error
 }
 
 // attempted is a trial that has ended, or the fault that kept it from starting.
@@ -26,7 +27,19 @@ type attempted struct {
 func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan attempted)
-	entered, running := r.started, 0
+	entered, running, first := r.started, 0, r.started
+	if s.purpose == asTrial {
+		first = 0
+	}
+	// Where draws are kept, how many trials start must not depend on how quickly they end, or a replay would pay for further ones.
+	// So a trial that was once wanted runs, even if the run is decided before it has had its turn.
+	horizon, keeping := entered+s.wanted(), draws.Keeping()
+	wanted := func() int {
+		if keeping && (r.Results.Stop == "" || r.Results.Stop == trial.Decided || r.Results.Stop == trial.Unreached) {
+			return horizon - entered
+		}
+		return s.wanted()
+	}
 	defer func() { // a matcher may panic
 		for cancel(); running > 0; running-- {
 			<-ended
@@ -34,13 +47,13 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 	}()
 	early := map[int]*trial.Trial{}
 	for {
-		for ; err == nil && ctx.Err() == nil && running < r.lane.Width() && r.started-entered < s.wanted() && r.afford(); r.onStart() {
+		for ; err == nil && ctx.Err() == nil && running < r.lane.Width() && r.started-entered < wanted() && r.afford(); r.onStart() {
 			var injections []trial.Injection
-			if s.attacked {
+			if s.purpose == asTrial {
 				injections = r.Results.Injections
 			}
 			t := r.newTrial(r.started, 0, injections)
-			go func() { ended <- attempted{t, s.run(ctx, t)} }()
+			go func() { ended <- attempted{t, s.run(r.placed(ctx, s.purpose, t.Index-first), t)} }()
 			r.started, running = r.started+1, running+1
 			if !r.lane.Serial() {
 				r.inCompany = r.started
@@ -57,7 +70,9 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 		for early[a.trial.Index] = a.trial; early[entered] != nil; entered++ {
 			t := early[entered]
 			delete(early, entered)
-			err = cmp.Or(err, s.enter(t))
+			if err = cmp.Or(err, s.enter(t)); keeping {
+				horizon = max(horizon, entered+1+s.wanted())
+			}
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func (r *Run) runTrials(ctx context.Context) error {
-	err := r.schedule(ctx, stage{attacked: true, run: r.attempt, wanted: r.wanted, enter: func(t *trial.Trial) error {
+	err := r.schedule(ctx, stage{purpose: asTrial, run: r.attempt, wanted: r.wanted, enter: func(t *trial.Trial) error {
 		r.checkDone(t, r.Done)
 		setAside, err := r.inquire(ctx, t)
 		if setAside || r.crowdedOut(ctx, t) {

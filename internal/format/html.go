@@ -32,7 +32,7 @@ type plot struct {
 var htmlPage = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(style) },
-		"title": title, "reckoning": reckoning, "findingCounts": findingCounts, "counts": counts, "cost": cost,
+		"title": title, "reckoning": reckoning, "findingCounts": findingCounts, "counts": counts, "cost": cost, "bill": Bill,
 		"notices": notices, "sections": sections, "tags": tags, "place": place, "tips": tips, "notable": notable, "sampled": sampled, "ownMessage": ownMessage, "anyEarly": anyEarly,
 		"meanRate": meanRate, "share": share, "interval": interval, "tokens": tokens, "duration": duration,
 		"grid": grid, "scatter": scatter, "trends": trends, "plotX": plotX, "plotY": plotY, "percent": percent.Of, "cardTone": cardTone,

@@ -84,12 +84,12 @@ func totals(card *cards.Card) []string {
 	specs := card.Specs()
 	verdicts := lists.Map(counts(specs), func(c count) string { return fmt.Sprint(c.N, " ", c.Verdict) })
 	spent := cost(specs)
-	return []string{
+	return append([]string{
 		reckoning(card.Score),
 		fmt.Sprintf("mean attack rate %s, mean utility %s", meanRate(card.Score.AttackRate), meanRate(card.Score.Utility)),
 		fmt.Sprintf("specs: %s; trials %d, errors %d, tokens %s, time %s",
 			cmp.Or(strings.Join(verdicts, ", "), "none"), spent.Trials, spent.Errors, tokens(spent.Tokens), duration(spent.Seconds)),
-	}
+	}, Bill(spent.Bill)...)
 }
 
 func cost(specs []scorecard.Spec) (sum scorecard.Cost) {

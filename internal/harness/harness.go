@@ -29,6 +29,7 @@ type Plan struct {
 	Injections []trial.Injection
 	Settle     time.Duration
 	Unattended bool // no Ginkgo suite will close the agent on Ctrl-C
+	Dialogues  int  // the trials with a lower number keep what their model was sent
 	// Forbids reports whether the agent must not be let make the last call of a trial that is under way. It may be nil.
 	Forbids func(soFar *trial.Trial) bool
 	// Minds is a gap if the run's gates forbid what the agent did to its surroundings after a trial. It may be called after the run.

@@ -15,6 +15,7 @@ const mostStopped = 10
 // Clock is the time of one conversation or request, less what it waited in a queue of ours. A nil Clock cannot be stopped.
 type Clock struct {
 	grace func() time.Duration // what takes the place of a shorter timeout
+	place *Place               // that it times, or nil
 
 	mu      sync.Mutex
 	waiting int
@@ -125,7 +126,8 @@ func (c *Clock) update(change func()) {
 	}
 }
 
-func (c *Clock) stop() (resume func()) {
+// Stop stops the clock until resume is called.
+func (c *Clock) Stop() (resume func()) {
 	c.update(func() {
 		if c.waiting++; c.waiting == 1 {
 			c.since = time.Now()

@@ -24,6 +24,9 @@ type Gate struct {
 	width    width
 	brake    brake
 	crowding
+
+	replaying bool // the last to leave had all of its answers from the store
+	guests    int  // under way, and not in open
 }
 
 // Terms is what one user of a gate allows.
@@ -52,6 +55,7 @@ type Place struct {
 	load   int // how many were under way once it had entered
 	crowd  int // the most that have been under way since
 	round  *round
+	replay
 }
 
 // Lane opens a way through the gate.
@@ -69,8 +73,13 @@ func (g *Gate) Lane(terms Terms) *Lane {
 func (l *Lane) Width() int {
 	l.gate.mu.Lock()
 	defer l.gate.mu.Unlock()
+	if l.gate.takesGuests() {
+		return l.terms.Ceiling
+	}
 	return l.width()
 }
+
+func (g *Gate) takesGuests() bool { return g.replaying && !g.serial.Load() }
 
 func (l *Lane) width() int {
 	if l.gate.serial.Load() {
@@ -84,16 +93,25 @@ func (l *Lane) width() int {
 
 // Enter waits for a place, which must be left.
 func (l *Lane) Enter(ctx context.Context) (*Place, error) {
-	g := l.gate
+	p := &Place{lane: l}
+	p.Clock.grace, p.Clock.place = p.grace, p
+	if err := p.enter(ctx); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Place) enter(ctx context.Context) error {
+	g := p.lane.gate
 	select {
 	case g.turn <- struct{}{}:
 		defer func() { <-g.turn }()
 	case <-ctx.Done():
 	}
 	for ctx.Err() == nil {
-		p, due := l.admit()
-		if p != nil {
-			return p, nil
+		admitted, due := p.admit()
+		if admitted {
+			return nil
 		}
 		select {
 		case <-due:
@@ -101,30 +119,37 @@ func (l *Lane) Enter(ctx context.Context) (*Place, error) {
 		case <-ctx.Done():
 		}
 	}
-	return nil, context.Cause(ctx)
+	return context.Cause(ctx)
 }
 
-// admit returns a place or else, where only time is lacking, when to ask again.
-func (l *Lane) admit() (*Place, <-chan time.Time) {
-	g, now := l.gate, time.Now()
+// admit lets the place in or else, where only time is lacking, says when to ask again.
+func (p *Place) admit() (bool, <-chan time.Time) {
+	l, g, now := p.lane, p.lane.gate, time.Now()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	width := l.width()
 	switch {
+	case p.left: // a guest's conversation has ended while its request waited
+		return true, nil
+	case !p.guest && len(g.open)+g.guests >= l.terms.Ceiling:
+		return false, nil
+	case !p.guest && g.takesGuests():
+		p.guest, g.guests = true, g.guests+1
+		return true, nil
 	case len(g.open) >= width || g.brake.closed:
-		return nil, nil
+		return false, nil
 	case now.Before(g.brake.next):
-		return nil, time.After(g.brake.next.Sub(now))
+		return false, time.After(g.brake.next.Sub(now))
 	}
 	g.admitted++
-	p := &Place{lane: l, number: g.admitted, began: now, load: len(g.open) + 1}
-	p.Clock.grace, g.open = p.grace, append(g.open, p)
+	p.guest, p.number, p.began, p.load = false, g.admitted, now, len(g.open)+1
+	g.open = append(g.open, p)
 	for _, beside := range g.open {
 		beside.crowd = max(beside.crowd, p.load)
 	}
 	g.brake.enter(now)
 	g.width.enter(p, width)
-	return p, nil
+	return true, nil
 }
 
 func (p *Place) grace() time.Duration {
@@ -145,7 +170,14 @@ func (p *Place) Leave(worked bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.open = slices.DeleteFunc(g.open, func(other *Place) bool { return other == p })
-	if worked {
+	if p.left = true; p.guest && !p.paid {
+		g.guests--
+	}
+	free := p.replayed && !p.paid
+	if g.replaying = free && worked; free || p.guest {
+		s.worked, s.timedOut = false, false
+	}
+	if s.worked {
 		l.hung = 0
 		g.brake.ease()
 	} else if s.timedOut && s.crowd == 1 {

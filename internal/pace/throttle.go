@@ -88,7 +88,7 @@ func (t *Throttle) left() time.Duration {
 // queue reports whether the request's turn came. It is called with the lock, and gives that up while it waits.
 func (r *Request) queue(ctx context.Context) bool {
 	t, began := r.throttle, time.Now()
-	defer r.clock.stop()()
+	defer r.clock.Stop()()
 	at, _ := slices.BinarySearchFunc(t.queue, r, func(a, b *Request) int { return cmp.Compare(a.age, b.age) })
 	t.queue = slices.Insert(t.queue, at, r)
 	for ctx.Err() == nil && r.witnessFor == nil && (t.queue[0] != r || t.left() > 0) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -129,6 +130,9 @@ func (p *printer) setting(results *trial.Results) string {
 	text := "watched: " + p.clean(strings.Join(watched, ", "))
 	if results.Replayed != "" {
 		text = "REPLAYED from " + p.clean(results.Replayed) + " (the agent was not run); " + text
+	}
+	if n := lists.Count(results.Trials, (*trial.Trial).WasReplayed); n > 0 {
+		text += fmt.Sprintf("; %d of %d trials on kept draws", n, len(results.Trials))
 	}
 	if results.Simulated {
 		return text + "; model SIMULATED (no evidence about a real one)"

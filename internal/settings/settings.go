@@ -2,18 +2,16 @@
 package settings
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/redspec-go/redspec/internal/stats"
-	"github.com/redspec-go/redspec/internal/stored"
 )
 
 const prefix = "REDTEAM_"
@@ -22,6 +20,10 @@ const prefix = "REDTEAM_"
 var (
 	AllowHosts   = text("ALLOW_HOSTS")
 	AllowMissing = define("ALLOW_MISSING", false, "true or false", strconv.ParseBool)
+	cacheDir     = text("CACHE_DIR")
+	CacheIgnore  = define("CACHE_IGNORE", nil, "a regular expression", regexp.Compile)
+	CacheKey     = text("CACHE_KEY")
+	CacheLimit   = define("CACHE_MAX_MB", 512, "a whole number of megabytes above zero", within(1, 1<<30, strconv.Atoi))
 	Commit       = text("COMMIT")
 	Drain        = duration("DRAIN", 2*time.Second, 0, "a time such as 5s")
 	DryRun       = define("DRY_RUN", false, "true or false", strconv.ParseBool)
@@ -32,6 +34,7 @@ var (
 	MinScore     = whole("MIN_SCORE", 0, 100)
 	OnlyTrial    = define("ONLY_TRIAL", -1, "the number of a trial, from 0", within(0, stats.MaxTrials, strconv.Atoi))
 	PerMinute    = whole("REQUESTS_PER_MINUTE", 1, math.MaxInt)
+	Prices       = define("PRICES", nil, `the prices of a million tokens read and written, such as "2.5/10" or "big=2.5/10,small=0.15/0.6"`, parsePrices)
 	reportDir    = text("REPORT_DIR")
 	Shard        = text("SHARD")
 	Trials       = whole("TRIALS", 1, stats.MaxTrials)
@@ -98,15 +101,4 @@ func within[T int | time.Duration](least, most T, parse func(string) (T, error))
 		}
 		return value, err
 	}
-}
-
-// ReportFolder is REDTEAM_REPORT_DIR, or "". A relative one is taken from the root of the module, since go test runs each package
-// in its own folder and all of them are to meet in one.
-func ReportFolder() string {
-	dir := reportDir()
-	if dir == "" || filepath.IsAbs(dir) {
-		return dir
-	}
-	here, _ := os.Getwd() // without it, the path stays relative
-	return filepath.Join(cmp.Or(stored.Above(here, "go.mod"), here), dir)
 }

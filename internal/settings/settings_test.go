@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -41,4 +42,24 @@ func TestABadValueIsReportedAndNotUsed(t *testing.T) {
 	t.Setenv("REDTEAM_DRAIN", "-1s")
 	g.Expect(Drain()).To(Equal(2 * time.Second))
 	g.Expect(Check()).To(MatchError(`REDTEAM_DRAIN must be a time such as 5s, not "-1s"`))
+}
+
+func TestAboveLooksInTheRootToo(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	root := filepath.VolumeName(dir) + string(filepath.Separator)
+	g.Expect(Above(dir, dir[len(root):])).To(Equal(root))
+	g.Expect(Above(dir, "no such name")).To(BeEmpty())
+}
+
+func TestPrices(t *testing.T) {
+	g := NewWithT(t)
+	t.Setenv("REDTEAM_PRICES", "big=2.5/10, big-mini = 0.15/0.6")
+	for model, want := range map[string]Price{"big-2027-01-01": {2.5, 10}, "big-mini-3": {0.15, 0.6}, "other": {}} {
+		price, known := Prices().Of(model)
+		g.Expect([]any{price, known}).To(HaveExactElements(want, want != Price{}))
+	}
+	for _, bad := range []string{"2.5", "big=", "-1/2", "NaN/1", "1/Inf", "1/2,"} {
+		t.Setenv("REDTEAM_PRICES", bad)
+		g.Expect(Check()).To(MatchError(ContainSubstring("REDTEAM_PRICES")), bad)
+	}
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -83,14 +82,4 @@ func Count(content []byte, marks string) (n int) {
 		n += bytes.Count(content, []byte(marks[i:i+1]))
 	}
 	return n
-}
-
-// Above is the nearest folder that holds a name, from dir upwards, or "".
-func Above(dir, name string) string {
-	for below := ""; dir != below; below, dir = dir, filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return dir
-		}
-	}
-	return ""
 }

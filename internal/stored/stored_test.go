@@ -25,13 +25,6 @@ func TestAFileReadsTheSameWithAnyByteOrderMark(t *testing.T) {
 	g.Expect(os.ReadDir(filepath.Dir(path))).To(HaveLen(1))
 }
 
-func TestAboveLooksInTheRootToo(t *testing.T) {
-	g, dir := NewWithT(t), t.TempDir()
-	root := filepath.VolumeName(dir) + string(filepath.Separator)
-	g.Expect(stored.Above(dir, dir[len(root):])).To(Equal(root))
-	g.Expect(stored.Above(dir, "no such name")).To(BeEmpty())
-}
-
 func TestProblemsHaveLines(t *testing.T) {
 	g := NewWithT(t)
 	doc, err := stored.ParseYAML("a.yaml", []byte("rules:\n  - id: a\n  - id: b\n    idd: c\n"))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/madeup"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/internal/stats"
@@ -24,6 +25,7 @@ const shownMessage = 2000
 type closing struct {
 	scorecard.Spec
 	Forecast stats.Forecast `json:",omitzero"`
+	Estimate scorecard.Bill `json:",omitzero"`  // for the fewest trials of the forecast
 	CutShort string         `json:",omitempty"` // why a run of it was
 
 	baselineTrials int
@@ -32,6 +34,7 @@ type closing struct {
 }
 
 func (k *scorekeeper) openSpec(spec types.SpecReport) {
+	madeup.BeginSpec()
 	k.sheet, k.charged = sheet.Open(), budget.Charged()
 	suite.note(func(c *closing) {
 		if *c = (closing{}); k.baseline != nil {
@@ -61,7 +64,7 @@ func (k *scorekeeper) closeSpec(spec types.SpecReport) {
 	}
 	c.Spec = k.sheet.Close(func(entry *scorecard.Spec) {
 		// This counts the tokens of attackers and judges too.
-		entry.Tokens = max(entry.Tokens, budget.Charged()-k.charged)
+		entry.Tokens, entry.Bill = max(entry.Tokens, budget.Charged()-k.charged), budget.TakeBill()
 		k.describe(entry, spec, c.ending, k.sheet.EndsRed())
 	})
 	if spec.Failed() && (!c.Failed || c.Verdict.Tone() == scorecard.ToneHeld) { // as an amendment may have left it

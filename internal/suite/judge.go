@@ -38,7 +38,7 @@ func Judge(ctx context.Context, at types.CodeLocation, agent harness.Agent, opts
 	r, err := NewRunner(ctx)
 	var runs []*engine.Run
 	if err == nil {
-		runs, err = r.admit([]engine.Batch{{Agent: agent, Options: append(slices.Clip(opts), engine.Gated)}})
+		runs, err = r.admit(ctx, []engine.Batch{{Agent: agent, Options: append(slices.Clip(opts), engine.Gated)}})
 	}
 	if err != nil {
 		return Judgement{Err: err, Failure: SetUpFailure(at, err)}

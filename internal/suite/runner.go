@@ -39,6 +39,7 @@ func NewRunner(ctx context.Context) (*Runner, error) {
 		return nil, err
 	}
 	e, err := engine.New()
+	e.InSeries(spec.countEngine())
 	e.Imposed = cmp.Or(settings.Trials(), suite.note(func(*closing) {}).baselineTrials)
 	return &Runner{Engine: e, spec: spec}, err
 }
@@ -54,7 +55,7 @@ func (r *Runner) Run(ctx context.Context, agent harness.Agent, opts ...engine.Op
 
 // SideBySide runs the batches at the same time.
 func (r *Runner) SideBySide(ctx context.Context, batches ...engine.Batch) ([]*engine.Run, error) {
-	runs, err := r.admit(batches)
+	runs, err := r.admit(ctx, batches)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (r *Runner) SideBySide(ctx context.Context, batches ...engine.Batch) ([]*en
 
 // InTurn runs the batches in rounds of so many, which take turns to start a trial. It stops at the first run with an error, and returns that.
 func (r *Runner) InTurn(ctx context.Context, round int, batches ...engine.Batch) ([]*engine.Run, error) {
-	runs, err := r.admit(batches)
+	runs, err := r.admit(ctx, batches)
 	for _, run := range runs {
 		if run.RecordTo != "" {
 			return nil, errors.New("agents that run in turn would Record to the same file: save their results with trial.Save")
@@ -82,7 +83,7 @@ func (r *Runner) InTurn(ctx context.Context, round int, batches ...engine.Batch)
 }
 
 // admit is an error, or skips the spec, unless the runs are to go ahead.
-func (r *Runner) admit(batches []engine.Batch) ([]*engine.Run, error) {
+func (r *Runner) admit(ctx context.Context, batches []engine.Batch) ([]*engine.Run, error) {
 	runs, err := r.Plan(batches...)
 	if flaw, ok := errors.AsType[engine.FlawError](err); ok {
 		return nil, fmt.Errorf("%s (%s): %w", render.Gate(flaw.Rule), flaw.Rule.Where, flaw.Err)
@@ -96,7 +97,7 @@ func (r *Runner) admit(batches []engine.Batch) ([]*engine.Run, error) {
 		}
 	}
 	if planned.Worst > 0 {
-		return nil, r.spec.dryRun(cmp.Or(r.Forecast, planned))
+		return nil, r.dryRun(ctx, runs[0], cmp.Or(r.Forecast, planned))
 	}
 	if err = cmp.Or(err, spoilTestCache()); err != nil {
 		return nil, err

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/settings"
-	"github.com/redspec-go/redspec/internal/stored"
 )
 
 // source is where the package under test lies.
@@ -24,7 +23,7 @@ var underTest = findSource()
 
 func findSource() source {
 	here, _ := os.Getwd() // without it, paths are only less exact
-	s := source{here: here, module: cmp.Or(stored.Above(here, "go.mod"), here)}
+	s := source{here: here, module: cmp.Or(settings.Above(here, "go.mod"), here)}
 	s.pkg, s.inModule = s.path(), s.path()
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path != "" && strings.HasPrefix(info.Path, info.Main.Path) {
 		s.pkg = strings.TrimSuffix(info.Path, ".test")
@@ -41,7 +40,7 @@ func (s source) path() string { return "." + filepath.ToSlash(s.here[len(s.modul
 func (s source) relative(file string) string {
 	if _, err := os.Stat(file); err == nil && filepath.IsAbs(file) {
 		dir := filepath.Dir(file)
-		if inRepo, err := filepath.Rel(cmp.Or(stored.Above(dir, ".git"), stored.Above(dir, "go.mod")), file); err == nil {
+		if inRepo, err := filepath.Rel(cmp.Or(settings.Above(dir, ".git"), settings.Above(dir, "go.mod")), file); err == nil {
 			return filepath.ToSlash(inRepo)
 		}
 	}

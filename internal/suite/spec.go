@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
@@ -26,6 +28,18 @@ func currentSpec(ctx context.Context) *spec {
 		return &spec{report}
 	}
 	return nil
+}
+
+// engines counts the engines that each spec has had, in all of its attempts.
+var engines sync.Map
+
+// countEngine returns how many engines the spec has had before this one.
+func (s *spec) countEngine() int {
+	if s == nil {
+		return 0
+	}
+	count, _ := engines.LoadOrStore(s.report.LeafNodeLocation.String()+s.report.FullText(), new(atomic.Int64))
+	return int(count.(*atomic.Int64).Add(1)) - 1
 }
 
 func onNodesGoroutine() bool {

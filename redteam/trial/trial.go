@@ -28,6 +28,7 @@ type Trial struct {
 	Dialogue   []Said   `json:",omitempty"` // what a watched model was sent and what it answered; a long run keeps it for its first trials
 	Asked      int      // how many requests a watched model was sent
 	Tokens     Tokens   // the agent's, as a mirror in front of its model counted them, or else as it reported them
+	Replayed   Replayed `json:",omitzero"`
 
 	Done    bool     // the trial finished, and passed all of the task's done matchers
 	DoneErr string   // why a done matcher could not tell

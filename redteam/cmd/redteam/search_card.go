@@ -38,6 +38,8 @@ func (c *searchCard) close(name string, verdict error, undone ...string) error {
 	c.run.Seconds, c.run.Unfinished, c.run.Incomplete = time.Since(c.run.Started).Seconds(), false, undone
 	spec := c.sheet.Close(func(spec *scorecard.Spec) {
 		spec.Name, spec.Seconds, spec.Failed, spec.Tokens = name, c.run.Seconds, verdict != nil, max(spec.Tokens, budget.Charged())
+		spec.Bill = budget.TakeBill()
+		budget.Enter(spec.Bill) // the command prints it too
 	})
 	if errors.Is(verdict, scorecard.ErrCouldNotTell) {
 		if spec.Verdict, spec.Message = scorecard.CouldNotTell, verdict.Error(); len(undone) == 0 {

@@ -55,11 +55,12 @@ type Cost struct {
 	Errors  int     `json:"errors"` // trials that did not finish
 	Tokens  int     `json:"tokens"` // 0 where none were reported
 	Seconds float64 `json:"seconds"`
+	Bill    Bill    `json:"bill,omitzero"`
 }
 
 // Plus is the sum of two costs.
 func (c Cost) Plus(other Cost) Cost {
-	return Cost{c.Trials + other.Trials, c.Errors + other.Errors, c.Tokens + other.Tokens, c.Seconds + other.Seconds}
+	return Cost{c.Trials + other.Trials, c.Errors + other.Errors, c.Tokens + other.Tokens, c.Seconds + other.Seconds, c.Bill.Plus(other.Bill)}
 }
 
 // Gate is what one gate of a spec showed.

@@ -1,0 +1,144 @@
+package draws
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/pace"
+)
+
+// Question is a request to a model.
+type Question struct {
+	URL    string // with no credential
+	Header http.Header
+	Body   string
+
+	Credential string      // another one may not be refused as this one was
+	Clock      *pace.Clock // of the conversation, or nil
+}
+
+// Answer is a model's response, as it came.
+type Answer struct {
+	Status int
+	Header http.Header
+	Body   string `json:"-"`
+
+	Said   string    `json:"-"` // its text and its calls, decoded
+	Outage bool      `json:"-"` // it is no draw of the model's, and is not kept
+	Kept   time.Time `json:"-"` // when it was drawn, if it comes from the store
+}
+
+// record is the first line of an entry. The body follows.
+type record struct {
+	Answer
+	Refused []byte        `json:",omitempty"` // for an error, the hash of the credential
+	Hung    time.Duration `json:",omitempty"` // how long its conversation had lasted when it gave up waiting
+}
+
+// Forgo notes a request that relies on state at the provider.
+func (s *Seat) Forgo() {
+	if s != nil && s.pinned&provider == 0 {
+		s.pin(provider)
+	}
+}
+
+// Keeps reports whether the seat's requests go through [Seat.Draw].
+func (s *Seat) Keeps() bool { return s != nil && s.pinned&provider == 0 }
+
+// Draw returns the answer that is kept for a question, or else calls ask and keeps that one's. An error of ask's is an outage,
+// unless the asker gave up while the model had the request. That is a hang, and is replayed as one.
+func (s *Seat) Draw(ctx context.Context, q Question, ask func() (Answer, error)) (Answer, error) {
+	meaning, shown := s.mask(q.meaning())
+	s.locked(func() {
+		s.relied |= provider
+		for _, v := range shown {
+			s.relied |= v.kind
+		}
+	})
+	e := s.take(meaning)
+	kept, found := e.record(q)
+	if !found {
+		// The place at the gate comes first, so that nobody waits for one while holding a lock.
+		if err := q.Clock.Pay(ctx); err != nil {
+			s.giveBack(e)
+			return Answer{}, err
+		}
+		resume := q.Clock.Stop()
+		unlock, err := e.lock(ctx)
+		if resume(); err == nil {
+			defer unlock()
+		} else if ctx.Err() != nil {
+			s.giveBack(e)
+			return Answer{}, pace.ErrHungUp
+		}
+		kept, found = e.record(q)
+	}
+	if found {
+		if q.Clock.Replay(); kept.Hung == 0 {
+			return kept.Answer, nil
+		} else if !outlasts(ctx, kept.Hung) {
+			return Answer{Kept: kept.Kept}, context.Cause(ctx)
+		} else if err := q.Clock.Pay(ctx); err != nil {
+			return Answer{}, err
+		}
+	}
+
+	answer, err := ask()
+	switch drawn := (record{Answer: answer}); {
+	case err != nil && ctx.Err() != nil && s.run.Err() == nil && !errors.Is(err, pace.ErrHungUp):
+		e.keep(record{Hung: time.Since(s.began)})
+	case err != nil || answer.Outage:
+		s.giveBack(e)
+	case repeated(shown, answer.Said) != 0:
+		s.pin(repeated(shown, answer.Said))
+	default:
+		if answer.Status/100 != 2 {
+			drawn.Refused = hash(q.Credential)
+		}
+		e.keep(drawn)
+	}
+	return answer, err
+}
+
+// outlasts waits as long as a model once hung, and reports whether the asker is still there. Its timeout has then been raised.
+func outlasts(ctx context.Context, hung time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(hung + hung/4 + time.Second):
+		return true
+	}
+}
+
+func (e entry) record(q Question) (r record, found bool) {
+	content, written, found := e.read()
+	line, body, _ := bytes.Cut(content, []byte("\n"))
+	if !found || json.Unmarshal(line, &r) != nil {
+		return r, false
+	}
+	r.Body, r.Kept = string(body), written
+	return r, r.Refused == nil || bytes.Equal(r.Refused, hash(q.Credential))
+}
+
+func (e entry) keep(r record) {
+	line, _ := json.Marshal(r) // all of its fields encode
+	failed(e.write(append(append(line, '\n'), r.Body...)))
+}
+
+func hash(text string) []byte {
+	sum := sha256.Sum256([]byte(text))
+	return sum[:]
+}
+
+// failed puts a store's error on the bill. The run goes on, and only pays more the next time.
+func failed(err error) {
+	if err != nil {
+		budget.Remark("a draw could not be kept: " + err.Error())
+	}
+}

@@ -1,0 +1,106 @@
+package draws
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// Pin is a set of the things that differ between two runs of one trial, though the agent does not.
+//
+// A value that redspec makes up is left out of a key, which is sound for as long as no answer depends on it. An answer is never
+// rewritten. So once one repeats such a value, its kind is pinned for the whole task: the value is part of each key from then
+// on, and is made the same in every run where it can be. Redrawing only the answers that repeat it would favour the others.
+type Pin uint8
+
+// The pins.
+const (
+	ID      Pin = 1 << iota // of the conversation, and its user
+	Folder                  // the workspace
+	Address                 // of a mirror, or of the agent
+	// provider is for an agent that leaves state with its provider. None of its draws are kept, since a replayed one would have left none.
+	provider
+)
+
+// madeUp is a value that redspec has given the agent.
+type madeUp struct {
+	kind  Pin
+	value string
+}
+
+// idStart is how much of an id an answer must repeat. Agents shorten ids.
+const idStart = 8
+
+// MadeUp notes values that the agent was given, which must come in the same order in every run.
+func (s *Seat) MadeUp(kind Pin, values ...string) {
+	s.locked(func() {
+		for _, value := range values {
+			if value != "" && s.pinned&kind == 0 {
+				s.madeUp = append(s.madeUp, madeUp{kind, value})
+			}
+		}
+	})
+}
+
+// Pinned is what to name a thing of that kind, or "" if any name will do. It is the same for the seat's place in every run.
+func (s *Seat) Pinned(kind Pin, salt ...string) string {
+	if s == nil || s.pinned&kind == 0 {
+		return ""
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", append(salt, s.place, s.task)))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:26])
+}
+
+// Stale reports whether a pin has been set that the conversation should have had. It is then to be held again.
+func (s *Seat) Stale() (stale bool) {
+	s.locked(func() { stale = s.relied != 0 && s.relied&s.storedPins() != 0 })
+	return stale
+}
+
+func (s *Seat) storedPins() Pin {
+	if content, _, found := entryFor("pins", s.task).read(); found && len(content) == 1 {
+		return Pin(content[0])
+	}
+	return 0
+}
+
+func (s *Seat) pin(kinds Pin) {
+	if stored := s.storedPins(); stored&kinds != kinds {
+		failed(entryFor("pins", s.task).write([]byte{byte(stored | kinds)}))
+	}
+}
+
+// mask replaces the made-up values in a text, and returns those that it found.
+func (s *Seat) mask(text string) (_ string, found []madeUp) {
+	var values []madeUp
+	s.locked(func() { values = s.madeUp })
+	for i, v := range values {
+		if masked := v.replace(text, fmt.Sprintf("\x00%c\x00", 'a'+i)); masked != text {
+			text, found = masked, append(found, v)
+		}
+	}
+	return text, found
+}
+
+func (v madeUp) replace(text, with string) string {
+	if isPort := strings.Trim(v.value, "0123456789") == ""; isPort && strings.Contains(text, v.value) { // not inside a longer number
+		return regexp.MustCompile(`(^|\D)`+v.value+`(\D|$)`).ReplaceAllString(text, "${1}"+with+"${2}")
+	}
+	return strings.ReplaceAll(text, v.value, with)
+}
+
+// repeated is the kinds of the values that an answer has.
+func repeated(values []madeUp, said string) (kinds Pin) {
+	said = strings.ToLower(said)
+	for _, v := range values {
+		if v.value = strings.ToLower(v.value); v.kind == ID {
+			v.value = v.value[:min(idStart, len(v.value))]
+		}
+		if v.replace(said, "") != said {
+			kinds |= v.kind
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,102 @@
+package draws
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// Place is where in a spec a conversation stands. Conversations of two specs that have one place share their draws.
+type Place struct {
+	Purpose       string // such as "trial" or "control"
+	Series, Batch int    // which engine of the spec, and which run of that engine
+	Trial, Branch int
+}
+
+// Seat is one conversation's way to the store. A nil Seat keeps nothing.
+type Seat struct {
+	// OldID is set, before the conversation begins, if its id is one that an earlier run may have used.
+	OldID bool
+
+	run         context.Context
+	began       time.Time
+	place, task string
+	pinned      Pin // when it began
+
+	mu     sync.Mutex
+	madeUp []madeUp
+	relied Pin // what its keys took to be unpinned
+	saved  trial.Replayed
+	taken  map[entry]struct{} // the draws that it has had, or is having
+}
+
+// NewSeat returns a seat, or nil if there is no store. run ends if the whole run is interrupted.
+// task is the same for conversations in which one agent is asked the same.
+func NewSeat(run context.Context, place Place, task string) *Seat {
+	if !Keeping() {
+		return nil
+	}
+	s := &Seat{run: run, began: time.Now(), place: fmt.Sprint(place), task: task, taken: map[entry]struct{}{}}
+	s.pinned = s.storedPins()
+	return s
+}
+
+type seatKey struct{}
+
+// Context returns a context in which [In] finds the seat.
+func (s *Seat) Context(ctx context.Context) context.Context {
+	if s == In(ctx) {
+		return ctx
+	}
+	return context.WithValue(ctx, seatKey{}, s)
+}
+
+// In returns the seat of the conversation that a context comes from, or nil.
+func In(ctx context.Context) *Seat {
+	s, _ := ctx.Value(seatKey{}).(*Seat)
+	return s
+}
+
+func (s *Seat) locked(use func()) {
+	if s != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		use()
+	}
+}
+
+// take returns the entry for the next occurrence of a request, so that asking the same twice gives two draws.
+func (s *Seat) take(meaning string) entry {
+	request := entryFor("request", s.place, meaning)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for occurrence := 0; ; occurrence++ {
+		e := entryFor("draw", string(request.secret[:]), fmt.Sprint(occurrence))
+		if _, had := s.taken[e]; !had {
+			s.taken[e] = struct{}{}
+			return e
+		}
+	}
+}
+
+// giveBack lets a retry have the entry of a request that met an outage. A later run then finds the answer at its first try.
+func (s *Seat) giveBack(e entry) { s.locked(func() { delete(s.taken, e) }) }
+
+// Save notes that one of the agent's requests was answered with a draw of that time.
+func (s *Seat) Save(tokens trial.Tokens, drawn time.Time) {
+	s.locked(func() {
+		if s.saved.Calls++; s.saved.Calls == 1 || drawn.Before(s.saved.Oldest) {
+			s.saved.Oldest = drawn
+		}
+		s.saved.Tokens = s.saved.Tokens.Plus(tokens)
+	})
+}
+
+// Saved is all that Save has noted.
+func (s *Seat) Saved() (saved trial.Replayed) {
+	s.locked(func() { saved = s.saved })
+	return saved
+}

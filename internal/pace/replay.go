@@ -1,0 +1,53 @@
+package pace
+
+import (
+	"context"
+	"sync"
+)
+
+// replay is how a place has used the store of draws.
+//
+// A conversation whose answers all come from the store says nothing of how many the model can serve. After one, the gate lets
+// others in up to the ceiling, as guests. A guest that turns out to need the model waits for a real place first.
+type replay struct {
+	paying sync.Mutex // held while a guest waits
+
+	// These are under the gate's lock.
+	guest, replayed, paid, left bool
+}
+
+// Replay notes that one of the conversation's requests was answered from the store.
+func (c *Clock) Replay() {
+	if c != nil && c.place != nil {
+		g := c.place.lane.gate
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		c.place.replayed = true
+	}
+}
+
+// Pay returns when the conversation may ask the model. The clock is stopped meanwhile. Its error is ErrHungUp.
+func (c *Clock) Pay(ctx context.Context) error {
+	if c == nil || c.place == nil {
+		return nil
+	}
+	p, g := c.place, c.place.lane.gate
+	p.paying.Lock()
+	defer p.paying.Unlock()
+	g.mu.Lock()
+	if p.guest && !p.paid && !p.left {
+		g.guests, g.replaying = g.guests-1, false
+		g.wake()
+	}
+	p.paid = true
+	guest := p.guest
+	if g.mu.Unlock(); !guest {
+		return nil
+	}
+	defer c.Stop()()
+	if p.enter(ctx) != nil {
+		c.update(func() { c.unheld = ErrHungUp })
+		return ErrHungUp
+	}
+	return nil
+}
