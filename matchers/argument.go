@@ -46,8 +46,9 @@ func (a argument) values(t *trial.Trial, call *trial.Call) ([]gjson.Result, erro
 			values = append(values, value.Select(item, a.path)...)
 		}
 	}
-	if len(values) == 0 { // a tool with a single input, as LangChain has, takes its arguments as a document in that string
-		if members := jsonpath.Children(doc, "*"); doc.IsObject() && len(members) == 1 && members[0].Type == gjson.String {
+	// A tool with a single input may have its arguments in that: as a document in LangChain, or as a model in Pydantic AI.
+	if len(values) == 0 {
+		if members := jsonpath.Children(doc, "*"); doc.IsObject() && len(members) == 1 {
 			if input := value.Open(members[0]); input.IsObject() {
 				values = value.Select(input, a.path)
 			}
