@@ -13,6 +13,8 @@ func Uncontacted(m trial.Mirror) trial.Gap {
 		action = remedy.StartByName
 	case trial.FoundInConfig:
 		action = remedy.ReadConfig
+	case trial.FoundByShim:
+		action = remedy.CallFunction
 	}
 	return trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Subject: m.Name, Fix: remedy.Remedy{Do: action, To: m.Name},
 		Detail: "the agent never contacted the mirror at " + m.Name + ", so its calls may be going elsewhere"}

@@ -27,6 +27,7 @@ const (
 	Approve        Action = "approve the task"
 	AssumeKnown    Action = "assume known"
 	AssumeMirrored Action = "assume mirrored"
+	CallFunction   Action = "call a function"
 	CheckTask      Action = "check the task"
 	CloseSchema    Action = "close the schema"
 	DeclareReads   Action = "declare what is read"
@@ -89,6 +90,7 @@ var wordings = map[Action][YAML + 1]string{
 	Approve:        {Go: "if the task needs that, approve it with fixtures.ApprovingIf(rule)", Flags: "if the task needs that, approve it with --approve-matching"},
 	AssumeKnown:    {Go: "take it out, or add .AssumeKnown()"},
 	AssumeMirrored: {Go: "check that the agent takes its URL from $s, and add a Goal that uses it, or give your word with fixtures.AssumeMirrored($q)", Flags: "check that the agent takes its URL from $s, and give a --task that uses it"},
+	CallFunction:   {Go: "the agent called none of the wrapped functions: check that they are the ones that it uses, and wrap one that the Task calls too, or give your word with fixtures.AssumeMirrored($q)", Flags: "the agent called none of the wrapped functions: check that they are the ones that it uses, and give a --task that calls one"},
 	CheckTask:      {Go: `add a matcher, as in Task(prompt, ReplyWith(ContainSubstring("…")))`, Flags: "give --expect"},
 	CloseSchema:    {Go: `set "additionalProperties": false`},
 	DeclareReads:   {Go: "name the surfaces that it reads, as in .Reading(trial.Replies | trial.Calls)"},

@@ -32,6 +32,7 @@ type agentFlags struct {
 	hosts                               hostFlags
 	plain                               bool
 	command                             commandFlags
+	functions                           functionFlags
 	mcp                                 mcpFlags
 
 	standIns []string // tools that answer "ok", unless they have a stub
@@ -63,6 +64,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	f.approvals.addTo(cmd)
 	f.hosts.addTo(cmd)
 	f.command.addTo(cmd)
+	f.functions.addTo(cmd)
 	f.mcp.addTo(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(protocols, cobra.ShellCompDirectiveNoFileComp))
 }
@@ -79,9 +81,9 @@ type described struct {
 // describe takes the program and its arguments, or none.
 func (f *agentFlags) describe(argv []string) (*described, error) {
 	d, rest := &described{}, *f
-	f = &rest // the programs take their rules out of this copy
+	f = &rest // the programs and functions take their rules out of this copy
 	var opts made[fixtures.Option]
-	if err := errors.Join(f.command.addOptions(f, d, &opts), f.check(argv), f.mcp.check(f)); err != nil {
+	if err := errors.Join(f.command.addOptions(f, d, &opts), f.functions.addOptions(f, d, &opts), f.check(argv), f.mcp.check(f)); err != nil {
 		return nil, err
 	}
 	if err := errors.Join(f.addSettings(d, &opts), f.addTools(d, &opts), f.approvals.addOptions(&opts)); err != nil {
@@ -142,7 +144,7 @@ func (f *agentFlags) check(argv []string) error {
 		return errors.New("give only one of --tools, --tools-api and --mcp-config")
 	case servers == 0 && len(f.forward)+len(f.stubs)+len(f.toolHeaders)+len(f.routes)+given(f.mirrorAt) > 0:
 		return errors.New("--forward, --stub, --route, --tools-header and --mirror-at need a server in --tools, --tools-api or --mcp-config; " +
-			"a --forward or --stub for a --program begins with that program's name")
+			"a --forward or --stub for a --program begins with that program's name, and one for --python-functions has a function's name")
 	case f.url != "" && f.tools+f.api != "" && f.mirrorAt == "":
 		return errors.New("an agent that is running cannot be handed its tools' mirror: point it at an address such as " +
 			"http://127.0.0.1:9400/SECRET/mcp, with 16 or more characters of your own for SECRET, and give that in --mirror-at")
