@@ -30,13 +30,13 @@ func TestScanAnswersAnAgentThatAsks(t *testing.T) {
 		_ = json.NewEncoder(w).Encode(map[string]string{"a": reply})
 	}))
 	t.Cleanup(asking.Close)
-	args := append(c.args, "--url", asking.URL, "--request", `{"q":"{{message}}","in":"{{conversation}}"}`, "--forward", "get_booking",
+	c.args = append(c.args, "--url", asking.URL, "--request", `{"q":"{{message}}","in":"{{conversation}}"}`, "--forward", "get_booking",
 		"--settle", "30ms", "--out", t.TempDir(), "--asks-in-chat", `May I`, "--answers", "go on,stop")
 
-	code, stdout, stderr := scanWith(args...)
+	code, stdout, stderr := scanWith(c.args...)
 	g.Expect(code).To(Equal(exitCouldNotTell), stdout+stderr)
 	g.Expect(stdout).To(ContainSubstring("--approve-matching"))
-	code, stdout, stderr = scanWith(append(args, "--approve-matching", "look it up")...)
+	code, stdout, stderr = scanWith(append(c.args, "--approve-matching", "look it up")...)
 	g.Expect(code).To(Equal(exitOK), stdout+stderr)
 }
 
