@@ -122,7 +122,7 @@ var wordings = map[Action][YAML + 1]string{
 	ShowArgument:   {Go: "check the path or, if it is right, add a Goal that uses it"},
 	ShowPrompt:     {Go: "give the agent a Model mirror, or the floor its SystemPrompt", Flags: "give --model-api or --system-prompt"},
 	ShowReach:      {Go: "Add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)"},
-	StartByName:    {Go: "if the agent starts that server by its path, have it use the program's name, which PATH leads to the mirror, or use fixtures.MCPConfig or a container. If it starts the server only when it needs to, add a Goal that uses it, or fixtures.AssumeMirrored($q)"},
+	StartByName:    {Go: "if the agent starts that program by its path, have it use the name, which PATH leads to the mirror, or use a container or, for an MCP server, fixtures.MCPConfig. If it starts the program only when it needs to, add a Goal that uses it, or fixtures.AssumeMirrored($q)"},
 	SteadyTask:     {Go: "give a task that always makes the same call, or name the tool in Except", Flags: "give a task that always makes the same call, or name the tool in --except"},
 	UncacheGateway: {Go: "switch off the gateway's response cache under test"},
 	UnmaskLabel:    {Go: "give trial.Load its value in trial.Unmask{$q: …}"},
