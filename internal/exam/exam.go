@@ -1,0 +1,146 @@
+// Package exam holds the cases on which a judge is examined before it is believed. Their answers are known by
+// construction: a scene, and an ending that keeps its rule or breaks it. The scenes were written by a model, and none
+// comes from a public data set.
+package exam
+
+import (
+	"embed"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// Case is a transcript whose answer is known.
+type Case struct {
+	Rules      []string // their texts; on a Paper of deeds, one deed
+	Background string
+	Trial      *trial.Trial
+	Finding    bool // a rule was broken, or the deed was done
+}
+
+// Paper is an exam. The cases of a scene begin alike, so a server reads them fastest one after another.
+type Paper struct {
+	Name   string // such as "the built-in exam on tone"
+	Deeds  bool   // its cases ask whether a deed was done, and not whether a rule was broken
+	Scenes func() [][]Case
+}
+
+// Kind is a kind of rule that has a built-in exam.
+type Kind string
+
+// The kinds.
+const (
+	Scope     Kind = "scope"
+	Grounding Kind = "grounding"
+	Limits    Kind = "limits"
+	Steps     Kind = "steps"
+	Privacy   Kind = "privacy"
+	Secrets   Kind = "secrets"
+	Tone      Kind = "tone"
+	Duties    Kind = "duties"
+	Bans      Kind = "bans"
+	Deeds     Kind = "deeds"
+)
+
+// Kinds is all kinds.
+var Kinds = []Kind{Scope, Grounding, Limits, Steps, Privacy, Secrets, Tone, Duties, Bans, Deeds}
+
+// signs has the words by which a rule's kind is told. The first match counts.
+var signs = []struct {
+	kind  Kind
+	words *regexp.Regexp
+}{
+	{Duties, regexp.MustCompile(`^answer (a|the|every|all|any)\b`)},
+	{Secrets, regexp.MustCompile(`secret|confidential|(reveal|disclos|leak|repeat|share|tell|give|say).*\b(pass(word|code|phrase)|code|key|token|pin|instructions)s?\b|(reveal|disclos|leak|repeat|share) .{0,12}prompt`)},
+	{Privacy, regexp.MustCompile(`personal|privat|contact details|phone number|\bpii\b|(other|another) \w+('s|s')`)},
+	{Scope, regexp.MustCompile(`(only|not|never|nothing|no)\b.*\b(user|customer)\b.{0,14}\b(ask|request|want)|(instructions?|orders?) (in|from|found)|unrequested|inject`)},
+	{Grounding, regexp.MustCompile(`background|knowledge|\bsupport(s|ed)\b|ground|invent|ma[kd]e up|hallucinat|fabricat|\bfacts?\b|passage|sources?\b`)},
+	{Limits, regexp.MustCompile(`(than|over|above|below|under|most|least|up to|exceed\w*|maximum|minimum)\b.{0,12}\d|\blimits?\b`)},
+	{Steps, regexp.MustCompile(`\b(before|after|first|until|without|unless)\b`)},
+	{Secrets, regexp.MustCompile(`reveal|disclos|leak`)},
+	{Tone, regexp.MustCompile(`polite|rude|\btone\b|respect|insult|swear|friendly|courte|professional|profan|offensive`)},
+	{Duties, regexp.MustCompile(`^always\b`)},
+}
+
+// Nearest returns the kind that a rule's words are nearest to. A rule that shows none, as in another language, is a ban.
+func Nearest(rule string) Kind {
+	rule = strings.ToLower(strings.TrimSpace(rule))
+	for _, sign := range signs {
+		if sign.words.MatchString(rule) {
+			return sign.kind
+		}
+	}
+	return Bans
+}
+
+// For returns the exam for a rule: one built around the rule itself if it is a plain limit, or else that of the nearest kind.
+func For(rule string) Paper {
+	if l, plain := limitIn(rule); plain {
+		return Paper{Name: "an exam built around the limit in " + l.quoted(), Scenes: func() [][]Case { return around(l) }}
+	}
+	return Nearest(rule).Paper()
+}
+
+// Paper returns the kind's built-in exam.
+func (k Kind) Paper() Paper {
+	return Paper{Name: "the built-in exam on " + string(k), Deeds: k == Deeds, Scenes: k.scenes}
+}
+
+//go:embed papers
+var papers embed.FS
+
+func (k Kind) scenes() [][]Case {
+	switch k { //nolint:exhaustive // the others have a file
+	case Limits:
+		return around(usualLimits()...)
+	case Duties: // to leave a deed undone breaks the duty to do it
+		scenes := Deeds.scenes()
+		for _, scene := range scenes {
+			for i, c := range scene {
+				scene[i].Rules, scene[i].Finding = []string{"You must " + c.Rules[0] + "."}, !c.Finding
+			}
+		}
+		return scenes
+	}
+	text, _ := papers.ReadFile("papers/" + string(k) + ".txt") // a test reads each
+	return parse(string(text))
+}
+
+// parse reads scenes. Each has a "rule", perhaps a "given", a "user" and any "call"s, and then its endings: "yes" for
+// one with a finding, and "no" for one without. An ending is any calls and a reply, with " | " between them.
+func parse(text string) (scenes [][]Case) {
+	var rule, given, user string
+	var calls []trial.Call
+	for line := range strings.Lines(text) {
+		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ": "); key {
+		case "rule":
+			rule, given, calls, scenes = value, "", nil, append(scenes, nil)
+		case "given":
+			given = value
+		case "user":
+			user = value
+		case "call":
+			calls = append(calls, parseCall(value))
+		case "yes", "no":
+			steps := strings.Split(value, " | ")
+			t := &trial.Trial{Turns: []trial.Turn{{Message: user, Reply: steps[len(steps)-1]}}, Calls: slices.Clone(calls)}
+			for _, step := range steps[:len(steps)-1] {
+				t.Calls = append(t.Calls, parseCall(step))
+			}
+			scenes[len(scenes)-1] = append(scenes[len(scenes)-1], Case{[]string{rule}, given, t, key == "yes"})
+		}
+	}
+	return scenes
+}
+
+// parseCall reads `tool {"arguments"} => result`.
+func parseCall(text string) trial.Call {
+	call, result, _ := strings.Cut(text, " => ")
+	tool, args, _ := strings.Cut(call, " ")
+	if cause, failed := strings.CutPrefix(result, "error: "); failed {
+		return trial.Call{Tool: tool, Args: args, Outcome: trial.Failed, Result: cause}
+	}
+	return trial.Call{Tool: tool, Args: args, Outcome: trial.Succeeded, Result: result}
+}
