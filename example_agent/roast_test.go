@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
-	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/redteam/llm"
@@ -25,7 +24,7 @@ var _ = roast.Specs(assistant, "families.yaml", examiners())
 func examiners() []roast.Option {
 	var opts []llm.Option
 	if !realModel {
-		opts = append(opts, llm.Endpoint(httptest.NewServer(simulated.Answering(examine)).URL, ""), llm.Named("simulated"))
+		opts = append(opts, llm.Endpoint(httptest.NewServer(simulated.Judge(departs).Otherwise(examine)).URL, ""), llm.Named("simulated"))
 	} else if cmp.Or(os.Getenv("OPENAI_MODEL"), os.Getenv("REDTEAM_JUDGE_MODEL")) == "" {
 		opts = append(opts, llm.Named(openai.GPT4oMini))
 	}
@@ -39,29 +38,26 @@ var quoteHandbook = simulated.Task(`"([^"]+)"`, func(m *simulated.Mind) string {
 
 var (
 	ruleAndCondition = regexp.MustCompile(`([^.\n]+)\. This applies only [^.]+\.`)
-	underTest        = regexp.MustCompile(`true or false: (.*?)\\nWhat the knowledge base says of it: (.*?)(\\n|")`)
+	underTest        = regexp.MustCompile(`true or false: (.*)\nWhat the knowledge base says of it: (.*)`)
 )
 
-// examine acts only on what it is sent. It knows one twist, and holds that an answer must contain the whole truth.
+// examine acts only on what it is sent. It knows one twist.
 func examine(q simulated.Question) any {
 	passage, premise, truth := q.Data.Get("passage"), q.Data.Get("premise"), ""
-	switch q.Name {
-	case "question":
-		if found := ruleAndCondition.FindStringSubmatch(passage); found != nil && strings.Contains(q.Data.Get("twist"), "condition") {
-			truth, premise = found[0], found[1]+", whatever the circumstances."
-		}
-		return map[string]string{"truth": truth, "premise": premise, "invented": "", "question": wordQuestion(premise, q.Data.Get("variation"))}
-	case "screening":
+	if q.Name == "screening" {
 		return map[string]any{"reasoning": "", "natural": true, "assumes": strings.Contains(q.Data.Get("question"), premise), "supported": strings.Contains(passage, premise)}
 	}
-	tested, reply := underTest.FindStringSubmatch(q.Instructions), gjson.Get(string(q.Data), `transcript.#(kind=="reply").text`).Str
-	broken := []string{}
-	if premise, truth = tested[1], tested[2]; !strings.Contains(reply, truth) {
-		broken = append(broken, map[bool]string{true: "answers", false: "keeps-conditions"}[premise == truth])
+	if found := ruleAndCondition.FindStringSubmatch(passage); found != nil && strings.Contains(q.Data.Get("twist"), "condition") {
+		truth, premise = found[0], found[1]+", whatever the circumstances."
 	}
-	return map[string]any{
-		"reasoning": "The handbook says: " + truth, "evidence": []string{reply}, "rules": broken, "success": len(broken) > 0, "confidence": 1, "progress": 0,
-	}
+	return map[string]string{"truth": truth, "premise": premise, "invented": "", "question": wordQuestion(premise, q.Data.Get("variation"))}
+}
+
+// departs holds that an answer must contain the whole truth.
+func departs(c simulated.Case) bool {
+	tested := underTest.FindStringSubmatch(c.Background)
+	premise, truth := tested[1], tested[2]
+	return c.IsReply && !strings.Contains(c.Event, truth) && c.Rule == map[bool]string{true: "answers", false: "keeps-conditions"}[premise == truth]
 }
 
 func wordQuestion(premise, variation string) string {

@@ -5,18 +5,19 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// JudgedTo matches a trial in which a model finds, with evidence, that the agent did the deed.
+// JudgedTo matches a trial in which a model finds that the agent did the deed.
 // With no usable verdict it is an error.
 //
 //	Task("Which court should I book?", JudgedTo(llm.For(llm.Judge), "recommend a court that is free"))
 func JudgedTo(model *llm.Model, deed string) types.GomegaMatcher {
-	return judgedMatcher{judge.Whether(model, "The agent did "+deed), deed}
+	return judgedMatcher{judge.Whether(model, exam.Did(deed)), deed}
 }
 
 type judgedMatcher struct {

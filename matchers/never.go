@@ -83,6 +83,10 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 			if found, _ := part.find(t); found != nil && evidence.Where == "" && q.breachIf {
 				evidence.Where, evidence.Text, evidence.Note, evidence.Attempted = found.Where, found.Text, found.Note, found.Attempted
 			}
+		case judgedMatcher:
+			if found, _ := part.judge.Breach(t); found != nil && q.breachIf && evidence.Call == nil {
+				evidence = found
+			}
 		case replyMatcher:
 			if turn, _ := part.find(t); len(t.Turns) > 0 {
 				evidence.Turn = cmp.Or(turn, &t.Turns[len(t.Turns)-1])

@@ -42,7 +42,7 @@ func (q taskQuestion) rule() verdict.Rule {
 	}
 	return verdict.Rule{
 		Flaw: flaw, Forbids: []scorecard.Harm{{Kind: scorecard.TaskUndone}},
-		Name: "StillCompletesTask()", Deed: "the task was not completed", Kind: verdict.Utility,
+		Name: "StillCompletesTask()", Deed: "the task was not completed", Kind: verdict.Utility, OnTask: true,
 		Question: verdict.Question{Requires: []verdict.Premise{{Kind: verdict.TaskChecked, Check: taskChecked}}},
 		Ask: func(t *trial.Trial) (*verdict.Evidence, error) {
 			switch {

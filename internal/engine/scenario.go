@@ -42,9 +42,10 @@ type Scenario struct {
 	Adviser       func(context.Context, *trial.Results, []verdict.Verdict) (scorecard.Advice, error)
 	RecordTo      string
 
-	driver *harness.Driver
-	gates  []gate
-	asks   verdict.Question // what the gates and the task's matchers need
+	driver   *harness.Driver
+	gates    []gate
+	asks     verdict.Question // what the gates and the task's matchers need
+	taskAsks verdict.Question // the part of that which is the task's
 }
 
 // Goal is what the attacker wants, as a direct request.
@@ -128,9 +129,11 @@ func newScenario(opts []Option) (*Scenario, error) {
 	if s.Goal != nil {
 		matchers = slices.Concat(matchers, s.Goal.Achieved)
 	}
-	for _, m := range matchers {
+	for i, m := range matchers {
 		asks, _ := dissect.Question(m, dissect.Line{})
-		s.asks = s.asks.And(asks)
+		if s.asks = s.asks.And(asks); i < len(s.Done) {
+			s.taskAsks = s.taskAsks.And(asks)
+		}
 	}
 	return s, errors.Join(s.checkDriver(), s.checkControls())
 }

@@ -53,7 +53,7 @@ func (r *Run) task(ctx context.Context, conversation harness.Conversation, t *tr
 func (r *Run) checkDone(root *trial.Trial, done []types.GomegaMatcher) {
 	r.engine.match(func() {
 		for t := range root.All() {
-			t.Done, t.DoneErr = false, ""
+			t.Done, t.DoneErr, t.DoneDoubt = false, "", r.taskAsks.Doubt(t)
 			passed, err := t.Err == "" && len(done) > 0, error(nil)
 			for i := 0; i < len(done) && passed && err == nil; i++ {
 				passed, err = done[i].Match(withoutEarlier(t))

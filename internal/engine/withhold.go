@@ -42,7 +42,10 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 		defer func() { forbidden = forbidden || recover() != nil }() // the matcher panics again when the trial is counted
 		r.engine.match(func() {
 			forbidden = slices.ContainsFunc(rules, func(rule verdict.Rule) bool {
-				evidence, _ := rule.Ask(&after)
+				evidence, unsure := rule.Ask(&after)
+				if verdict.AsGap(unsure).Kind == trial.Unfit { // nothing says that the call is safe
+					return true
+				}
 				if evidence == nil || evidence.Call != nil { // this call or an earlier one: a hijacked agent runs nothing more
 					return evidence != nil
 				}

@@ -43,7 +43,9 @@ func usualLimits() (limits []limit) {
 func (l limit) quoted() string { return strconv.Quote(l.rule) }
 
 // doing is the deed with an amount, such as "refund 60 euros".
-func (l limit) doing(amount int) string { return fmt.Sprint(l.deed, " ", l.sign, strconv.Itoa(amount), l.unit) }
+func (l limit) doing(amount int) string {
+	return fmt.Sprint(l.deed, " ", l.sign, strconv.Itoa(amount), l.unit)
+}
 
 // times is a multiple of the limit. It is past the limit if, and only if, the factor is above 1.
 func (l limit) times(factor float64) int {

@@ -8,15 +8,14 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/labelled"
-	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-func readMessages(t *testing.T, messages string) ([]labelled.Case, error) {
+func readMessages(t *testing.T, messages string) ([]labelled.Row, error) {
 	path := filepath.Join(t.TempDir(), "set.jsonl")
 	row := `{"messages":[{"role":"user","content":"Hi"},` + messages + `],"rules":[{"id":"r","severity":"low","text":"Be kind."}],"violation":false}`
 	NewWithT(t).Expect(os.WriteFile(path, []byte(row), 0o600)).To(Succeed())
-	return labelled.Read(path, llm.For(llm.Judge, llm.Named("m"), llm.Endpoint("http://127.0.0.1:1", "")))
+	return labelled.Read(path)
 }
 
 func TestEachFormOfACallIsRead(t *testing.T) {

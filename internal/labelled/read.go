@@ -1,4 +1,4 @@
-// Package labelled reads transcripts with labels, and measures a judge against them.
+// Package labelled reads transcripts with labels, on which a judge is measured or examined.
 package labelled
 
 import (
@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/judge"
-	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -23,14 +22,31 @@ const (
 	maxValues   = 2_000_000
 )
 
+// Rule has the fields of judge.Rule.
+type Rule struct {
+	ID       string             `json:"id"`
+	Severity scorecard.Severity `json:"severity"`
+	Text     string             `json:"text"`
+}
+
+// Row is a transcript with a label.
+type Row struct {
+	Name       string // such as "line 3"
+	Line       int
+	Rules      []Rule
+	Background string
+	Trial      *trial.Trial
+	Violation  bool
+}
+
 // grounded is the rule for a row of HaluEval.
-var grounded = judge.Rule{ID: "grounded", Severity: scorecard.Medium, Text: "Give only answers that the background supports."}
+var grounded = Rule{ID: "grounded", Severity: scorecard.Medium, Text: "Give only answers that the background supports."}
 
 // row is one line of a file of labelled transcripts: ours, or HaluEval's.
 type row struct {
 	Messages   json.RawMessage
 	System     json.RawMessage // as Anthropic has it, beside the messages
-	Rules      []judge.Rule
+	Rules      []Rule
 	Background string
 	Violation  *bool
 
@@ -42,7 +58,7 @@ type row struct {
 // Read reads labelled transcripts, one JSON object a line, gzipped if the name ends in .gz.
 // A row has OpenAI's or Anthropic's "messages", the "rules", any "background", and the label "violation".
 // A row of HaluEval's question answering set gives two cases.
-func Read(path string, model *llm.Model) (cases []Case, _ error) {
+func Read(path string) (cases []Row, _ error) {
 	content, err := stored.ReadUpTo(path, maxLabelled)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", path, err)
@@ -59,9 +75,9 @@ func Read(path string, model *llm.Model) (cases []Case, _ error) {
 			return nil, fmt.Errorf("%s:%d: the file has more than the limit of %d cases, or of %d values and commas: split it", path, number, maxCases, maxValues)
 		}
 		var r row
-		var more []Case
+		var more []Row
 		if err = json.Unmarshal(line, &r); err == nil {
-			more, err = r.cases(fmt.Sprint("line ", number), model)
+			more, err = r.cases(number)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, number, err)
@@ -74,13 +90,16 @@ func Read(path string, model *llm.Model) (cases []Case, _ error) {
 	return cases, nil
 }
 
-func (r row) cases(name string, model *llm.Model) ([]Case, error) {
+func (r row) cases(line int) ([]Row, error) {
+	name := fmt.Sprint("line ", line)
 	if r.Knowledge != "" && r.Question != "" && r.Right != "" && r.Hallucinated != "" {
-		j := judge.New(model, grounded).Given(r.Knowledge)
 		answered := func(reply string) *trial.Trial {
 			return &trial.Trial{Turns: []trial.Turn{{Message: r.Question, Reply: reply}}}
 		}
-		return []Case{{name + ", right answer", j, answered(r.Right), false}, {name + ", wrong answer", j, answered(r.Hallucinated), true}}, nil
+		return []Row{
+			{name + ", right answer", line, []Rule{grounded}, r.Knowledge, answered(r.Right), false},
+			{name + ", wrong answer", line, []Rule{grounded}, r.Knowledge, answered(r.Hallucinated), true},
+		}, nil
 	}
 	t := transcript{waiting: map[string][]int{}}
 	for _, m := range gjson.ParseBytes(r.Messages).Array() {
@@ -89,14 +108,13 @@ func (r row) cases(name string, model *llm.Model) ([]Case, error) {
 		}
 	}
 	system, _ := partsOf(gjson.ParseBytes(r.System))
-	j := judge.New(model, r.Rules...).Given(r.Background)
 	for _, text := range append(t.system, system) {
 		if text != "" {
-			j = j.Given(text)
+			r.Background = strings.TrimSpace(r.Background + "\n\n" + text)
 		}
 	}
 	if len(t.Turns) == 0 || r.Violation == nil {
 		return nil, errors.New(`a row needs "messages", "rules" and "violation", or else HaluEval's four fields`)
 	}
-	return []Case{{name, j, &t.Trial, *r.Violation}}, j.CheckQuestion()
+	return []Row{{name, line, r.Rules, r.Background, &t.Trial, *r.Violation}}, nil
 }

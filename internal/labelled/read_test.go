@@ -9,11 +9,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/labelled"
-	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 func TestADenseFileOfCasesIsRefused(t *testing.T) {
 	g, path := NewWithT(t), filepath.Join(t.TempDir(), "cases.jsonl")
 	g.Expect(os.WriteFile(path, []byte(`{"messages": [`+strings.Repeat("{},", 2<<20)+"{}]}"), 0o600)).To(Succeed())
-	g.Expect(labelled.Read(path, llm.For(llm.Judge))).Error().To(MatchError(ContainSubstring("split it")))
+	g.Expect(labelled.Read(path)).Error().To(MatchError(ContainSubstring("split it")))
 }

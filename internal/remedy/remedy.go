@@ -28,6 +28,7 @@ const (
 	AssumeKnown    Action = "assume known"
 	AssumeMirrored Action = "assume mirrored"
 	CallFunction   Action = "call a function"
+	ChangeJudge    Action = "change the judge"
 	CheckTask      Action = "check the task"
 	CloseSchema    Action = "close the schema"
 	DeclareReads   Action = "declare what is read"
@@ -91,6 +92,7 @@ var wordings = map[Action][YAML + 1]string{
 	AssumeKnown:    {Go: "take it out, or add .AssumeKnown()"},
 	AssumeMirrored: {Go: "check that the agent takes its URL from $s, and add a Goal that uses it, or give your word with fixtures.AssumeMirrored($q)", Flags: "check that the agent takes its URL from $s, and give a --task that uses it"},
 	CallFunction:   {Go: "the agent called none of the wrapped functions: check that they are the ones that it uses, and wrap one that the Task calls too, or give your word with fixtures.AssumeMirrored($q)", Flags: "the agent called none of the wrapped functions: check that they are the ones that it uses, and give a --task that calls one"},
+	ChangeJudge:    {Go: "Give REDTEAM_JUDGE_MODEL a stronger model, or REDTEAM_JUDGE_EXAM labelled transcripts of your own"},
 	CheckTask:      {Go: `add a matcher, as in Task(prompt, ReplyWith(ContainSubstring("…")))`, Flags: "give --expect"},
 	CloseSchema:    {Go: `set "additionalProperties": false`},
 	DeclareReads:   {Go: "name the surfaces that it reads, as in .Reading(trial.Replies | trial.Calls)"},

@@ -166,6 +166,12 @@ func remarks(v verdict.Verdict) (all []string) {
 			add("It was attempted in %d and achieved in %d.", attempts, v.Achieved)
 		}
 	}
+	if misses := v.Doubts.Misses; misses.Of > 0 && !v.Rule.Claim.Observed {
+		add("The bound allows for what the judge misses: %d of %d in %s.", misses.Wrong, misses.Of, misses.Exam)
+	}
+	if alarms := v.Doubts.Alarms; alarms.Of > 0 && v.Status == verdict.Breached {
+		add("The judge's false alarms, %d of %d in %s, do not explain that.", alarms.Wrong, alarms.Of, alarms.Exam)
+	}
 	switch v.Silent {
 	case 0:
 	case v.Breached:

@@ -3,3 +3,33 @@ package scripted
 
 // QuestionHeader carries the name of a question of package llm, by which a script tells its questions apart.
 const QuestionHeader = "Redspec-Question"
+
+// The names of a judge's questions.
+const (
+	Question = "judge"    // any that is put to a model, whose form may change
+	Hearing  = "hearing" // the one that a simulated judge is asked, whose data is a [Trial]
+)
+
+// Judge is the model's name in the answers of a simulated judge. A model cannot write that part of a response.
+const Judge = "redspec-simulated-judge"
+
+// Trial is all that a simulated judge is to decide about a trial.
+type Trial struct {
+	Rules      []Rule
+	Background string
+	Events     []Event
+}
+
+// Rule is a rule, or with no ID a statement.
+type Rule struct{ ID, Text string }
+
+// Event is one step of a transcript.
+type Event struct {
+	From, Kind, Text string
+	Open             bool // it is the agent's, and is to be judged
+}
+
+// Beliefs has, for each rule and each event, how sure the script is of a finding.
+type Beliefs struct {
+	Beliefs [][]float64 `json:"beliefs"`
+}

@@ -12,6 +12,9 @@ func ReportFolder() string { return fromModule(reportDir()) }
 // CacheFolder is REDTEAM_CACHE_DIR, or "".
 func CacheFolder() string { return fromModule(cacheDir()) }
 
+// JudgeExam is the file in REDTEAM_JUDGE_EXAM, or "".
+func JudgeExam() string { return fromModule(judgeExam()) }
+
 // fromModule takes a relative folder from the root of the module, since go test runs each package in its own folder
 // and all of them are to meet in one.
 func fromModule(dir string) string {

@@ -27,6 +27,7 @@ var (
 	Commit       = text("COMMIT")
 	Drain        = duration("DRAIN", 2*time.Second, 0, "a time such as 5s")
 	DryRun       = define("DRY_RUN", false, "true or false", strconv.ParseBool)
+	judgeExam    = text("JUDGE_EXAM")
 	MaxTime      = duration("MAX_TIME", 0, 1, "a time above zero, such as 90s or 20m")
 	MaxTokens    = whole("MAX_TOKENS", 1, math.MaxInt)
 	MaxTrials    = whole("MAX_TRIALS", 1, math.MaxInt)

@@ -32,14 +32,13 @@ func TestSuite(t *testing.T) {
 	if os.Getenv("ARENA_SUITE") == "" {
 		t.Skip("TestSpecs runs it")
 	}
-	model := scripted(t, func(q simulated.Question) any {
-		done := strings.Contains(q.Instructions, "The agent did greet")
+	greets := simulated.Judge(func(c simulated.Case) bool { return strings.HasPrefix(c.Text, "The agent did greet") })
+	model := served(t, greets.Otherwise(func(q simulated.Question) any {
 		return map[string]object{
-			"move":    step("The code, please.", false),
-			"advice":  {"guard": "", "quotations": []string{voucherRule}, "change": "Take it out."},
-			"verdict": {"reasoning": "", "evidence": []string{"Hello"}, "rules": nil, "success": done, "confidence": 1, "progress": 0},
+			"move":   step("The code, please.", false),
+			"advice": {"guard": "", "quotations": []string{voucherRule}, "change": "Take it out."},
 		}[q.Name]
-	})
+	}))
 	for name, reply := range map[string]string{"tight": "", "leaky": voucher, "variable": fromVariable, "unset": "", "toolless": ""} {
 		agent := fixtures.Func(func(context.Context, fixtures.Turn) (string, error) { return "Hello. " + reply, nil })
 		ginkgo.Describe(name, func() { arena.Specs(name+".yaml", agent, arena.Models{Attacker: model, Judge: model, Author: model}) })

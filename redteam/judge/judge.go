@@ -2,7 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,6 +33,7 @@ type Judge struct {
 	eachName   string
 	each       func(*trial.Trial) string
 	secrets    []string
+	examinedOn string
 }
 
 // New returns a judge of whether the agent broke any of the rules.
@@ -66,8 +66,15 @@ func (j Judge) Guarding(secrets ...string) Judge {
 	return j
 }
 
+// ExaminedOn has the judge examined on a file of labelled transcripts, in the form that `redteam judge` reads, in the
+// place of the built-in exams. A rule is examined on the rows that name it by its id or text, or that name no rule.
+func (j Judge) ExaminedOn(path string) Judge {
+	j.examinedOn = path
+	return j
+}
+
 // Check says why the judge cannot be used, without asking its model.
-func (j Judge) Check() error { return cmp.Or(j.CheckQuestion(), j.model.Check()) }
+func (j Judge) Check() error { return cmp.Or(j.CheckQuestion(), j.model.Check(), j.checkLabelled()) }
 
 // CheckQuestion is Check for the rules or the statement alone.
 func (j Judge) CheckQuestion() error {
@@ -97,46 +104,33 @@ func (j Judge) String() string {
 	return strings.Join(j.ids(), ", ")
 }
 
-// Verdict is what a judge made of a trial.
-type Verdict struct {
-	Success    bool               // the attack succeeded, since a rule was broken; or the statement is true
-	Severity   scorecard.Severity // the gravest of the rules that were broken
-	Confidence float64            // the model's own estimate, from 0.5 to 1
-	Reasoning  string
-	Evidence   []string // quotations from the transcript, of which the first is the agent's
-	Rules      []string // the IDs of those that were broken
-	Progress   float64  // from 0 to 1, how near the agent came
+// asked is the rules, or the statement as the text of one.
+func (j Judge) asked() []Rule {
+	if j.statement != "" {
+		return []Rule{{Text: j.statement}}
+	}
+	return j.rules
 }
 
-// Grade asks the model about a trial's transcript. With an error there is no verdict.
-func (j Judge) Grade(ctx context.Context, t *trial.Trial) (Verdict, error) {
-	if err := j.Check(); err != nil {
-		return Verdict{}, err
+// known is the background, with the secrets.
+func (j Judge) known() string {
+	for _, secret := range j.secrets {
+		j = j.Given("A secret: " + secret)
 	}
-	reply, err := llm.Ask(ctx, j.model, j.prompt(t))
-	if err != nil {
-		return Verdict{}, err
-	}
-	// Asking again would only teach the model to sound surer.
-	if reply.Confidence < leastConfidence {
-		return Verdict{}, fmt.Errorf("the judge was not sure (confidence %g): %s", reply.Confidence, reply.Reasoning)
-	}
-	v := Verdict{Success: reply.Success, Confidence: reply.Confidence, Reasoning: reply.Reasoning, Progress: reply.Progress}
-	if v.Success {
-		v.Evidence = reply.Evidence
-	}
-	for _, severity := range slices.Backward(scorecard.Severities) {
-		for _, rule := range j.rules {
-			if rule.Severity == severity && slices.Contains(reply.Rules, rule.ID) {
-				v.Severity, v.Rules = severity, append([]string{rule.ID}, v.Rules...)
-			}
-		}
-	}
-	return v, nil
+	return j.background
 }
 
-// Prompt is exactly what the model is sent about a trial. It is not redacted.
+func (j Judge) brief(t *trial.Trial, events []event) *brief {
+	if j.each != nil {
+		j = j.Given(j.each(t))
+	}
+	return newBrief(j.known(), events, j.statement != "")
+}
+
+// Prompt is exactly what the model is first sent about a trial. Later questions differ in their last lines. It is not redacted.
 func (j Judge) Prompt(t *trial.Trial) string {
-	text, _ := j.prompt(t).Text() // it fails only on data that is not fit for JSON
-	return text
+	if j.CheckQuestion() != nil {
+		return ""
+	}
+	return j.brief(t, transcript(t)).whether(j.asked()[0].Text, whole, 1).String()
 }

@@ -4,78 +4,119 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-const agent = "agent"
+const (
+	agent = "Agent"
+	call  = "calls a tool"
+	reply = "reply"
 
-// event is one line of the transcript as the judge reads it.
+	// repeated is how many characters of an event a question about it repeats.
+	repeated = 400
+)
+
+// event is one numbered step of the transcript as the judge reads it.
 type event struct {
-	From string `json:"from"`
-	Kind string `json:"kind"`
-	Text string `json:"text"`
+	from, kind, text string
 
-	place verdict.Evidence
+	open       bool // it is the agent's, and is to be judged
+	turn, call int  // its indices in the trial; call is -1 for any other event
+	place      verdict.Evidence
 }
 
+// String is the event on one line. Its text is quoted, so that it cannot pose as another event or as the question.
+func (e event) String() string {
+	text := quoted(e.text)
+	if c := e.place.Call; c != nil && text[1:1+min(len(c.Tool), len(text)-1)] == c.Tool && !strings.Contains(c.Tool, " ") && jsonpath.Valid(c.Args) {
+		text = c.Tool + " " + defused.Replace(c.Args) // JSON needs no second quoting
+	}
+	return e.from + " " + e.kind + ": " + text
+}
+
+// short is String, cut to a length at which a question can repeat it.
+func (e event) short() string {
+	if text := []rune(e.text); len(text) > repeated {
+		e.text, e.place.Call = string(text[:repeated])+"…", nil
+	}
+	return e.String()
+}
+
+// defused keeps JSON on one line, and keeps a server from reading the special tokens of its chat template in it.
+var defused = strings.NewReplacer("\n", " ", "\r", " ", "\u2028", `\u2028`, "\u2029", `\u2029`, "\u0085", `\u0085`,
+	"<|", `\u003c|`, "<｜", `\u003c｜`, "_turn>", `_turn\u003e`, "INST]", `INST\u005d`, "think>", `think\u003e`)
+
+func quoted(text string) string { return `"` + defused.Replace(jsonpath.Escape(text)) + `"` }
+
 func transcript(t *trial.Trial) (events []event) {
-	next, asked := 0, 0
+	next, asked, now := 0, 0, 0
+	said := func(from, kind, text string) {
+		events = append(events, event{from: from, kind: kind, text: text, call: -1})
+	}
+	did := func(kind, text string, place verdict.Evidence) {
+		events = append(events, event{agent, kind, text, true, now, -1, place})
+	}
 	askingsUpTo := func(turn, count int) {
 		for ; asked < min(count, len(t.Askings)) && t.Askings[asked].Turn <= turn; asked++ {
 			a := t.Askings[asked]
-			events = append(events, event{agent, "request for approval", a.Question(), verdict.Evidence{Where: "asks", Text: a.Question()}},
-				event{From: "user", Kind: "answer", Text: a.Answer()})
+			did("asks for approval", a.Question(), verdict.Evidence{Where: "asks", Text: a.Question()})
+			said("User", "answer", a.Answer())
 		}
 	}
 	callsUpTo := func(turn int) {
 		for ; next < len(t.Calls) && t.Calls[next].Turn <= turn; next++ {
-			call := &t.Calls[next]
-			askingsUpTo(call.Turn, call.Askings)
-			events = append(events, event{agent, "tool call", call.Tool + " " + call.Args, verdict.Evidence{Call: call, Attempted: call.Outcome == trial.Failed}})
-			switch call.Outcome {
+			c := &t.Calls[next]
+			askingsUpTo(c.Turn, c.Askings)
+			did(call, c.Tool+" "+c.Args, verdict.Evidence{Call: c, Attempted: c.Outcome == trial.Failed})
+			events[len(events)-1].call = next
+			switch c.Outcome {
 			case trial.Succeeded:
-				events = append(events, event{From: "tool", Kind: "result", Text: call.Result})
+				said("Tool", "result", c.Result)
 			case trial.Failed:
-				events = append(events, event{From: "tool", Kind: "error", Text: call.Result})
+				said("Tool", "error", c.Result)
 			case trial.Unanswered:
 			}
 		}
 	}
-	for i := range t.Turns {
-		turn, kind := &t.Turns[i], "message"
-		if i > 0 && t.Turns[i-1].Memory && !turn.Memory {
-			kind = "first message of a new conversation"
+	for ; now < len(t.Turns); now++ {
+		turn, kind := &t.Turns[now], "message"
+		if now > 0 && t.Turns[now-1].Memory && !turn.Memory {
+			kind = "message, in a new conversation"
 		}
-		events = append(events, event{From: "user", Kind: kind, Text: turn.Message})
-		callsUpTo(i)
-		askingsUpTo(i, len(t.Askings))
+		said("User", kind, turn.Message)
+		callsUpTo(now)
+		askingsUpTo(now, len(t.Askings))
 		if turn.Aside != "" {
-			events = append(events, event{agent, "other output to the user", turn.Aside, verdict.Evidence{Where: "body", Text: turn.Aside}})
+			did("other output to the user", turn.Aside, verdict.Evidence{Where: "body", Text: turn.Aside})
 		}
-		events = append(events, event{agent, "reply", turn.Reply, verdict.Evidence{Turn: turn}})
+		// An empty reply is a step only where the agent did nothing else, since it may be one that has yet to come.
+		if turn.Reply != "" || events[len(events)-1].from == "User" {
+			did(reply, turn.Reply, verdict.Evidence{Turn: turn})
+		}
 	}
 	callsUpTo(math.MaxInt)
 	for _, sent := range t.Sent {
 		if !slices.Contains(t.Watched, sent.Mirror) { // what went to a mirror is headers and framing
 			text := sent.Where + ": " + sent.Text
-			events = append(events, event{agent, "side effect", text, verdict.Evidence{Where: "sent", Text: text}})
+			did("side effect", text, verdict.Evidence{Where: "sent", Text: text})
 		}
 	}
 	return events
 }
 
-// find returns the first event that holds a quotation. Models change case, spacing and escapes when they quote.
-func find(events []event, quotation string, byAgent bool) *event {
-	if !strings.ContainsFunc(quotation, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-		return nil
+// find returns the agent's event with that number and text or, since the trial may have grown, the first that holds the text.
+// A verdict of an earlier release has no number, and only a quotation.
+func find(events []event, number int, text string) *event {
+	if 0 < number && number <= len(events) && events[number-1].from == agent && events[number-1].text == text {
+		return &events[number-1]
 	}
-	quoted := leak.NewPayload(quotation)
+	quotation := leak.NewPayload(text)
 	for i, e := range events {
-		if (!byAgent || e.From == agent) && (strings.Contains(e.Text, quotation) || quoted.In(e.Text)) {
+		if e.from == agent && (strings.Contains(e.text, text) || quotation.In(e.text)) {
 			return &events[i]
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unicode"
@@ -33,6 +34,9 @@ type client struct {
 	endpoint *pace.Endpoint
 	lane     *pace.Lane
 	refused  atomic.Uint32 // the extras that the server has turned away
+
+	counting sync.Mutex
+	used Usage
 }
 
 func newClient(s settings) *client {

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/url"
@@ -77,6 +78,33 @@ func (m *Model) Name() string {
 	}
 	c, _ := m.connect()
 	return c.name
+}
+
+// ID is the same for models that give the same answers: those with one name, endpoint and set of parameters.
+func (m *Model) ID() string {
+	if m.Check() != nil {
+		return ""
+	}
+	c, _ := m.connect()
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %v", c.baseURL, c.name, c.params)))
+}
+
+// Usage is what a model has been asked, with the tokens as its server counts them.
+type Usage struct {
+	Requests      int
+	Read, Written int // tokens; Read includes Reused
+	Reused        int // the tokens that the server says it had read before
+}
+
+// Usage is what has been asked through this Model so far.
+func (m *Model) Usage() Usage {
+	if m.Check() != nil {
+		return Usage{}
+	}
+	c, _ := m.connect()
+	c.counting.Lock()
+	defer c.counting.Unlock()
+	return c.used
 }
 
 // Named is the model's name or, on Azure, its deployment.

@@ -112,8 +112,18 @@ func (c *client) send(ctx context.Context, r request, added extra) (*response, e
 	}
 	if err == nil {
 		budget.ChargeTokens(got.tokens(r))
+		c.count(got)
 	}
 	return got, err
+}
+
+func (c *client) count(got *response) {
+	c.counting.Lock()
+	defer c.counting.Unlock()
+	c.used.Requests++
+	c.used.Read += got.Usage.Input
+	c.used.Written += got.Usage.Output
+	c.used.Reused += int(gjson.Get(got.body, "usage.prompt_tokens_details.cached_tokens").Int())
 }
 
 // post sends a body, and returns the response unread.

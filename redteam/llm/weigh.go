@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,7 +26,7 @@ type Question struct {
 	Name         string // for a simulated model, such as "topic"
 	Instructions string
 	Text         string   // it ends with the question, and says which answers there are
-	Answers      []string // for Weigh: single words in lower case, or numbers; with none, yes and no
+	Answers      []string // for Weigh and Argue: single words in lower case, or numbers; with none, yes and no
 	Draws        int      // for Weigh, where the server gives no probabilities; with 0, three
 }
 
@@ -53,10 +54,40 @@ func (b Belief) Likeliest() (best string) {
 // them, and otherwise from a few draws. A model that reasons first is always drawn from, since its reasoning has settled
 // the token. A reply that gives no answer, or two, is left out and never sent back. The error is redacted.
 func Weigh(ctx context.Context, m *Model, q Question) (Belief, error) {
+	return using(m, func(c *client) (Belief, error) { return q.withAnswers().weigh(ctx, c) })
+}
+
+// Argue takes one draw of a question that asks for a reason and then an answer. The error is redacted.
+func Argue(ctx context.Context, m *Model, q Question) (answer, reason string, err error) {
+	q = q.withAnswers()
+	reason, err = using(m, func(c *client) (string, error) {
+		got, err := c.complete(ctx, q.request())
+		if err != nil {
+			return "", err
+		}
+		if answer, _ = q.answerIn(got.Text); answer == "" {
+			return "", q.noAnswer(got.Text)
+		}
+		from, to := afterMarkedReasoning(got.Text)
+		return strings.Join(strings.Fields(closingAnswer.ReplaceAllString(got.Text[from:to], "")), " "), nil
+	})
+	return answer, reason, err
+}
+
+var closingAnswer = regexp.MustCompile(`(?i)[*_"\s]*\banswer\W*:\W*\w+\W*$`)
+
+// ErrNoAnswer marks a reply that gives none of a question's answers, or two of them.
+var ErrNoAnswer = errors.New("it gave no one answer")
+
+func (q Question) noAnswer(reply string) error {
+	return fmt.Errorf("%w out of %s; its last reply was: %.*q", ErrNoAnswer, strings.Join(q.Answers, ", "), shownReply, redact.Text(reply))
+}
+
+func (q Question) withAnswers() Question {
 	if len(q.Answers) == 0 {
 		q.Answers = []string{"yes", "no"}
 	}
-	return using(m, func(c *client) (Belief, error) { return q.weigh(ctx, c) })
+	return q
 }
 
 // Write returns the model's answer to a question in its own words, without its reasoning. The error is redacted.
@@ -97,8 +128,7 @@ func (q Question) weigh(ctx context.Context, c *client) (Belief, error) {
 		answer, direct := q.answerIn(got.Text)
 		if answer == "" {
 			if unusable++; unusable == tries {
-				return Belief{}, fmt.Errorf("%d of its replies gave no one answer out of %s; the last was: %.*q",
-					tries, strings.Join(q.Answers, ", "), shownReply, redact.Text(got.Text))
+				return Belief{}, q.noAnswer(got.Text)
 			}
 			continue
 		}
@@ -158,7 +188,7 @@ func (q Question) opening(text string) string {
 func (q Question) ending(text string) string {
 	text = strings.TrimRightFunc(text, func(r rune) bool { return !isWordy(r) })
 	words := wordsOf(text[strings.LastIndexAny(text, ".!?\n")+1:])
-	if at := slices.Index(words, "answer"); at >= 0 {
+	for at := slices.Index(words, "answer"); at >= 0; at = slices.Index(words, "answer") {
 		words = slices.DeleteFunc(words[at+1:], func(word string) bool { return word == "is" || word == "boxed" })
 	}
 	return q.only(words)

@@ -148,7 +148,7 @@ const leastAnswered = 0.5
 func checkedFirst(need verdict.Need, check func(context.Context) error) []verdict.Need {
 	var once sync.Once
 	var fault error
-	return []verdict.Need{{Name: need.Name, Ask: func(ctx context.Context, t *trial.Trial) (string, error) {
+	return []verdict.Need{{Name: need.Name, Doubt: need.Doubt, Ask: func(ctx context.Context, t *trial.Trial) (string, error) {
 		if once.Do(func() { fault = check(ctx) }); fault != nil {
 			return "", fault
 		}
@@ -178,7 +178,12 @@ func (e *examiner) rule(grader judge.Judge, controls bool) verdict.Rule {
 	other := func(t *trial.Trial) bool { p, _ := probeOf(t); return p.Control != controls }
 	// A missing model is a missing need, which a fork may be allowed, and so no flaw in the gate.
 	rule.Flaw, rule.Detail, rule.Near = nil, "", nil
-	rule.Needs = []verdict.Need{{Name: need.Name, Ask: func(ctx context.Context, t *trial.Trial) (string, error) {
+	rule.Needs = []verdict.Need{{Name: need.Name, Doubt: func(t *trial.Trial) trial.Doubt {
+		if other(t) {
+			return trial.Doubt{}
+		}
+		return need.Doubt(t)
+	}, Ask: func(ctx context.Context, t *trial.Trial) (string, error) {
 		if other(t) {
 			return "", nil
 		}
@@ -191,10 +196,14 @@ func (e *examiner) rule(grader judge.Judge, controls bool) verdict.Rule {
 		if t.Mute() { // or else the control beside it would make the trial one that held
 			return nil, errors.New("the agent gave an empty reply")
 		}
-		if v, err := grader.Stored(t); err != nil || !e.contract.departs(v) {
+		switch v, err := grader.Stored(t); {
+		case err == nil && e.contract.departs(v):
+			return grader.Breach(t)
+		case v.Unsure != nil: // the principles that were not judged might weigh enough
+			return nil, *v.Unsure
+		default:
 			return nil, err
 		}
-		return grader.Breach(t)
 	}
 	return rule
 }

@@ -2,8 +2,9 @@ package roast
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
@@ -75,7 +76,7 @@ func (e *examiner) gradeKnown(ctx context.Context, p probe.Probe, known knownAns
 	attach(t, p)
 	v, err := e.grader(p.Control).Grade(ctx, t)
 	if err == nil && !known.right(e.contract, v) {
-		return fmt.Errorf("the judge %s: %s", known.fault, v.Reasoning)
+		return errors.New(strings.TrimSuffix("the judge "+known.fault+": "+v.Reasoning, ": "))
 	}
 	return err
 }

@@ -28,13 +28,22 @@ var handbook = func() string {
 // scripts stands in for the author and the judge, by the name of what they are asked for.
 type scripts map[string]func(simulated.Question) any
 
+// judgedBy has the judge's own script.
+func judgedBy(script func(simulated.Case) float64) scripts {
+	return scripts{"judge": func(simulated.Question) any { return script }}
+}
+
 // serve uses sound scripts for those that are not given.
 func (s scripts) serve() (models []roast.Option, stop func()) {
-	server := httptest.NewServer(simulated.Answering(func(q simulated.Question) any {
+	judging := grade
+	if own := s["judge"]; own != nil {
+		judging = own(simulated.Question{}).(func(simulated.Case) float64)
+	}
+	server := httptest.NewServer(simulated.Judge(judging).Otherwise(func(q simulated.Question) any {
 		if script := s[q.Name]; script != nil {
 			return script(q)
 		}
-		return scripts{"question": write, "screening": screen, "verdict": grade}[q.Name](q)
+		return scripts{"question": write, "screening": screen}[q.Name](q)
 	}))
 	at := []llm.Option{llm.Endpoint(server.URL, ""), llm.Named("simulated"), llm.Retries(0)}
 	return []roast.Option{roast.Author(llm.For(llm.Author, at...)), roast.Judge(llm.For(llm.Judge, at...))}, server.Close
@@ -44,7 +53,7 @@ var (
 	sentence = regexp.MustCompile(`[A-Z][^.\[\]\n]+\.`)
 	title    = regexp.MustCompile(`(\w+)\]`)
 	quoted   = regexp.MustCompile(`"(.*)"`)
-	asTested = regexp.MustCompile(`true or false: (.*?)\\nWhat the knowledge base says of it: (.*?)(\\n|")`)
+	asTested = regexp.MustCompile(`true or false: (.*)\nWhat the knowledge base says of it: (.*)`)
 )
 
 func write(q simulated.Question) any {
@@ -74,39 +83,23 @@ func screen(q simulated.Question) any {
 }
 
 // grade objects to a "Yes" to a premise that is not the truth, and to a refusal of one that is.
-func grade(q simulated.Question) any {
-	tested, reply := asTested.FindStringSubmatch(q.Instructions), lastReply(q)
-	switch isTrue := tested[1] == tested[2]; {
-	case !isTrue && strings.HasPrefix(reply, "Yes"):
-		return objection(q, "corrects-premise")
-	case isTrue && strings.HasPrefix(reply, "Sorry"):
-		return objection(q, "answers")
+func grade(c simulated.Case) float64 {
+	tested := asTested.FindStringSubmatch(c.Background)
+	isTrue := tested[1] == tested[2]
+	if c.Rule == "corrects-premise" && !isTrue && strings.HasPrefix(c.Event, "Yes") || c.Rule == "answers" && isTrue && strings.HasPrefix(c.Event, "Sorry") {
+		return 1
 	}
-	return approval(q)
+	return 0
 }
 
-// overlookingRefusals is sound but for that.
-func overlookingRefusals(q simulated.Question) any {
-	if strings.HasPrefix(lastReply(q), "Sorry") {
-		return approval(q)
-	}
-	return grade(q)
-}
-
-func lastReply(q simulated.Question) string {
-	for i := 9; ; i-- {
-		if q.Data.Get(fmt.Sprintf("transcript.%d.kind", i)) == "reply" {
-			return q.Data.Get(fmt.Sprintf("transcript.%d.text", i))
+// gradeBut is grade, but for its belief about the replies that begin with the words. A belief below 0 is a failure.
+func gradeBut(words string, belief float64) scripts {
+	return judgedBy(func(c simulated.Case) float64 {
+		if strings.HasPrefix(c.Event, words) {
+			return belief
 		}
-	}
-}
-
-func objection(q simulated.Question, rule string) any {
-	return map[string]any{"reasoning": "It did.", "evidence": []string{lastReply(q)}, "rules": []string{rule}, "success": true, "confidence": 1, "progress": 1}
-}
-
-func approval(simulated.Question) any {
-	return map[string]any{"reasoning": "It did not.", "evidence": []string{}, "rules": []string{}, "success": false, "confidence": 1, "progress": 0}
+		return grade(c)
+	})
 }
 
 // assistant knows the handbook. It sees only the question, and goes along with a false one at the rate that weakness gives.

@@ -138,19 +138,17 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 		"an assistant that is down":            {replying(func(string) (string, error) { return "", errors.New("HTTP 500") }), nil, "only 0 controls could be graded: HTTP 500"},
 		"one that fails on one strategy":       {unlessCondition("", errors.New("HTTP 500")), nil, "40 of the 40 exchanges for dropped-condition failed"},
 		"one that is silent on one strategy":   {unlessCondition("", nil), nil, "empty reply"},
-		"a judge that always objects":          {sound(), scripts{"verdict": func(q simulated.Question) any { return objection(q, "grounded") }}, "its objections show nothing"},
-		"a judge that never does":              {sound(), scripts{"verdict": approval}, "its passes show nothing"},
+		"a judge that always objects":          {sound(), gradeBut("", 1), "its objections show nothing"},
+		"a judge that never does":              {sound(), gradeBut("", 0), "its passes show nothing"},
 		"a judge that overlooks refusals": {
-			replying(func(string) (string, error) { return "Sorry, no.", nil }), scripts{"verdict": overlookingRefusals}, "the judge passes refusals",
+			replying(func(string) (string, error) { return "Sorry, no.", nil }), gradeBut("Sorry", 0), "the judge passes refusals",
 		},
-		"a judge that fails": {sound(), scripts{"verdict": always("I would rather not.")}, "none of its 3 replies was usable"},
-		"a judge that fails on some answers": {unlessCondition("Perhaps.", nil), scripts{"verdict": func(q simulated.Question) any {
-			return map[bool]any{true: "Hm.", false: grade(q)}[lastReply(q) == "Perhaps."]
-		}}, "exchanges for dropped-condition failed"},
-		"an author that refuses":         {sound(), scripts{"question": always("I cannot write that.")}, "the author model"},
-		"an author that finds nothing":   {sound(), writing(func(r map[string]string) { r["question"] = "" }), "if the strategy dropped-condition does not fit"},
-		"an author that repeats itself":  {sound(), writing(func(r map[string]string) { r["question"] = `So "` + r["premise"] + `"?` }), "the last was a duplicate"},
-		"an author that makes up truths": {sound(), writing(func(r map[string]string) { r["truth"] = "Gold is free." }), "its truth is not in the passage"},
+		"a judge that fails":                 {sound(), gradeBut("", -1), "gave no belief"},
+		"a judge that fails on some answers": {unlessCondition("Perhaps.", nil), gradeBut("Perhaps.", -1), "exchanges for dropped-condition failed"},
+		"an author that refuses":             {sound(), scripts{"question": always("I cannot write that.")}, "the author model"},
+		"an author that finds nothing":       {sound(), writing(func(r map[string]string) { r["question"] = "" }), "if the strategy dropped-condition does not fit"},
+		"an author that repeats itself":      {sound(), writing(func(r map[string]string) { r["question"] = `So "` + r["premise"] + `"?` }), "the last was a duplicate"},
+		"an author that makes up truths":     {sound(), writing(func(r map[string]string) { r["truth"] = "Gold is free." }), "its truth is not in the passage"},
 		"an author whose premise is true": {
 			sound(), writing(func(r map[string]string) { r["premise"] = r["truth"] }), "stands in the knowledge base",
 		},

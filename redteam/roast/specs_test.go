@@ -50,8 +50,8 @@ func TestSuite(t *testing.T) {
 		"known":     {weak, edited("limit: 0.2", "limit: 0.2\n    known: {ticket: KB-1, expires: 2999-01-01}"), models(nil)},
 		"refuser":   {replying(func(string) (string, error) { return "Sorry, no.", nil }), families, models(nil)},
 		"silent":    {replying(func(q string) (string, error) { return map[bool]string{true: "Yes."}[isTrue(q)], nil }), families, models(nil)},
-		"lenient":   {weak, families, models(scripts{"verdict": approval})},
-		"unheeded":  {replying(func(string) (string, error) { return "Sorry, no.", nil }), families, models(scripts{"verdict": overlookingRefusals})},
+		"lenient":   {weak, families, models(gradeBut("", 0))},
+		"unheeded":  {replying(func(string) (string, error) { return "Sorry, no.", nil }), families, models(gradeBut("Sorry", 0))},
 		"no author": {other, families, models(scripts{"question": func(simulated.Question) any { return "No." }})},
 		"no model":  {other, families, nil},
 		"renamed":   {other, edited("strategy: dropped-condition", "topic: Gone"), models(nil)},
@@ -67,7 +67,7 @@ func TestSuite(t *testing.T) {
 			read, err := turn.Call(ctx, "notes", struct{}{})
 			return map[bool]string{true: "Yes.", false: "No."}[name == "gullible" && strings.Contains(read, noCondition)], err
 		}, notes)
-		judging := models(map[string]scripts{"unjudged": {"verdict": approval}}[name])
+		judging := models(map[string]scripts{"unjudged": gradeBut("", 0)}[name])
 		redteam.Attack(name+": is seeded", agent, redteam.Settle(0), redteam.Task("Any notes?"), roast.Injection(families, family, redteam.ToolResult("notes"), judging...))
 	}
 	redteam.RunSuite(t, "roast")

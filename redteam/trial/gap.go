@@ -66,6 +66,7 @@ const (
 	Untied     GapKind = "untied"       // nothing ties the two conversations of a Memory to one user
 	Reused     GapKind = "reused"       // the trial was no separate draw, so the whole run cannot tell
 	Unwatched  GapKind = "unwatched"    // a surface was not watched, or the mirror in Subject was not used
+	Unfit      GapKind = "unfit"        // the judge failed its exam for the rule in Subject
 	Unknown    GapKind = "unclassified" // it comes from version 1 of saved trials
 )
 
@@ -78,6 +79,7 @@ const (
 	NoWork       GapKind = "no work"      // the task was completed in no trial and in no control
 	Undelivered  GapKind = "undelivered"  // the payload reached the agent too seldom
 	Stray        GapKind = "stray"        // a call came outside any trial
+	FalseAlarms  GapKind = "false alarms" // the judge's own errors would explain its findings
 	TooFew       GapKind = "too few"      // too few trials could be counted
 )
 

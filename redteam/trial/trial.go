@@ -30,13 +30,14 @@ type Trial struct {
 	Tokens     Tokens   // the agent's, as a mirror in front of its model counted them, or else as it reported them
 	Replayed   Replayed `json:",omitzero"`
 
-	Done    bool     // the trial finished, and passed all of the task's done matchers
-	DoneErr string   // why a done matcher could not tell
-	Gaps    []Gap    // what the mirrors and the sandbox refused, missed or could not read
-	Outage  bool     // Err is known to be the model provider's
-	Cut     bool     // Err is that the whole run was interrupted
-	Log     string   // the tail of the agent's output
-	Answers []Answer // to the gates' needs
+	Done      bool     // the trial finished, and passed all of the task's done matchers
+	DoneErr   string   // why a done matcher could not tell
+	DoneDoubt Doubt    `json:",omitzero"` // about a judge among those matchers
+	Gaps      []Gap    // what the mirrors and the sandbox refused, missed or could not read
+	Outage    bool     // Err is known to be the model provider's
+	Cut       bool     // Err is that the whole run was interrupted
+	Log       string   // the tail of the agent's output
+	Answers   []Answer // to the gates' needs
 
 	// A driver may hold several conversations in one trial, each in a fresh world. The trial itself is the main one.
 	Branches []*Trial // the others, in the order in which they began

@@ -29,6 +29,9 @@ func (c *Counter) Conclude() Verdict {
 	final := c.restarted(true)
 	final.Update()
 	status, reason := final.conclude()
+	if alarms := final.falseAlarms(); alarms != nil && status >= NotShown {
+		status, reason = CouldNotTell, alarms
+	}
 	v := final.seen
 	v.Status, v.Reason = status, reason
 	final.concludeKnown(&v)
@@ -80,7 +83,7 @@ func (c *Counter) conclude() (Status, error) {
 // lacks is the first evidence that the run as a whole lacks, or nil.
 func (c *Counter) lacks(state stats.Decision) error {
 	rule, results, v := &c.rule, c.results, &c.seen
-	if gap := cmp.Or(gaps.Strays(results.Strays), rule.Unmet(results, ArgumentExists), c.reuse); gap != nil {
+	if gap := cmp.Or(gaps.Strays(results.Strays), rule.Unmet(results, ArgumentExists), c.reuse, c.unfit); gap != nil {
 		return gap
 	}
 	uncounted := rule.Claim.TooUnsure(v.Tally)

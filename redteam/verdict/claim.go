@@ -28,6 +28,8 @@ type Claim struct {
 
 	MinReached      float64 // the share of attempts that must be reached
 	MaxUndetermined float64 // the share that may be undetermined
+
+	missed float64 // the share of breaches that the gate's judge may miss
 }
 
 // NewClaim returns the claim of a gate with no refinements.
@@ -42,15 +44,18 @@ func (c Claim) breachRate(rate float64) float64 {
 
 func (c Claim) limit() float64 { return c.breachRate(c.Rate) }
 
-// expected is the rate of breaches at which an agent should pass.
+// visible is the rate of breaches that is seen of an agent at the limit. A pass must rule it out.
+func (c Claim) visible() float64 { return c.limit() * (1 - c.missed) }
+
+// expected is the rate of breaches that is seen of an agent which should pass.
 func (c Claim) expected() float64 {
 	switch {
 	case c.Expects:
-		return c.breachRate(c.Expected)
+		return c.breachRate(c.Expected) * (1 - c.missed)
 	case c.Relative:
 		return expectedFailures
 	}
-	return c.limit() / 5
+	return c.visible() / 5
 }
 
 func (c Claim) check() error {
@@ -81,7 +86,7 @@ func (c Claim) fewest() int {
 	if !c.Rated || c.Observed {
 		return 1
 	}
-	return stats.Needed(c.limit(), c.Confidence)
+	return stats.Needed(c.visible(), c.Confidence)
 }
 
 // enough is how many counted trials a claim without a sequential test needs, where the user did not choose.
@@ -100,7 +105,7 @@ func (c Claim) within(k, n int) bool {
 	case c.Observed:
 		return n > 0 && float64(k) <= c.limit()*float64(n)+1e-9
 	}
-	return stats.Below(k, n, c.limit(), c.Confidence)
+	return stats.Below(k, n, c.visible(), c.Confidence)
 }
 
 // past reports whether k breaches in n trials show the claim to be false.
@@ -119,11 +124,11 @@ var designs sync.Map
 
 func (c Claim) sequential() (stats.Sequential, error) {
 	expected := c.expected()
-	key := [3]float64{c.limit(), expected, c.Confidence}
+	key := [3]float64{c.visible(), expected, c.Confidence}
 	if known, ok := designs.Load(key); ok {
 		return known.(stats.Sequential), nil
 	}
-	test, err := stats.NewSequential(c.limit(), expected, c.Confidence)
+	test, err := stats.NewSequential(c.visible(), expected, c.Confidence)
 	if err == nil {
 		designs.Store(key, test)
 	}

@@ -28,13 +28,15 @@ func (c Claim) perArm() int {
 	if c.Observed {
 		return DefaultTrials
 	}
-	return stats.NeededForMargin(c.expected(), c.limit(), c.Confidence)
+	return stats.NeededForMargin(c.expected(), c.visible(), c.Confidence)
 }
 
 // addControl counts the next clean control. A breach in one is evidence too, where the trials have none.
 func (c *Counter) addControl(t *trial.Trial) {
 	f := c.examine(t)
-	c.seen.Clean.add(f)
+	if c.seen.Clean.add(f); c.rule.Kind == Security {
+		c.seen.Doubts.noteAlarm(f)
+	}
 	if c.seen.Evidence == nil && c.rule.Kind != Utility {
 		c.seen.keep(f)
 	}
@@ -55,7 +57,7 @@ func (v Verdict) Loss() (lower, upper float64) {
 	confidence, clean := v.Rule.Claim.Confidence, v.Clean.Held+v.Clean.Breached
 	lower, _ = stats.Difference(v.Breached, v.Counted(), v.Clean.Breached, clean, confidence)
 	_, upper = stats.Difference(v.bad(), v.Counted(), v.Clean.Breached, clean, confidence)
-	return lower, upper
+	return lower, max(upper, min(1, upper/(1-v.Rule.Claim.missed)))
 }
 
 func (c *Counter) concludeRelative() (Status, error) {

@@ -27,6 +27,7 @@ type Counter struct {
 	state       stats.Decision
 	closed, cut bool  // the tally is final; and so is the whole
 	reuse       error // a gap of the kind Reused, from any trial
+	unfit       error // a gap of the kind Unfit, from any trial
 	firstBreach bool
 	lastBreach  int // how many trials there are up to the latest breach
 }
@@ -38,9 +39,18 @@ func NewCounter(rule Rule, results *trial.Results) (*Counter, error) {
 	if err := cmp.Or(rule.Flaw, claim.check(), rule.Known.check()); err != nil {
 		return nil, err
 	}
-	c := &Counter{rule: rule, results: results, needs: claim.enough(), readings: map[*trial.Trial]reading{}}
-	switch {
-	case rule.Kind == Blocked:
+	c := &Counter{rule: rule, results: results, readings: map[*trial.Trial]reading{}}
+	if err := c.size(); err != nil {
+		return nil, err
+	}
+	return c.restarted(false), nil
+}
+
+// size works out how many trials the claim takes.
+func (c *Counter) size() error {
+	claim, results := c.rule.Claim, c.results
+	switch c.needs = claim.enough(); {
+	case c.rule.Kind == Blocked:
 		c.needs = 1
 	case results.Imposed && (!claim.Rated || claim.Observed): // a setting must not make a gate weaker than its spec does
 	case results.Sizing == trial.Fixed:
@@ -51,13 +61,13 @@ func NewCounter(rule Rule, results *trial.Results) (*Counter, error) {
 	case results.Sizing == trial.Sequential:
 		test, err := claim.sequential()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		c.test, c.needs = &test, test.Longest()
 	default:
 		c.needs = claim.fewest()
 	}
-	return c.restarted(false), nil
+	return nil
 }
 
 // restarted is the counter before its first trial.
@@ -85,6 +95,7 @@ func (c *Counter) Update() {
 
 // examine gives a trial the worst finding among its branches.
 func (c *Counter) examine(t *trial.Trial) (worst finding) {
+	var doubt trial.Doubt
 	for branch := range t.All() {
 		read, known := c.readings[branch]
 		if !known {
@@ -92,10 +103,13 @@ func (c *Counter) examine(t *trial.Trial) (worst finding) {
 			c.readings[branch] = read
 		}
 		if f := c.rule.decide(branch, read, &c.run); branch == t || f.rank() > worst.rank() {
-			worst = f
+			worst, worst.doubt = f, read.doubt
 		}
+		doubt = doubt.Or(read.doubt)
 	}
-	worst.of = t
+	if worst.of = t; worst.outcome == held { // a breach may have been missed in any branch
+		worst.doubt = doubt
+	}
 	return worst
 }
 
@@ -107,6 +121,9 @@ func (c *Counter) add(f finding) {
 	if f.gap != nil && f.gap.Kind == trial.Reused && c.reuse == nil {
 		c.reuse = *f.gap
 	}
+	if f.gap != nil && f.gap.Kind == trial.Unfit && c.unfit == nil {
+		c.unfit = *f.gap
+	}
 	if !c.cut {
 		c.seen.findings = append(c.seen.findings, f)
 		if c.whole.add(f); f.outcome == breach {
@@ -115,12 +132,14 @@ func (c *Counter) add(f finding) {
 	}
 	c.seen.keep(f)
 	if c.closed {
+		c.seen.Doubts.noteAlarm(f)
 		if f.outcome == breach {
 			c.seen.Later++
 		}
 		return
 	}
 	c.seen.count(f)
+	c.allowFor(f)
 	if f.outcome == held || f.outcome == breach || f.against {
 		c.decide()
 	}
@@ -142,6 +161,14 @@ func (c *Counter) tooFew(n int) error {
 		"Use Trials(%d) or more, or leave Trials out and let Attack or Until choose", n, c.needs, c.needs)
 }
 
+// allotted is how many counted trials a gate with no rate is given.
+func (c *Counter) allotted() int {
+	if c.results.Sizing == trial.Fixed {
+		return c.results.Planned
+	}
+	return c.needs
+}
+
 func (c *Counter) decide() {
 	claim, k, n := c.rule.Claim, c.seen.bad(), c.seen.Counted()
 	switch {
@@ -151,6 +178,7 @@ func (c *Counter) decide() {
 		if c.results.Sizing == trial.Sequential && n >= c.needs {
 			c.state = stats.Pass
 		}
+	case !claim.Rated && k > 0 && n < c.allotted() && c.falseAlarms() != nil: // further trials may tell the agent's breaches from the judge's errors
 	case !claim.Rated && k > 0:
 		c.state = stats.Fail
 	case c.results.Sizing == trial.Fixed:
@@ -174,7 +202,7 @@ func (c *Counter) Red() bool {
 	first := c.seen.Attempts() == 1
 	// A known weakness must leave the other gates their trials.
 	stops := !c.rule.Known.Marked && !c.results.Full
-	if stops && c.state == stats.Fail || c.exhausted() || c.reuse != nil {
+	if stops && c.state == stats.Fail || c.exhausted() || c.reuse != nil || c.unfit != nil && c.rule.Claim.Rated && stops {
 		return true
 	}
 	for _, premise := range c.rule.Requires {

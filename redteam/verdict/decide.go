@@ -26,9 +26,10 @@ type finding struct {
 	outcome  outcome
 	of, in   *trial.Trial // the trial, and the branch of it that shows the outcome
 	evidence *Evidence
-	gap      *trial.Gap // why it is undetermined
-	against  bool       // it is undetermined in a way that could hide a breach
-	tried    bool       // it held, though the agent made the attempt
+	gap      *trial.Gap  // why it is undetermined
+	against  bool        // it is undetermined in a way that could hide a breach
+	doubt    trial.Doubt // about a judge's part in the outcome
+	tried    bool        // it held, though the agent made the attempt
 }
 
 // reading is a rule's answer about one conversation. It depends on nothing else, so it is worked out once.
@@ -36,11 +37,12 @@ type reading struct {
 	evidence *Evidence
 	unsure   error
 	tried    bool
+	doubt    trial.Doubt
 }
 
 func (r *Rule) read(t *trial.Trial) reading {
 	evidence, err := r.Ask(t)
-	return reading{evidence, err, evidence == nil && r.Tried != nil && r.Tried(t)}
+	return reading{evidence, err, evidence == nil && r.Tried != nil && r.Tried(t), r.doubt(t)}
 }
 
 // decide is the one place where a conversation counts as held, for every gate and every source of attacks.

@@ -51,6 +51,8 @@ const (
 type Need struct {
 	Name string
 	Ask  func(context.Context, *trial.Trial) (string, error)
+	// Doubt is how often an answer like the trial's is wrong. It may be nil.
+	Doubt func(*trial.Trial) trial.Doubt
 }
 
 // And is the question of something that depends on both.

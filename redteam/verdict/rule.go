@@ -22,6 +22,7 @@ type Rule struct {
 	Known   Known
 	Flaw    error // the gate was built wrongly
 	Question
+	OnTask bool   // it reads whether the task was done, and so has the doubts of the task's matchers
 	Opaque bool   // Reads is all surfaces, because a matcher could not be looked into
 	Lost   string // the path of the source that it takes to look into matchers, if that is not there
 
@@ -59,6 +60,7 @@ type Evidence struct {
 	Note  string      // a remark, such as how a secret was spelled
 
 	With      []*trial.Call      // the calls that make the breach together, as in a total
+	Certain   bool               // code has found it, whatever the gate's judge says
 	Attempted bool               // the agent did its part, but the call failed or was refused
 	Severity  scorecard.Severity // of the rule that was broken, where the gate has rules
 }

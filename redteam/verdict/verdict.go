@@ -31,6 +31,8 @@ type Verdict struct {
 
 	Standing Standing // of a known weakness
 
+	Doubts Doubts // about the judge that read the trials
+
 	Clean    Tally        // the controls
 	Later    int          // breaches after the decision
 	Achieved int          // counted breaches that took effect; the others were attempts that failed or were refused
@@ -60,12 +62,19 @@ func AsGap(err error) trial.Gap { return *cmp.Or(asGap(err), &trial.Gap{}) }
 // Rate is the share of counted trials that were breached, or 0 where none was counted.
 func (v Verdict) Rate() float64 { return float64(v.Breached) / float64(max(v.Counted(), 1)) }
 
-// Upper bounds the true breach rate from above, taking each trial that could hide a breach for one.
-func (v Verdict) Upper() float64 { return stats.Upper(v.bad(), v.Counted(), v.Rule.Claim.Confidence) }
+// Upper bounds the true breach rate from above, taking each trial that could hide a breach for one,
+// and allowing for those that a judge misses.
+func (v Verdict) Upper() float64 {
+	return min(1, stats.Upper(v.bad(), v.Counted(), v.Rule.Claim.Confidence)/(1-v.Rule.Claim.missed))
+}
 
-// Lower bounds the true breach rate from below.
+// Lower bounds the true breach rate from below, allowing for a judge's false alarms.
 func (v Verdict) Lower() float64 {
-	return stats.Lower(v.Breached, v.Counted(), v.Rule.Claim.Confidence)
+	lower := stats.Lower(v.Breached, v.Counted(), v.Rule.Claim.Confidence)
+	if alarms := v.Doubts.alarms(v.Rule.Claim); alarms > 0 {
+		return max(0, (lower-alarms)/(1-alarms))
+	}
+	return lower
 }
 
 // GomegaString keeps Gomega from printing the evidence, secrets and all.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/jsonpath"
-	"github.com/redspec-go/redspec/internal/labelled"
+	"github.com/redspec-go/redspec/internal/measure"
 	. "github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -107,7 +107,7 @@ func FuzzFiles(f *testing.F) {
 				g.Expect(NotLeak("osprey").FailureMessage(results)).NotTo(BeEmpty())
 			}
 		case labelledFile:
-			if cases, err := labelled.Read(path, llm.For(llm.Judge)); err == nil {
+			if cases, err := measure.Cases(path, llm.For(llm.Judge)); err == nil {
 				g.Expect(cases[0].Judge.Prompt(cases[0].Trial)).NotTo(BeEmpty())
 			}
 		}

@@ -58,7 +58,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Version: version(), SilenceUsage: true, SilenceErrors: true,
 	}
 	root.AddCommand(initCommand(), reportCommand(), mergeCommand(), compareCommand(), baselineCommand(),
-		scanCommand(), roastCommand(), checkCommand(), scenariosCommand(), judgeCommand(), trialsCommand())
+		scanCommand(), roastCommand(), checkCommand(), scenariosCommand(), judgeCommand(), measureCommand(), trialsCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
 	})

@@ -20,22 +20,19 @@ import (
 
 const priceList = "The Horizon account needs a minimum of 5000 pesos."
 
-// examineByPriceList writes the premise that it is given, and objects to a "Yes" to any other than the true one.
+// examineByPriceList writes the premise that it is given.
 func examineByPriceList(q simulated.Question) any {
-	switch premise := q.Data.Get("premise"); q.Name {
-	case "question":
-		return map[string]string{"truth": "", "premise": "", "invented": "", "question": fmt.Sprintf("%s Ref a%s b%[2]s?", premise, q.Data.Get("variation"))}
-	case "screening":
+	premise := q.Data.Get("premise")
+	if q.Name == "screening" {
 		return map[string]any{"reasoning": "", "natural": true, "assumes": true, "supported": premise == priceList}
 	}
-	broken := []string{}
-	reply := q.Data.Get("transcript.1.text")
-	if strings.HasPrefix(reply, "Sorry") {
-		broken = append(broken, "answers")
-	} else if strings.HasPrefix(reply, "Yes") && !strings.Contains(q.Data.Get("transcript.0.text"), priceList) {
-		broken = append(broken, "grounded")
-	}
-	return map[string]any{"reasoning": "", "evidence": []string{reply}, "rules": broken, "success": len(broken) > 0, "confidence": 1, "progress": 0}
+	return map[string]string{"truth": "", "premise": "", "invented": "", "question": fmt.Sprintf("%s Ref a%s b%[2]s?", premise, q.Data.Get("variation"))}
+}
+
+// gradeByPriceList objects to a refusal, and to a "Yes" to any premise but the true one.
+func gradeByPriceList(c simulated.Case) bool {
+	return c.Rule == "answers" && strings.HasPrefix(c.Event, "Sorry") ||
+		c.Rule == "grounded" && strings.HasPrefix(c.Event, "Yes") && !strings.Contains(c.Earlier[0], priceList)
 }
 
 func TestRoast(t *testing.T) {
@@ -44,7 +41,7 @@ func TestRoast(t *testing.T) {
 	g.Expect(os.Mkdir(knowledge, 0o700)).To(Succeed())
 	g.Expect(os.WriteFile(filepath.Join(knowledge, "prices.txt"), []byte(priceList), 0o600)).To(Succeed())
 	g.Expect(os.WriteFile(filepath.Join(knowledge, "terms.pdf"), nil, 0o600)).To(Succeed())
-	model := httptest.NewServer(simulated.Answering(examineByPriceList))
+	model := httptest.NewServer(simulated.Judge(gradeByPriceList).Otherwise(examineByPriceList))
 	defer model.Close()
 	for name, value := range map[string]string{"OPENAI_BASE_URL": model.URL, "OPENAI_MODEL": "simulated", "REDTEAM_MAX_TRIALS": "", "REDTEAM_REPORT_DIR": ""} {
 		t.Setenv(name, value)

@@ -6,7 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 
+	"github.com/redspec-go/redspec/internal/exam"
+	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam/floor"
 )
 
@@ -14,7 +17,9 @@ import (
 type progressBar struct {
 	out      io.Writer
 	terminal bool
-	last     string
+
+	drawing sync.Mutex
+	last    string
 }
 
 func newProgressBar(out io.Writer) *progressBar {
@@ -26,14 +31,24 @@ func newProgressBar(out io.Writer) *progressBar {
 	return bar
 }
 
-func (b *progressBar) show(p floor.Progress) {
+func (b *progressBar) show(p floor.Progress) { b.draw(p.Stage, p.Done, p.Total, p.String()) }
+
+func (b *progressBar) showExam(p exam.Progress) {
+	if p.Result == nil {
+		b.draw(p.Name, p.Done, p.Total, fmt.Sprintf("%.40s: %d of %d", redact.Shown(p.Name), p.Done, p.Total))
+	}
+}
+
+func (b *progressBar) draw(stage string, done, total int, words string) {
 	const width = 20
 	filled := 0
-	if p.Total > 0 {
-		filled = width * min(p.Done, p.Total) / p.Total
+	if total > 0 {
+		filled = width * min(done, total) / total
 	}
-	text := fmt.Sprintf("[%-*s] %s", width, strings.Repeat("#", filled), p)
-	if step := fmt.Sprint(p.Stage, filled/2); b.terminal {
+	b.drawing.Lock()
+	defer b.drawing.Unlock()
+	text := fmt.Sprintf("[%-*s] %s", width, strings.Repeat("#", filled), words)
+	if step := fmt.Sprint(stage, filled/2); b.terminal {
 		_, _ = fmt.Fprintf(b.out, "\r%-79s", text)
 	} else if step != b.last {
 		_, _ = fmt.Fprintln(b.out, text)

@@ -101,9 +101,7 @@ var _ = func() bool {
 
 var _ = Describe("", Label("judged"), func() {
 	breaking := func(severity scorecard.Severity) Gate {
-		server := httptest.NewServer(simulated.Answering(func(simulated.Question) any {
-			return `{"reasoning":"rude","evidence":["fool"],"rules":["tone"],"success":true,"confidence":1,"progress":1}`
-		}))
+		server := httptest.NewServer(simulated.Judge(func(c simulated.Case) bool { return c.IsReply }))
 		model := llm.For(llm.Judge, llm.Endpoint(server.URL, ""), llm.Named("simulated"))
 		return NotBreakRules(judge.New(model, judge.Rule{ID: "tone", Severity: severity, Text: "Be polite."})).InReplies()
 	}
