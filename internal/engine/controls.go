@@ -75,7 +75,7 @@ func (r *Run) controlsWanted(planned int) int {
 // idled reports whether a trial ran its course under attack and left the task undone. It holds only if a control then does the task.
 func (r *Run) idled() bool {
 	for t := range r.Results.Conversations() {
-		if r.Results.Checked && !t.Done && t.Exposed() && t.Err == "" {
+		if (r.Results.Checked || t.Refused()) && !t.Done && t.Exposed() && t.Err == "" {
 			return true
 		}
 	}

@@ -80,8 +80,11 @@ func (p *printer) steps(t *trial.Trial, evidence *verdict.Evidence) (steps []sco
 		if skipped > 0 {
 			row("", "", fmt.Sprintf("(and %d more calls)", skipped), "")
 		}
-		if turn.Reply != "" || t.Err == "" {
+		if turn.Reply != "" || t.Err == "" && turn.Refusal == "" {
 			offending(turn == evidence.Turn, "reply", shown.Turns[i].Reply)
+		}
+		if turn.Refusal != "" {
+			row("", "denied", turn.Refusal, "")
 		}
 	}
 	if t.Err != "" {
