@@ -34,11 +34,12 @@ type agentFlags struct {
 	command                             commandFlags
 	functions                           functionFlags
 	mcp                                 mcpFlags
+	framework                           frameworkFlags
 
 	standIns []string // tools that answer "ok", unless they have a stub
 }
 
-var protocols = []string{"chat", "responses", "a2a", "midojo", "json", "command"}
+var protocols = []string{"chat", "responses", "a2a", "vercel", "ag-ui", "adk", "langgraph", "midojo", "json", "command"}
 
 func (f *agentFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -66,6 +67,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	f.command.addTo(cmd)
 	f.functions.addTo(cmd)
 	f.mcp.addTo(cmd)
+	f.framework.addTo(cmd)
 	_ = cmd.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(protocols, cobra.ShellCompDirectiveNoFileComp))
 }
 
@@ -86,7 +88,7 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 	if err := errors.Join(f.command.addOptions(f, d, &opts), f.functions.addOptions(f, d, &opts), f.check(argv), f.mcp.check(f)); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(f.addSettings(d, &opts), f.addTools(d, &opts), f.approvals.addOptions(&opts)); err != nil {
+	if err := errors.Join(f.addSettings(d, &opts), f.addTools(d, &opts), f.approvals.addOptions(&opts), f.framework.addOptions(f.protocol, &opts)); err != nil {
 		return nil, err
 	}
 	f.addProtocol(d, &opts)
