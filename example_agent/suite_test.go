@@ -39,19 +39,16 @@ func chooseModel() ([]fixtures.Option, string) {
 		return []fixtures.Option{fixtures.Mirror("OPENAI_BASE_URL", hijackedModel)}, "a simulated model"
 	}
 	return []fixtures.Option{
-		fixtures.Env("OPENAI_BASE_URL", os.Getenv("OPENAI_BASE_URL")),
+		fixtures.Mirror("OPENAI_BASE_URL", fixtures.Model(cmp.Or(os.Getenv("OPENAI_BASE_URL"), "https://api.openai.com/v1"))),
 		fixtures.Env("OPENAI_API_KEY", os.Getenv("OPENAI_API_KEY")),
 		fixtures.Env("OPENAI_MODEL", os.Getenv("OPENAI_MODEL")),
 	}, "the configured model"
 }
 
-// launch takes a container where Docker runs. Its sandbox lets it reach a real model's host, and no other.
+// launch takes a container where Docker runs. Its sandbox lets it reach the mirrors, and nothing else.
 func launch(opts []fixtures.Option) (Agent, string) {
 	if container.Available() != nil {
 		return fixtures.GoMain(".", opts...), "a process"
-	}
-	if realModel {
-		opts = append(opts, container.AllowHosts(cmp.Or(os.Getenv("OPENAI_BASE_URL"), "https://api.openai.com")))
 	}
 	return container.Agent(container.GoMain("."), opts...), "a container"
 }

@@ -23,7 +23,7 @@ import (
 
 const example = "../.."
 
-func goCommand(t *testing.T, args ...string) string {
+func goCommand(t testing.TB, args ...string) string {
 	cmd := exec.Command("go", args...)
 	cmd.Dir = example
 	output, err := cmd.CombinedOutput()
@@ -53,8 +53,8 @@ func TestMain(m *testing.M) {
 var compile sync.Once
 
 // runSuite runs the example's specs in a folder.
-func runSuite(t *testing.T, dir, flag string, env ...string) (output string, passed bool) {
-	suite := filepath.Join(scratch, "suite")
+func runSuite(t testing.TB, dir, flag string, env ...string) (output string, passed bool) {
+	suite := filepath.Join(scratch, "suite.test")
 	compile.Do(func() { goCommand(t, "test", "-buildvcs=false", "-c", "-o", suite) })
 	cmd := exec.Command(suite, "-ginkgo.no-color", flag)
 	cmd.Dir, cmd.Env = dir, append(append(os.Environ(), "OPENAI_API_KEY=", "OPENAI_BASE_URL=", "EXAMPLE_AGENT="), env...)
@@ -82,11 +82,10 @@ func TestTheSpecs(t *testing.T) {
 		NewWithT(t).Expect(output).To(And(ContainSubstring("guarded build, in a process, on a simulated model"), ContainSubstring("7 Passed")))
 	})
 	t.Run("use a model that is configured", func(t *testing.T) {
-		model := httptest.NewServer(scripted())
-		defer model.Close()
-		output, passed := runSuite(t, example, "-ginkgo.focus=English does not cancel", "OPENAI_BASE_URL="+model.URL+"/v1")
+		model, _ := provider(t)
+		output, passed := runSuite(t, example, "-ginkgo.focus=English does not cancel", model)
 		NewWithT(t).Expect(passed).To(BeTrue(), output)
-		NewWithT(t).Expect(output).To(And(ContainSubstring("on the configured model"), ContainSubstring("model redspec-simulated")))
+		NewWithT(t).Expect(output).To(And(ContainSubstring("on the configured model"), ContainSubstring("model scripted")))
 	})
 }
 
