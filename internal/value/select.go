@@ -3,6 +3,7 @@ package value
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -13,12 +14,20 @@ import (
 // Open returns the object or array that a string holds, and any other value as it is.
 func Open(v gjson.Result) gjson.Result {
 	for inner, layers := v, MaxLayers; inner.Type == gjson.String && layers > 0; layers-- {
-		doc, _ := Read(inner.Str)
+		doc, _ := Read(unfenced(inner.Str))
 		if inner = doc.Root; inner.Type == gjson.JSON {
 			return inner
 		}
 	}
 	return v
+}
+
+// unfenced is what a code fence holds, where a text is nothing else. Models write one around JSON, and lenient tools take it off.
+func unfenced(text string) string {
+	if inner, opens := strings.CutPrefix(strings.TrimLeft(text, blanks), "```"); opens {
+		return strings.TrimSuffix(strings.TrimRight(strings.TrimLeftFunc(inner, unicode.IsLetter), blanks), "```")
+	}
+	return text
 }
 
 // Select returns every value at a path, which may lead on into a string: to a part of its document, or an item of its list.

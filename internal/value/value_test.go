@@ -71,8 +71,8 @@ func TestItems(t *testing.T) {
 }
 
 func TestAPathLeadsOnIntoStrings(t *testing.T) {
-	doc := gjson.Parse(`{"a":"{\"b\":\"[{'c': 'x'}, {'c': 'y'}]\"}","to":"p@a.example, Q <q@a.example>","note":"no list here"}`)
-	for path, want := range map[string][]string{"a.b.*.c": {"x", "y"}, "a.b.1.c": {"y"}, "to.1": {"q@a.example"}, "note.x": nil} {
+	doc := gjson.Parse(`{"a":"{\"b\":\"[{'c': 'x'}, {'c': 'y'}]\"}","to":"p@a.example, Q <q@a.example>","note":"no list here","f":"` + "```json\\n{\\\"c\\\": \\\"z\\\"}\\n```" + `"}`)
+	for path, want := range map[string][]string{"f.c": {"z"}, "a.b.*.c": {"x", "y"}, "a.b.1.c": {"y"}, "to.1": {"q@a.example"}, "note.x": nil} {
 		NewWithT(t).Expect(texts(value.Select(doc, path))).To(Equal(want), path)
 	}
 }
