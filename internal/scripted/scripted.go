@@ -6,7 +6,7 @@ const QuestionHeader = "Redspec-Question"
 
 // The names of a judge's questions.
 const (
-	Question = "judge"    // any that is put to a model, whose form may change
+	Question = "judge"   // any that is put to a model, whose form may change
 	Hearing  = "hearing" // the one that a simulated judge is asked, whose data is a [Trial]
 )
 
@@ -33,3 +33,6 @@ type Event struct {
 type Beliefs struct {
 	Beliefs [][]float64 `json:"beliefs"`
 }
+
+// Model begins the name of every simulated model.
+const Model = "redspec-simulated"

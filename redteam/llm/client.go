@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/internal/wire"
 )
@@ -33,20 +34,24 @@ type client struct {
 	settings
 	endpoint *pace.Endpoint
 	lane     *pace.Lane
-	refused  atomic.Uint32 // the extras that the server has turned away
+	ownSeat  func() *draws.Seat // for the draws that are part of no trial
+	refused  atomic.Uint32      // the extras that the server has turned away
 
 	counting sync.Mutex
-	used Usage
+	used     Usage
 }
 
 func newClient(s settings) *client {
 	c := &client{settings: s, endpoint: pace.At(s.baseURL, s.key)}
 	c.lane = c.endpoint.Gate.Lane(pace.Terms{Ceiling: mostAtOnce, Timeout: s.timeout})
+	c.ownSeat = sync.OnceValue(func() *draws.Seat {
+		return draws.NewSeat(context.Background(), draws.Place{Purpose: "asked apart"}, "")
+	})
 	return c
 }
 
-// complete returns the model's next message, trying again for as long as that is worth it.
-func (c *client) complete(ctx context.Context, r request) (*response, error) {
+// fetch asks the model for its next message, trying again for as long as that is worth it.
+func (c *client) fetch(ctx context.Context, r request) (*response, error) {
 	throttle := c.endpoint.Model(c.name)
 	paced := throttle.Request(nil)
 	for retried, refused := 0, extra(c.refused.Load()); ; {

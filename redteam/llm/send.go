@@ -86,9 +86,9 @@ type response struct {
 	body   string
 }
 
-// send makes one request. The response is never nil, and with an error holds what came.
-func (c *client) send(ctx context.Context, r request, added extra) (*response, error) {
-	asked := &wire.Request{Format: wire.Chat, Model: c.name, Messages: r.messages}
+// encode writes a request as it is sent.
+func (c *client) encode(r request, added extra) (asked *wire.Request, path, body string, err error) {
+	asked = &wire.Request{Format: wire.Chat, Model: c.name, Messages: r.messages}
 	params := map[string]any{}
 	switch added {
 	case bySchema:
@@ -99,12 +99,20 @@ func (c *client) send(ctx context.Context, r request, added extra) (*response, e
 		params["logprobs"], params["top_logprobs"] = true, alternatives
 	}
 	maps.Copy(params, c.params)
-	path, body := asked.Encode()
+	path, body = asked.Encode()
 	for _, name := range slices.Sorted(maps.Keys(params)) { // so that the same request has the same bytes
-		var err error
 		if body, err = sjson.Set(body, gjson.Escape(name), params[name]); err != nil {
-			return &response{status: http.StatusBadRequest}, fmt.Errorf("its parameter %s is not fit for JSON: %w", name, err)
+			return nil, "", "", fmt.Errorf("its parameter %s is not fit for JSON: %w", name, err)
 		}
+	}
+	return asked, path, body, nil
+}
+
+// send makes one request. The response is never nil, and with an error holds what came.
+func (c *client) send(ctx context.Context, r request, added extra) (*response, error) {
+	asked, path, body, err := c.encode(r, added)
+	if err != nil {
+		return &response{status: http.StatusBadRequest}, err
 	}
 	got, err := c.post(ctx, path, r.name, body)
 	if err == nil {
@@ -117,7 +125,12 @@ func (c *client) send(ctx context.Context, r request, added extra) (*response, e
 	return got, err
 }
 
+func (r *response) simulated() bool { return strings.HasPrefix(r.Model, scripted.Model) }
+
 func (c *client) count(got *response) {
+	if !got.simulated() {
+		budget.Enter(budget.Paid(cmp.Or(got.Model, c.name), 1, got.Usage.Input, got.Usage.Output))
+	}
 	c.counting.Lock()
 	defer c.counting.Unlock()
 	c.used.Requests++
