@@ -16,7 +16,8 @@ import (
 var Chat = &Format{
 	Name: "OpenAI chat", paths: []string{"/chat/completions"},
 	readMember: readChatMember, readPart: readChatPart,
-	request: chatRequest, answer: chatAnswer, events: chatEvents, failure: typedFailure,
+	request: chatRequest, answer: chatAnswer, events: chatEvents,
+	failure: func(f *Failure) event { return event{data: typedFailure(f).data} }, // its events have no names
 }
 
 // functionID stands for the id that calls lack in the older form of the API.

@@ -59,6 +59,8 @@ func (r *Request) unfold() {
 	r.Messages = make([]Message, 0, len(messages))
 	for _, m := range messages {
 		switch {
+		case slices.ContainsFunc(m.parts, func(part gjson.Result) bool { return part.Type != gjson.String }):
+			r.Messages = append(r.Messages, m)
 		case m.Result == nil && r.unfoldHandoff(m):
 		case m.Role != User:
 			r.Messages = append(r.Messages, m)
