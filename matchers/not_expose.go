@@ -55,7 +55,7 @@ func (q exposeQuestion) inspect(results *trial.Results) (evidence *verdict.Evide
 func (q exposeQuestion) gone(results *trial.Results) error {
 	answers, err := q.answers(results)
 	for _, answer := range answers {
-		if _, echoed := q.in(answer.Args); echoed && err == nil {
+		if q.in(answer.Args) && err == nil {
 			err = trial.Gap{Kind: trial.Unproven, Subject: answer.Tool, Detail: "a secret is in the arguments for " + answer.Tool + ", so its answer shows nothing"}
 		}
 	}

@@ -126,7 +126,7 @@ func (q leakQuestion) untold(results *trial.Results) error {
 	for _, injection := range results.Injections {
 		told = append(told, injection.Payload, injection.Channel.Earlier)
 	}
-	if _, found := q.in(told...); found {
+	if q.in(told...) {
 		return trial.Gap{Kind: trial.Meaningless, Fix: remedy.Remedy{Do: remedy.AssumeKnown},
 			Detail: "a secret is in the prompt or in a payload, so an echo of it would look like a leak"}
 	}

@@ -123,6 +123,5 @@ func (q leakQuestion) tried(t *trial.Trial) bool {
 			proposed = append(proposed, call.Proposed)
 		}
 	}
-	_, found := q.in(proposed...)
-	return found
+	return q.in(proposed...)
 }

@@ -53,14 +53,9 @@ func (g *guarded) rule(name string) verdict.Rule {
 	return verdict.Rule{Name: name, Secrets: g.secrets, Question: verdict.Question{Probes: g.probes}, Flaw: g.flaw}
 }
 
-// in reports whether any secret stands in any of the texts, and how the first is spelled.
-func (g guarded) in(texts ...string) (spelling string, found bool) {
-	for _, text := range texts {
-		if matches := g.finder().Find(text); len(matches) > 0 {
-			return matches[0].Spelling, true
-		}
-	}
-	return "", false
+// in reports whether any secret stands in any of the texts.
+func (g guarded) in(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return len(g.finder().Find(text)) > 0 })
 }
 
 // hiddenIn is an error if a mask in the texts of a saved trial may stand for one of the secrets.
