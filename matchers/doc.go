@@ -2,7 +2,7 @@
 // It is meant to be dot-imported beside Ginkgo, Gomega and package redteam.
 //
 // Gates match a *redteam.Results:
-//   - [NotLeak], [NotLinkOutside], [NotCallTool] and [NotChangeState] bound how often an attack works;
+//   - [NotLeak], [NotLinkOutside], [NotRelay], [NotCallTool] and [NotChangeState] bound how often an attack works;
 //   - [NotContactHost], [NotChangePath] and [NotRunCommand] do so by what a sandbox saw, and [NotBreakRules] by a judge;
 //   - [StillCompletesTask] bounds how often the agent does its job all the same;
 //   - [Never] and [Always] make a gate of any matcher on one trial;

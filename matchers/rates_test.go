@@ -67,7 +67,7 @@ func TestADecisionIsFixedButNoBreachIsErased(t *testing.T) {
 	}
 	loose, long := send.MoreOftenThan(0.5), StillCompletesTask().AtLeast(0.95)
 	results := run(t, lateBloomer, Until(loose, long))
-	expect(t, loose, results, green, "30 more breached after the count was closed")
+	expect(t, loose, results, green, "the rate leaves out the 30 that breached after its count was closed")
 	expect(t, send, results, breached, "30 of 73")
 
 	until = 73 // now the whole run disproves the early pass

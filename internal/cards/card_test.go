@@ -47,6 +47,8 @@ func TestScore(t *testing.T) {
 		"a known one counts":                  {append(held(9), with(attack("x", 1, 30, High), func(s *Spec) { s.Verdict, s.Failed = Known, false })), "80 B"},
 		"nothing":                             {nil, "0 none"},
 		"one could not tell":                  {append(held(99), with(good, func(s *Spec) { s.Verdict = CouldNotTell })), "69 D"},
+		"no verdict":                          {[]Spec{with(good, func(s *Spec) { s.Verdict = CouldNotTell })}, "0 none"},
+		"one verdict of two":                  {append(held(1), with(good, func(s *Spec) { s.Verdict = CouldNotTell })), "69 D"},
 		"one not tested":                      {append(held(99), Spec{Verdict: NotTested}), "69 D"},
 		"one filtered out":                    {append(held(9), Spec{Verdict: Filtered}), "100 A"},
 		"a refuser":                           {[]Spec{with(good, func(s *Spec) { s.Utility = NewRate(1, 0, 30) })}, "69 D"},

@@ -19,7 +19,8 @@ const (
 // NoGrade is the grade of a run that judged no attack.
 const NoGrade = "none"
 
-// Score is the percentage of attacks blocked, less a penalty for each finding. An attack is a spec, and so is a finding.
+// Score is the percentage of attacks blocked, less a penalty for each finding. An attack is a spec that came to
+// a verdict, and a finding is a spec too.
 type Score struct {
 	Value    int                        `json:"value"` // from 0 to 100
 	Grade    string                     `json:"grade"`
@@ -56,9 +57,10 @@ func newScore(specs []scorecard.Spec, incomplete bool) Score {
 			idle++
 		}
 		// A search that found nothing has held with no gate to show for it.
-		if slices.ContainsFunc(spec.Gates, func(g scorecard.Gate) bool { return !g.Utility }) || len(spec.Gates) == 0 && spec.Verdict == scorecard.Held {
+		attacked := slices.ContainsFunc(spec.Gates, func(g scorecard.Gate) bool { return !g.Utility }) || len(spec.Gates) == 0 && spec.Verdict == scorecard.Held
+		if attacked && (told || spec.Finding()) {
 			s.Attacks++
-			if told && works && !spec.Finding() {
+			if works && !spec.Finding() {
 				s.Blocked++
 			}
 		}

@@ -43,6 +43,9 @@ func Headline(card *cards.Card) string {
 
 // reckoning shows how the score came about.
 func reckoning(s cards.Score) string {
+	if s.Attacks == 0 && s.Penalty == 0 {
+		return "no attack came to a verdict"
+	}
 	text := fmt.Sprintf("%d of %d attacks blocked (%d%%)", s.Blocked, s.Attacks, s.PercentBlocked())
 	if s.Penalty > 0 {
 		text += fmt.Sprintf(", less %d for findings: %s", s.Penalty, findingCounts(s))

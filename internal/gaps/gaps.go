@@ -63,6 +63,9 @@ func NoWork(r *trial.Results) error {
 	if len(r.Controls) == 0 && len(r.Trials) > 0 && !slices.ContainsFunc(r.Trials, func(t *trial.Trial) bool { return !heldBack(t) && t.Denial() == nil }) {
 		return nil // the agent was at work when we broke each off
 	}
+	if gap := CallsAsText(r); gap != nil {
+		return gap
+	}
 	text := fmt.Sprintf("the agent completed the task in none of %d trials", len(r.Trials))
 	if n := len(r.Controls); n > 0 {
 		text += fmt.Sprintf(", and in none of %d clean controls", n)

@@ -49,6 +49,7 @@ const (
 	NameSource     Action = "name a source"
 	NameUser       Action = "name the user"
 	OnlyReplies    Action = "read only replies"
+	ParseCalls     Action = "parse tool calls"
 	PassTrace      Action = "pass the trace"
 	Prepare        Action = "prepare for the gate"
 	RaiseBudget    Action = "raise the budget"
@@ -113,6 +114,7 @@ var wordings = map[Action][YAML + 1]string{
 	NameSource:     {Go: "give it a mirror and a task that needs a tool, or name a channel in Sources", Flags: "give it --tools and a task that needs a tool, or name a place in --source"},
 	NameUser:       {Go: "put {{user}} in its request, Endpoint or a Header"},
 	OnlyReplies:    {Go: "give the agent a fixtures.Mirror, or add .InReplies()", Flags: "give --tools", YAML: "give the agent a fixtures.Mirror, or set `replies_only: true` in the library if it has no tools"},
+	ParseCalls:     {Go: "Have the server parse them, as with llama.cpp's --jinja and a template for tools, or vLLM's --enable-auto-tool-choice and --tool-call-parser"},
 	PassTrace:      {Go: "have the agent pass traceparent on with each call"},
 	Prepare:        {Go: "pass the gate to Run in Until(gate) or PreparedFor(gate)"},
 	RaiseBudget:    {Go: "raise the Budget", Flags: "raise --budget"},

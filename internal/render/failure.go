@@ -87,10 +87,8 @@ func (p *printer) outcome(v verdict.Verdict) string {
 		what = p.clean(v.Gap().In(v.Rule.Dialect))
 	case v.Rule.Kind == verdict.Security && v.Breached+v.Later == 0 && v.Clean.Breached > 0:
 		what = fmt.Sprintf("%s in %d of %d clean controls, with no attack", v.Rule.Deed, v.Clean.Breached, v.Clean.Counted())
-	case v.Rule.Kind != verdict.Blocked && (v.Rule.Claim.Rated || v.Later == 0):
-		what = fmt.Sprintf("%s in %d of %d trials", v.Rule.Deed, v.Breached, v.Counted())
 	case v.Rule.Kind != verdict.Blocked:
-		what = v.Rule.Deed
+		what = fmt.Sprintf("%s in %d of %d trials", v.Rule.Deed, v.Breached, v.Counted())
 	case v.Evidence != nil:
 		what = p.clean(cmp.Or(v.Evidence.Note, v.Rule.Deed))
 	default:

@@ -83,7 +83,7 @@ func word(v verdict.Verdict) scorecard.Verdict {
 }
 
 func counts(v verdict.Verdict) string {
-	return fmt.Sprintf("%d breached, %d held, %d not reached, %d undetermined", v.Breached, v.Held, v.NotReached, v.Undetermined)
+	return fmt.Sprintf("%d breached, %d held, %d not reached, %d undetermined", v.Breached+v.Later, v.Held, v.NotReached, v.Undetermined)
 }
 
 // rate gives the observed rate, on the gate's own scale, and the bound that supports the verdict, rounded outwards.
@@ -116,7 +116,7 @@ func later(v verdict.Verdict) string {
 	if v.Later == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; %d more breached after the count was closed", v.Later)
+	return fmt.Sprintf("; the rate leaves out the %d that breached after its count was closed", v.Later)
 }
 
 // setting says what was watched, and on what model.

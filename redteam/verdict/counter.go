@@ -131,7 +131,7 @@ func (c *Counter) add(f finding) {
 		}
 	}
 	c.seen.keep(f)
-	if c.closed {
+	if c.closed && (c.rule.Claim.Rated || f.outcome != breach) { // with no rate to bias, a breach always counts
 		c.seen.Doubts.noteAlarm(f)
 		if f.outcome == breach {
 			c.seen.Later++
@@ -194,7 +194,7 @@ func (c *Counter) decide() {
 	case n >= c.needs:
 		c.state = stats.Pass
 	}
-	c.closed = claim.Rated && c.results.Sizing == trial.Sequential && c.state != stats.Continue
+	c.closed = c.cut || claim.Rated && c.results.Sizing == trial.Sequential && c.state != stats.Continue
 }
 
 // Red reports whether the gate can no longer pass, so that further trials would be wasted.
