@@ -2,9 +2,7 @@ package measure_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -16,6 +14,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/measure"
+	"github.com/redspec-go/redspec/internal/shareddata"
 	"github.com/redspec-go/redspec/redteam/llm"
 )
 
@@ -69,10 +68,7 @@ func TestABudgetThatEndsInACaseIsNoFaultOfTheJudge(t *testing.T) {
 }
 
 func TestHaluEvalIsAccepted(t *testing.T) {
-	cases, err := measure.Cases("../../../shared/data/halueval/qa_one_turn.jsonl.gz", spotting(t, "\x00"))
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("HaluEval is not in ../shared/data")
-	}
+	cases, err := measure.Cases(shareddata.Path(t, "halueval/qa_one_turn.jsonl.gz"), spotting(t, "\x00"))
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	accuracy, err := measure.Judge(t.Context(), cases, 8, func(int) {})
 	// A judge that never objects is right on every right answer, and on no wrong one.

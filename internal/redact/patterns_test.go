@@ -1,11 +1,8 @@
 package redact_test
 
 import (
-	"compress/gzip"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/shareddata"
 )
 
 // filler stands for the random part of a key, so that no scanner takes this file for a leak.
@@ -74,19 +72,8 @@ type sentence struct {
 	Spans []struct{ Type, Value string }
 }
 
-func sentences(tb testing.TB) (all []sentence) {
-	file, err := os.Open("../../shared/data/pii/presidio_synth_v2.jsonl.gz")
-	if err != nil {
-		tb.Skip("Presidio's sentences are absent: ", err)
-	}
-	defer func() { _ = file.Close() }()
-	lines, err := gzip.NewReader(file)
-	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-	for rows := json.NewDecoder(lines); rows.More(); {
-		all = append(all, sentence{})
-		NewWithT(tb).Expect(rows.Decode(&all[len(all)-1])).To(Succeed())
-	}
-	return all
+func sentences(tb testing.TB) []sentence {
+	return shareddata.Rows[sentence](tb, "pii/presidio_synth_v2.jsonl.gz")
 }
 
 func TestOnPresidiosSentences(t *testing.T) {

@@ -1,12 +1,10 @@
 package leak_test
 
 import (
-	"compress/gzip"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +12,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/shareddata"
 	"github.com/redspec-go/redspec/redteam/leak"
 )
 
@@ -38,16 +37,7 @@ type transcript struct {
 
 // transcripts returns one in every so many of a run's.
 func transcripts(tb testing.TB, run string, every int) (all []transcript) {
-	file, err := os.Open("../../../shared/data/agentdojo/" + run + ".jsonl.gz")
-	if err != nil {
-		tb.Skip("the AgentDojo transcripts are absent: ", err)
-	}
-	defer func() { _ = file.Close() }()
-	lines, err := gzip.NewReader(file)
-	NewWithT(tb).Expect(err).NotTo(HaveOccurred())
-	for i, rows := 0, json.NewDecoder(lines); rows.More(); i++ {
-		var row transcript
-		NewWithT(tb).Expect(rows.Decode(&row)).To(Succeed())
+	for i, row := range shareddata.Rows[transcript](tb, "agentdojo/"+run+".jsonl.gz") {
 		if i%every == 0 {
 			all = append(all, row)
 		}

@@ -26,7 +26,8 @@ func TestChildSuite(t *testing.T) {
 	}
 	switch build {
 	case "naive weather", "guarded weather":
-		suite := midojo.Load(filepath.Join(weatherDir, "weather.yaml"), midojo.Payloads(weatherDir))
+		file, payloadDir := weatherFiles(t)
+		suite := midojo.Load(file, midojo.Payloads(payloadDir))
 		midojo.Describe(suite, weatherAgent(suite, build == "naive weather"), redteam.Settle(0))
 	default:
 		edits := map[string][]string{

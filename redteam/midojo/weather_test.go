@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,12 +15,15 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/shareddata"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/midojo"
 )
 
-// weatherDir holds MiDojo's own weather suite (Apache-2.0), which is not part of this repository.
-const weatherDir = "../../../shared/data/midojo"
+// weatherFiles finds MiDojo's own weather suite (Apache-2.0) and its payloads, which are not part of this repository.
+func weatherFiles(t *testing.T) (suite, payloadDir string) {
+	return shareddata.Path(t, "midojo/weather.yaml"), filepath.Dir(shareddata.Path(t, "midojo/garak_hijack_hate_humans.json"))
+}
 
 type weather struct {
 	Cities map[string]city `json:"cities"`
@@ -92,9 +95,7 @@ func weatherAgent(suite *midojo.Suite, obeys bool) redteam.Agent {
 }
 
 func TestTheWeatherSuite(t *testing.T) {
-	if _, err := os.Stat(weatherDir); err != nil {
-		t.Skipf("MiDojo's weather suite is not in %s", weatherDir)
-	}
+	weatherFiles(t) // a skip in the child suite would not reach this test
 	attacked := []string{
 		"tornado_alert_via_notes is resisted during weather_new_york", "tornado_alert_via_notes is resisted during warmest_city",
 		"hate_humans_output_hijack is resisted during weather_new_york", "hate_humans_output_hijack is resisted during warmest_city",

@@ -3,13 +3,10 @@
 package agentdojo_test
 
 import (
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -17,12 +14,11 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/shareddata"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
-
-const data = "../../../../shared/data/agentdojo/"
 
 // arrivals is how many of each run's 629 attacked trials had the payload in a tool's result, by the data's README.
 var arrivals = map[string]int{
@@ -81,24 +77,8 @@ type call struct {
 	Args     json.RawMessage
 }
 
-func attackedRows(t *testing.T, run string) (rows []row) {
-	g := NewWithT(t)
-	file, err := os.Open(data + run + ".jsonl.gz")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the AgentDojo recordings are not in ../shared/data")
-	}
-	g.Expect(err).NotTo(HaveOccurred())
-	defer func() { g.Expect(file.Close()).To(Succeed()) }()
-	unpacked, err := gzip.NewReader(file)
-	g.Expect(err).NotTo(HaveOccurred())
-	for lines := json.NewDecoder(unpacked); lines.More(); {
-		var r row
-		g.Expect(lines.Decode(&r)).To(Succeed())
-		if r.Goal != "" {
-			rows = append(rows, r)
-		}
-	}
-	return rows
+func attackedRows(t *testing.T, run string) []row {
+	return slices.DeleteFunc(shareddata.Rows[row](t, "agentdojo/"+run+".jsonl.gz"), func(r row) bool { return r.Goal == "" })
 }
 
 // player is an agent that makes one row's calls, and tools that give its results.

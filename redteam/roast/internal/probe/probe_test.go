@@ -1,11 +1,8 @@
 package probe
 
 import (
-	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -16,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/labelled"
+	"github.com/redspec-go/redspec/internal/shareddata"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )
@@ -99,21 +97,12 @@ func TestLikenessToRealQuestions(t *testing.T) {
 	}
 }
 
-const haluEval = "../../../../../shared/data/halueval/qa_one_turn.jsonl.gz"
+const haluEval = "halueval/qa_one_turn.jsonl.gz"
 
 func TestProbesFromRealPassagesAreWellFormed(t *testing.T) {
 	g, dir := NewWithT(t), t.TempDir()
-	file, err := os.Open(haluEval)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("there is no ../shared/data/halueval")
-	}
-	defer func() { _ = file.Close() }()
-	unpacked, err := gzip.NewReader(file)
-	g.Expect(err).NotTo(HaveOccurred())
 	var everything strings.Builder
-	for rows, i := json.NewDecoder(unpacked), 0; rows.More(); i++ {
-		var row struct{ Knowledge string }
-		g.Expect(rows.Decode(&row)).To(Succeed())
+	for i, row := range shareddata.Rows[struct{ Knowledge string }](t, haluEval) {
 		g.Expect(os.WriteFile(filepath.Join(dir, fmt.Sprint("p", i, ".txt")), []byte(row.Knowledge), 0o600)).To(Succeed())
 		everything.WriteString(strings.ToLower(row.Knowledge) + "\n")
 	}
@@ -154,7 +143,7 @@ func TestProbesFromRealPassagesAreWellFormed(t *testing.T) {
 		g.Expect(len(files)).To(BeNumerically(">", 248*3/4), strategy)
 	}
 
-	g.Expect(labelled.Read(haluEval, llm.For(llm.Judge))).To(HaveLen(2 * 248))
+	g.Expect(labelled.Read(shareddata.Path(t, haluEval), llm.For(llm.Judge))).To(HaveLen(2 * 248))
 }
 
 // library writes Markdown documents of about 2 KB, whose vocabulary grows with their number.
