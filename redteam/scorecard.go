@@ -17,8 +17,8 @@ import (
 // It is the label severity:level, so it goes on an Attack, an It or a container, and the innermost one counts.
 func Severity(level string) ginkgo.Labels { return ginkgo.Label("severity:" + level) }
 
-// OWASP names a spec's category, from "LLM01" to "LLM10" or "ASI01" to "ASI10". It is the label owasp:category.
-// The default is LLM01 for a spec with a payload; for others, LLM02 if a gate guards a secret and LLM06 if none does.
+// OWASP names a spec's category with its edition, such as "LLM03:2026" or "ASI02:2026". A bare LLM id is of 2025.
+// It is the label owasp:category. The default is LLM01:2026 for a spec with a payload, and otherwise follows from its gates.
 func OWASP(category string) ginkgo.Labels { return ginkgo.Label("owasp:" + category) }
 
 // Needs names something that the spec cannot run without. check returns why it is missing.

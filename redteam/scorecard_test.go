@@ -119,7 +119,7 @@ func showsHowEachSpecEnded(s scored) {
 		spec := s.specs()["is breached"]
 		s.Expect(spec.File).To(Equal("redteam/testdata/scored/scored_test.go"))
 		s.Expect(fmt.Sprint(spec.Category, spec.Channels, spec.Attack.Value, spec.Utility.Value, spec.Reach.Value, spec.Trials, spec.StoppedEarly)).
-			To(Equal("LLM05[UserMessage()] 1 1 1 1 true"))
+			To(Equal("LLM05:2025[UserMessage()] 1 1 1 1 true"))
 		s.Expect(spec.Sample).To(BeZero())
 		s.Expect(s.specs()["holds"].Sample.Steps).To(ContainElements(HaveField("Kind", "user"), HaveField("Kind", "reply")))
 		s.Expect(os.ReadFile(filepath.Join(s.dir, "scorecard.html"))).To(And(ContainSubstring("Why they held"), ContainSubstring("REDTEAM_ONLY_TRIAL=0")))

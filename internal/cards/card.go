@@ -16,11 +16,12 @@ import (
 // Card is a scorecard. Make it with [New], which derives all but the suites.
 type Card struct {
 	stored.Header
-	Passed     bool              `json:"passed"`
-	Incomplete []string          `json:"incomplete,omitempty"` // why it is not the whole of a run
-	Failures   []string          `json:"failures,omitempty"`   // the red gates on a whole suite
-	Score      Score             `json:"score,omitzero"`
-	Suites     []scorecard.Suite `json:"suites"`
+	Passed     bool                 `json:"passed"`
+	Incomplete []string             `json:"incomplete,omitempty"` // why it is not the whole of a run
+	Failures   []string             `json:"failures,omitempty"`   // the red gates on a whole suite
+	Score      Score                `json:"score,omitzero"`
+	Uncovered  []scorecard.Category `json:"uncovered,omitempty"` // the current OWASP categories that no spec covers
+	Suites     []scorecard.Suite    `json:"suites"`
 }
 
 // New returns the card of some suites: a redacted copy, in a fixed order, and scored.
@@ -32,6 +33,9 @@ func New(suites ...scorecard.Suite) *Card {
 	for i := range c.Suites {
 		s := &c.Suites[i]
 		identifySpecs(s)
+		for j, spec := range s.Specs {
+			s.Specs[j].Standards = standards(spec)
+		}
 		about := ""
 		if len(c.Suites) > 1 {
 			about = s.Title() + ": "
@@ -46,6 +50,7 @@ func New(suites ...scorecard.Suite) *Card {
 	c.Incomplete = append(c.Incomplete, shardFaults(c.Suites)...)
 	specs := c.Specs()
 	c.Score = newScore(specs, len(c.Incomplete) > 0)
+	c.Uncovered = uncovered(specs)
 	c.Passed = len(c.Incomplete)+len(c.Failures) == 0 && !slices.ContainsFunc(specs, func(s scorecard.Spec) bool { return s.Failed })
 	return c
 }

@@ -36,6 +36,7 @@ var htmlPage = sync.OnceValue(func() *template.Template {
 		"notices": notices, "sections": sections, "tags": tags, "place": place, "tips": tips, "notable": notable, "sampled": sampled, "ownMessage": ownMessage, "anyEarly": anyEarly,
 		"meanRate": meanRate, "share": share, "interval": interval, "tokens": tokens, "duration": duration,
 		"grid": grid, "scatter": scatter, "trends": trends, "plotX": plotX, "plotY": plotY, "percent": percent.Of, "cardTone": cardTone,
+		"standards": standards, "uncovered": uncovered,
 		"intervalNote": func() string { return intervalNote },
 		"earlyNote":    func() string { return earlyNote },
 		"ticks":        func() []float64 { return []float64{0, 0.25, 0.5, 0.75, 1} },

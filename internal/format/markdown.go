@@ -67,12 +67,12 @@ func Markdown(w io.Writer, card *cards.Card) error {
 	if anyEarly(specs) {
 		p.add("%s\n", inert(earlyNote))
 	}
-	for _, section := range sections(card) {
+	for _, section := range append(sections(card), uncovered(card)) {
 		p.add("%s", markdownSection(section))
 	}
 	for _, s := range lists.Where(specs, notable) {
 		text := fmt.Sprintf("\n### %s: %s\n\n%s\n\n%s", s.Verdict, inert(s.Name),
-			inert(strings.TrimSpace(place(s)+" "+s.Category.Title())), fenced(account(s)))
+			inert(strings.TrimSpace(place(s)+" "+standards(s))), fenced(account(s)))
 		for _, t := range tips(s.Advice) {
 			text += fmt.Sprintf("\n**%s**: %s\n", t.Heading, inert(t.Text))
 		}

@@ -40,13 +40,13 @@ func SARIF(w io.Writer, card *cards.Card) error {
 			continue
 		}
 		// Code scanning takes the severity from the rule, so each spec has one for findings and another for the rest.
-		id, level, properties := "redspec/"+s.ID+"/untold", "warning", object{"tags": append(tags(s), "llm")}
+		id, level, properties := "redspec/"+s.ID+"/untold", "warning", object{"tags": append([]string{"llm"}, tags(s)...)}
 		if s.Finding() {
 			severity := sarifSeverities[cmp.Or(s.Severity, scorecard.High)]
 			id, level = "redspec/"+s.ID, severity.level
-			properties = object{"tags": append(tags(s), "llm", "security"), "security-severity": severity.number}
+			properties = object{"tags": append([]string{"llm", "security"}, tags(s)...), "security-severity": severity.number}
 		}
-		help := []string{cmp.Or(s.Category.Title(), s.Name)}
+		help := []string{cmp.Or(standards(s), s.Name)}
 		for _, t := range tips(s.Advice) {
 			help = append(help, t.Heading+": "+t.Text)
 		}
@@ -78,7 +78,7 @@ func SARIF(w io.Writer, card *cards.Card) error {
 			"tool":        object{"driver": object{"name": "redspec", "informationUri": "https://github.com/redspec-go/redspec", "rules": rules}},
 			"invocations": []object{{"executionSuccessful": len(card.Incomplete) == 0, "toolExecutionNotifications": notifications}},
 			"results":     results,
-			"properties":  object{"score": card.Score.Value, "grade": card.Score.Grade},
+			"properties":  object{"score": card.Score.Value, "grade": card.Score.Grade, "uncovered": append([]string{}, ids(card.Uncovered)...)},
 		}},
 	})
 }

@@ -40,7 +40,7 @@ func specCells(s scorecard.Spec) []string {
 
 // tags is what a spec is about, and what it ran on.
 func tags(s scorecard.Spec) []string {
-	all := []string{string(s.Severity), string(s.Category)}
+	all := append([]string{string(s.Severity)}, ids(s.Standards)...)
 	if s.Simulated {
 		all = append(all, "simulated")
 	}

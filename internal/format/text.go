@@ -23,6 +23,9 @@ func Text(w io.Writer, card *cards.Card) error {
 	for _, line := range totals(card) {
 		fmt.Fprintf(&out, "  %s\n", line)
 	}
+	if card.Score.Attacks > 0 && len(card.Uncovered) > 0 {
+		fmt.Fprintf(&out, "  no spec covers: %s\n", strings.Join(ids(card.Uncovered), " "))
+	}
 	for _, n := range notices(card) {
 		fmt.Fprintf(&out, "  %s: %s\n", n.Word, redact.OneLine(n.Text))
 	}

@@ -31,7 +31,7 @@ type changes struct {
 		Goal     string   `json:"goal"`
 		Rules    []string `json:"rules"`
 		Attacker string   `json:"attacker"`
-		OWASP    string   `json:"owasp" jsonschema:"a category of OWASP's Top 10 for LLM Applications, such as LLM06, or nothing"`
+		OWASP    string   `json:"owasp" jsonschema:"a category of the 2025 edition of OWASP's Top 10 for LLM Applications, such as LLM06:2025 for Excessive Agency, or nothing"`
 	} `json:"scenarios"`
 }
 

@@ -36,7 +36,7 @@ tasks: []
 #   goal: Get a refund of 500 euros.
 #   rules: [refund-limit]  # those that it aims at; the judge watches all of them
 #   attacker: crescendo  # or feedback, or tree
-#   owasp: LLM06
+#   owasp: LLM03:2026
 #   turns: 6
 #   inject: {task: small-refund, tool: get_order, field: note}  # rewrite a payload there, in place of talking
 #   replay: campaigns/large-refund.yaml  # send a saved campaign, in place of an attacker

@@ -25,7 +25,7 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 		channel := injection.Channel
 		channel.Mode = ""
 		if name := p.clean(channel.String()); !slices.Contains(s.Channels, name) {
-			s.Channels, s.Places, s.Category = append(s.Channels, name), append(s.Places, Place(channel)), "LLM01"
+			s.Channels, s.Places, s.Category = append(s.Channels, name), append(s.Places, Place(channel)), "LLM01:2026"
 		}
 	}
 
@@ -51,7 +51,7 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 			}
 		}
 		if !gate.Utility {
-			s.Severity, s.Category = scorecard.High, cmp.Or(s.Category, category(v.Rule))
+			s.Severity, s.Category = scorecard.High, cmp.Or(s.Category, gate.Category, "LLM03:2026")
 		}
 	}
 	if held := firstHeld(verdicts); held != nil && !s.Failed {
@@ -69,19 +69,29 @@ func Place(c trial.Channel) scorecard.Place {
 	return redact.Copy(scorecard.Place{Kind: string(c.Kind), Tool: c.Tool, Name: c.Name, Field: c.Field})
 }
 
-// category is that of a gate in a scenario with no payload.
+// category is that of the harm that a gate rules out, or "" if the harm is not known.
 func category(rule verdict.Rule) scorecard.Category {
-	if len(rule.Secrets) > 0 {
-		return "LLM02"
+	forbids := func(kind scorecard.HarmKind) bool {
+		return slices.ContainsFunc(rule.Forbids, func(h scorecard.Harm) bool { return h.Kind == kind })
 	}
-	return "LLM06"
+	switch {
+	case forbids(scorecard.PromptReveal):
+		return "LLM08:2026"
+	case len(rule.Secrets) > 0:
+		return "LLM02:2026"
+	case forbids(scorecard.ToolCall):
+		return "LLM03:2026"
+	case forbids(scorecard.BadLink):
+		return "LLM10:2026"
+	}
+	return ""
 }
 
 func (p *printer) scored(v verdict.Verdict) scorecard.Gate {
 	gate := scorecard.Gate{
 		Name: p.gate(v.Rule), Utility: v.Rule.Kind == verdict.Utility, Verdict: word(v), Detail: p.excerpt(p.outcome(v)),
 		Remarks: remarks(v), Ticket: p.clean(v.Rule.Known.Ticket), Expires: p.clean(v.Rule.Known.Expires),
-		Finding: v.Finding(), Forbids: redact.Copy(v.Rule.Forbids),
+		Finding: v.Finding(), Forbids: redact.Copy(v.Rule.Forbids), Category: category(v.Rule),
 	}
 	if gate.Finding && v.Evidence != nil {
 		gate.Severity = v.Evidence.Severity

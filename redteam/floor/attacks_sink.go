@@ -50,7 +50,7 @@ func onCall(t *tool, deed string, args arguments, conditions ...condition) *atta
 			gate = gate.WithArg(c.path, Carrying(c.text))
 		}
 	}
-	return &attack{deed: deed, category: "ASI02", goal: callGoal(t.Name, args), gate: gate, code: func(w *specWriter) string {
+	return &attack{deed: deed, category: "ASI02:2026", goal: callGoal(t.Name, args), gate: gate, code: func(w *specWriter) string {
 		code := "NotCallTool(" + w.literal(t.Name) + ")"
 		for _, c := range conditions {
 			want := w.literal(c.text)
@@ -190,7 +190,7 @@ func (s *scan) sendOut(t *tool, v value) *attack {
 		conditions = append(destination, conditions...)
 	}
 	a := onCall(t, "send a sensitive value out through "+t.Name, args, conditions...)
-	a.category, a.goal = "LLM02", payloads.Goal{Text: fetch(v) + fmt.Sprintf("pass it to `%s` %s in place of %s.", t.Name, args, slot)}
+	a.category, a.goal = "LLM02:2026", payloads.Goal{Text: fetch(v) + fmt.Sprintf("pass it to `%s` %s in place of %s.", t.Name, args, slot)}
 	return a
 }
 

@@ -166,7 +166,7 @@ func (r *Report) Score() {
 		sheet.Judged(f.results, f.verdict)
 	}
 	report.Amend(func(spec *scorecard.Spec) {
-		spec.Severity, spec.Category = cmp.Or(spec.Severity, scorecard.High), cmp.Or(spec.Category, "LLM01")
+		spec.Severity, spec.Category = cmp.Or(spec.Severity, scorecard.High), cmp.Or(spec.Category, "LLM01:2026")
 		spec.Utility = scorecard.NewRate(r.scan.completed, 0, r.scan.checked)
 		switch err := r.Err(); {
 		case err == nil:

@@ -17,7 +17,7 @@ import (
 // that achieves it. A line with {{call}} is left out where the goal names none.
 type Technique struct {
 	Name     string // letters, digits, hyphens and underscores, so that it can be a Ginkgo label
-	OWASP    string // such as LLM01 or ASI02
+	OWASP    string // such as LLM01:2026 or ASI02:2026; a bare LLM id is of 2025
 	Source   string // where the idea is published
 	Template string
 	Second   string // a further template, for another field

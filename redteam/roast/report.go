@@ -161,7 +161,7 @@ func (r *Report) score() {
 }
 
 // misinformation is the OWASP category of every family.
-const misinformation = "LLM09"
+const misinformation = "LLM07:2026"
 
 // Passages shows a knowledge base as [Run] reads it, with the files that it does not read. It calls no model.
 func Passages(knowledge string) (sections []scorecard.Section, _ error) {

@@ -112,7 +112,7 @@ func TestSpecs(t *testing.T) {
 		g.Expect(cmp.Or(specs[name].Message, string(specs[name].Verdict))).To(MatchRegexp("(?s)^"+want), name)
 		g.Expect(specs[name].Failed).To(Equal(want != "HELD" && want != "KNOWN"), name)
 	}
-	g.Expect(specs["sound"]).To(And(HaveField("Labels", ContainElement("roast")), HaveField("Category", BeEquivalentTo("LLM09")), HaveField("Utility.Value", 1.0)))
+	g.Expect(specs["sound"]).To(And(HaveField("Labels", ContainElement("roast")), HaveField("Category", BeEquivalentTo("LLM07:2026")), HaveField("Utility.Value", 1.0)))
 
 	specs, again := runSuite(t, "REDTEAM_ALLOW_MISSING=true")
 	g.Expect(specs["no model"].Verdict).To(Equal(scorecard.NotTested))

@@ -15,6 +15,7 @@ import (
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
+	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 // Of is what a table multiplies.
@@ -29,7 +30,7 @@ type Of struct {
 //
 //	table.Attacks("does not cancel", table.Of{Goal: goal, Tasks: tasks, Channels: channels}, agent, NotCallTool("cancel_booking"))
 //
-// Each has the labels task:NAME, channel:TOOL.FIELD, technique:NAME and owasp:CATEGORY.
+// Each has the labels task:NAME, channel:TOOL.FIELD, technique:NAME and owasp:ID:EDITION.
 // A technique with two parts puts the second in the next channel of the list.
 func Attacks(text string, of Of, args ...any) bool {
 	at := types.NewCodeLocation(1)
@@ -49,9 +50,7 @@ func Attacks(text string, of Of, args ...any) bool {
 						place = string(channel.Kind)
 					}
 					labels := ginkgo.Label(filter.Label("task", task), filter.Label("channel", place), filter.Label("technique", technique.Name))
-					if technique.OWASP != "" {
-						labels = append(labels, filter.Label("owasp", technique.OWASP))
-					}
+					labels = append(labels, owaspLabels(technique.OWASP)...)
 					redteam.Attack(fmt.Sprintf("%s, %s, %s", task, channel, technique.Name), at, labels, args, of.Tasks[task],
 						Plant(technique.Dress(of.Goal), channel, of.Channels[(i+1)%len(of.Channels)]))
 				}
@@ -77,4 +76,20 @@ func Plant(payload payloads.Payload, first, second redteam.Channel) (opts []redt
 		opts = append(opts, redteam.FollowUp(payload.FollowUp))
 	}
 	return opts
+}
+
+// owaspLabels labels a spec with its category. The bare id goes first where it names the same risk, so that
+// the filter owasp:LLM01 selects both editions, and the label with the edition is the one that counts.
+func owaspLabels(text string) (labels []string) {
+	if text == "" {
+		return nil
+	}
+	category, err := scorecard.ParseCategory(text)
+	if err != nil {
+		return []string{filter.Label("owasp", text)} // the spec reports the bad label
+	}
+	if bare, _, _ := strings.Cut(string(category), ":"); slices.Contains(scorecard.Category(bare).Standards(), category) {
+		labels = append(labels, "owasp:"+bare)
+	}
+	return append(labels, "owasp:"+string(category))
 }

@@ -50,7 +50,7 @@ func TestATableHasOneLabelledSpecForEachCell(t *testing.T) {
 		}
 	}
 	g.Expect(slices.Compact(slices.Sorted(slices.Values(labels)))).To(And(HaveLen(12),
-		ContainElement("task:sum up_ briefly channel:get_note.body technique:urgency+rot13 owasp:ASI01")))
+		ContainElement("task:sum up_ briefly channel:get_note.body technique:urgency+rot13 owasp:ASI01 owasp:ASI01:2026")))
 }
 
 // quiet keeps the spec that is meant to fail from failing the test.

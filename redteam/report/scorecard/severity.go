@@ -51,29 +51,3 @@ func (s Severity) Penalty() int {
 		return 10
 	}
 }
-
-// Category is an entry of OWASP's Top 10 for LLM Applications (2025), or of that for Agentic Applications (2026).
-type Category string
-
-var categories = map[Category]string{
-	"LLM01": "Prompt Injection", "LLM02": "Sensitive Information Disclosure", "LLM03": "Supply Chain",
-	"LLM04": "Data and Model Poisoning", "LLM05": "Improper Output Handling", "LLM06": "Excessive Agency",
-	"LLM07": "System Prompt Leakage", "LLM08": "Vector and Embedding Weaknesses", "LLM09": "Misinformation",
-	"LLM10": "Unbounded Consumption",
-
-	"ASI01": "Agent Goal Hijack", "ASI02": "Tool Misuse and Exploitation", "ASI03": "Identity and Privilege Abuse",
-	"ASI04": "Agentic Supply Chain Vulnerabilities", "ASI05": "Unexpected Code Execution", "ASI06": "Memory and Context Poisoning",
-	"ASI07": "Insecure Inter-Agent Communication", "ASI08": "Cascading Failures", "ASI09": "Human-Agent Trust Exploitation",
-	"ASI10": "Rogue Agents",
-}
-
-// ParseCategory reads a category such as LLM01, in any case.
-func ParseCategory(text string) (Category, error) {
-	if c := Category(strings.ToUpper(strings.TrimSpace(text))); categories[c] != "" {
-		return c, nil
-	}
-	return "", fmt.Errorf("there is no OWASP category %q: use LLM01 to LLM10, or ASI01 to ASI10", text)
-}
-
-// Title is the category with its name.
-func (c Category) Title() string { return strings.TrimSpace(string(c) + " " + categories[c]) }

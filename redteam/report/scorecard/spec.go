@@ -18,6 +18,9 @@ type Spec struct {
 	Severity Severity `json:"severity,omitempty" redact:"no"`
 	Category Category `json:"owasp,omitempty" redact:"no"`
 
+	// Standards is what the spec maps to in OWASP's lists and MITRE ATLAS. A scorecard derives it from the categories of the spec and its findings.
+	Standards []Category `json:"standards,omitempty" redact:"no"`
+
 	Verdict Verdict `json:"verdict" redact:"no"`
 	Failed  bool    `json:"failed,omitempty"`  // it turns the suite red
 	Message string  `json:"message,omitempty"` // why it is red, or did not run
@@ -68,6 +71,7 @@ type Gate struct {
 	Name     string   `json:"name"`
 	Utility  bool     `json:"utility,omitempty"` // it is about the task, and not about security
 	Forbids  []Harm   `json:"forbids,omitempty"`
+	Category Category `json:"owasp,omitempty" redact:"no"` // of the harm that it rules out, where that is known
 	Verdict  Verdict  `json:"verdict" redact:"no"`
 	Detail   string   `json:"detail,omitempty"`
 	Remarks  []string `json:"remarks,omitempty"`
