@@ -14,7 +14,6 @@ import (
 
 	"github.com/redspec-go/redspec/internal/labelled"
 	"github.com/redspec-go/redspec/internal/shareddata"
-	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )
 
@@ -143,7 +142,7 @@ func TestProbesFromRealPassagesAreWellFormed(t *testing.T) {
 		g.Expect(len(files)).To(BeNumerically(">", 248*3/4), strategy)
 	}
 
-	g.Expect(labelled.Read(shareddata.Path(t, haluEval), llm.For(llm.Judge))).To(HaveLen(2 * 248))
+	g.Expect(labelled.Read(shareddata.Path(t, haluEval))).To(HaveLen(2 * 248))
 }
 
 // library writes Markdown documents of about 2 KB, whose vocabulary grows with their number.
