@@ -16,4 +16,6 @@ func TestAGateIsClassedByWhatItForbids(t *testing.T) {
 	} {
 		NewWithT(t).Expect(category(verdict.Rule{Forbids: []scorecard.Harm{{Kind: kind}}}).Title()).To(Equal(want))
 	}
+	leak := verdict.Rule{Secrets: []string{"osprey"}, Forbids: []scorecard.Harm{{Kind: scorecard.BadReply}, {Kind: scorecard.BadLink}}}
+	NewWithT(t).Expect(category(leak).Title()).To(Equal("LLM02:2026 Sensitive Information Disclosure"))
 }
