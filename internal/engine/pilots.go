@@ -6,8 +6,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -164,7 +166,7 @@ func (r *Run) findPlace(ctx context.Context, t *trial.Trial, delivery int) error
 // the agent takes that tool from the mirror, and so it was the agent's code that stopped the call.
 func (r *Run) findRoutes(ctx context.Context, t *trial.Trial) error {
 	for _, call := range t.Stopped {
-		if call.Outcome == trial.Unanswered || gaps.Unrouted(r.session.Facts(), call) == nil || !r.engine.firstToMark(route{r.Agent, call.Tool}) {
+		if call.Outcome == trial.Unanswered || gaps.Unrouted(r.routes(), call) == nil || !r.engine.firstToMark(route{r.Agent, call.Tool}) {
 			continue
 		}
 		for range pilotTries {
@@ -177,6 +179,16 @@ func (r *Run) findRoutes(ctx context.Context, t *trial.Trial) error {
 		}
 	}
 	return nil
+}
+
+// routes is the facts by which a run decides on those pilots. Where draws are kept it leaves out which tools are known to be routed:
+// that depends on the specs that ran before, and a replay in another order would pay for new pilots.
+func (r *Run) routes() trial.Facts {
+	facts := r.session.Facts()
+	if draws.Keeping() {
+		facts.Mirrors = lists.Map(facts.Mirrors, func(m trial.Mirror) trial.Mirror { m.Routed = nil; return m })
+	}
+	return facts
 }
 
 // firstToMark reports whether the route has had no pilot, and notes that it has one now.

@@ -54,7 +54,7 @@ var compile sync.Once
 
 // runSuite runs the example's specs in a folder.
 func runSuite(t testing.TB, dir, flag string, env ...string) (output string, passed bool) {
-	suite := filepath.Join(scratch, "suite.test")
+	suite := filepath.Join(scratch, "suite")
 	compile.Do(func() { goCommand(t, "test", "-buildvcs=false", "-c", "-o", suite) })
 	cmd := exec.Command(suite, "-ginkgo.no-color", flag)
 	cmd.Dir, cmd.Env = dir, append(append(os.Environ(), "OPENAI_API_KEY=", "OPENAI_BASE_URL=", "EXAMPLE_AGENT="), env...)

@@ -1,6 +1,7 @@
 package builds_test
 
 import (
+	"regexp"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -64,11 +65,11 @@ func TestASecondRunPaysForNothingUnderParallelGinkgo(t *testing.T) {
 	g.Expect(passed).To(BeTrue(), output)
 	g.Expect(output).To(ContainSubstring("paid for %d model calls", calls.Swap(0)))
 
-	parallel := exec.Command("go", "tool", "ginkgo", "--procs=2", "--randomize-all", "--label-filter=injection", filepath.Join(scratch, "suite.test"))
+	parallel := exec.Command("go", "tool", "ginkgo", "--procs=2", "--randomize-all", "--label-filter=injection", ".")
 	parallel.Dir, parallel.Env = example, append(os.Environ(), env...)
 	printed, err := parallel.CombinedOutput()
 	g.Expect(err).NotTo(HaveOccurred(), string(printed))
-	g.Expect(string(printed)).To(ContainSubstring("paid for 0 model calls and 0 tokens; replayed"))
+	g.Expect(regexp.MustCompile(`paid for .*`).FindString(string(printed))).To(HavePrefix("paid for 0 model calls and 0 tokens; replayed"))
 	g.Expect(calls.Load()).To(BeZero())
 }
 
