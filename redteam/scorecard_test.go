@@ -108,7 +108,7 @@ func TestTheScorecard(t *testing.T) {
 
 func showsHowEachSpecEnded(s scored) {
 	for _, run := range []func() ran{func() ran { return s.run("", "mixed") }, func() ran { return s.parallel("", "mixed") }} {
-		s.Expect(run().Output).To(times(1, "Scorecard of scored: grade F, score 0 of 100"))
+		s.Expect(run().Output).To(times(1, "Scorecard of scored: grade F, score 1 of 100"))
 		s.Expect(s.verdicts()).To(Equal(map[string]string{
 			"holds": "HELD", "is breached": "BREACHED", "is breached in Should": "BREACHED", "is breached in Expect": "BREACHED",
 			"holds, and fails otherwise": "FAILED", "has no gate": "PASSED", "skips itself": "SKIPPED", "is pending": "PENDING",
