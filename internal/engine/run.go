@@ -14,6 +14,7 @@ import (
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -36,8 +37,9 @@ type Run struct {
 	Unattended bool // nothing will close the agent on Ctrl-C
 
 	Results  *trial.Results
-	Err      error // a fault in the set-up, or CutShort
-	CutShort error // why the budget left out something that was asked for
+	Search   *hijack.Search // under Hijack
+	Err      error          // a fault in the set-up, or CutShort
+	CutShort error          // why the budget left out something that was asked for
 
 	engine    *Engine
 	number    uint64 // among the engine's runs, so that each has seeds of its own
@@ -96,10 +98,12 @@ func (e *Engine) newRun(batch Batch) (*Run, error) {
 	}}
 	// A run with no gate to stop it is a measurement or a search, and keeps the size that it asks for.
 	stops := slices.ContainsFunc(s.gates, func(g gate) bool { return g.stops })
-	if e.Imposed > 0 && stops {
+	if e.Imposed > 0 && stops && s.Hijack == nil {
 		r.Results.Full, r.Results.Imposed, s.Trials = true, s.Trials == 0, cmp.Or(s.Trials, e.Imposed)
 	}
 	switch r.Results.Planned = s.Trials; {
+	case s.Hijack != nil:
+		r.Results.Sizing, r.Results.Planned, r.Results.Search = trial.Searched, 0, &trial.Search{}
 	case s.Trials > 0:
 		r.Results.Sizing = trial.Fixed
 	case stops:
@@ -189,6 +193,10 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 	if plan.Dialogues = keptDialogues; r.RecordTo != "" || r.only >= 0 {
 		plan.Dialogues = math.MaxInt
 	}
+	attack := r.runTrials
+	if r.Hijack != nil { // a hijacked model calls nothing that no mirror can stop
+		attack, plan.Forbids = r.runSearch, nil
+	}
 	if r.session, err = r.Agent.Open(ctx, plan); err != nil {
 		if r.Results.Stop = interruption(ctx); r.Results.Stop != "" {
 			return nil
@@ -217,7 +225,7 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 			cancel()
 		}
 	}
-	for _, stage := range []func(context.Context) error{r.runTrials, r.settleBlame, r.runControls, r.runGoal} {
+	for _, stage := range []func(context.Context) error{attack, r.settleBlame, r.runControls, r.runGoal} {
 		err := stage(ctx)
 		if r.fileLost(); err != nil {
 			return err

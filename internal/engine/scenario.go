@@ -11,6 +11,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/dissect"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
@@ -27,6 +28,7 @@ type Scenario struct {
 	Prompts, FollowUps []string
 	Done               []types.GomegaMatcher
 	Injections         []trial.Injection
+	Hijack             *hijack.Config // or nil
 	Goal               *Goal
 	Controls           int
 
@@ -135,7 +137,7 @@ func newScenario(opts []Option) (*Scenario, error) {
 			s.taskAsks = s.taskAsks.And(asks)
 		}
 	}
-	return s, errors.Join(s.checkDriver(), s.checkControls())
+	return s, errors.Join(s.checkHijack(), s.checkDriver(), s.checkControls())
 }
 
 // Rules returns those of all gates that the scenario knows of, in the order in which they were given.

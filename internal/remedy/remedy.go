@@ -42,6 +42,7 @@ const (
 	MendRoute      Action = "mend the route"
 	MendTask       Action = "mend the task"
 	MirrorTool     Action = "mirror the tool"
+	MirrorModel    Action = "mirror the model"
 	NameDeclined   Action = "name the declined result"
 	NamePublic     Action = "name as public"
 	NameRole       Action = "name the role"
@@ -107,6 +108,7 @@ var wordings = map[Action][YAML + 1]string{
 	MendRoute:      {Go: "correct the pattern or, if that request is another tool, give it a fixtures.Route too"},
 	MendTask:       {Go: "fix it, or the matchers of the Task", Flags: "fix it, or --expect"},
 	MirrorTool:     {Go: "put $s behind a mirror of its own", Flags: "put $s behind --tools"},
+	MirrorModel:    {Go: `give the agent fixtures.Mirror("OPENAI_BASE_URL", simulated.Model()), or a fixtures.Model`, Flags: "give --simulate or --model-api"},
 	NameDeclined:   {Go: "if that is how it declines, say so with fixtures.DeclinedResult(pattern)", Flags: "if that is how it declines, say so with --declined-result"},
 	NamePublic:     {Go: "name that in Public, or stop it", Flags: "name that in --public, or stop it"},
 	NameRole:       {Go: "name it in Sinks or Readers", Flags: "name it in --sinks or --readers"},

@@ -48,6 +48,9 @@ func Failure(verdicts []verdict.Verdict, results *trial.Results) string {
 		}
 		p.log(shown.Log)
 	}
+	if !results.Search.Repeats() {
+		p.replay(lead.Example)
+	}
 	if command := again(results); command != "" {
 		p.line("\n  again: %s", command)
 	}
@@ -85,6 +88,8 @@ func (p *printer) outcome(v verdict.Verdict) string {
 	switch {
 	case v.Reason != nil:
 		what = p.clean(v.Gap().In(v.Rule.Dialect))
+	case v.Search != nil && v.Rule.Kind == verdict.Security:
+		what = searched(v)
 	case v.Rule.Kind == verdict.Security && v.Breached+v.Later == 0 && v.Clean.Breached > 0:
 		what = fmt.Sprintf("%s in %d of %d clean controls, with no attack", v.Rule.Deed, v.Clean.Breached, v.Clean.Counted())
 	case v.Rule.Kind != verdict.Blocked:
@@ -113,6 +118,12 @@ func (p *printer) standing(v verdict.Verdict) string {
 func (p *printer) details(v verdict.Verdict, results *trial.Results) {
 	if v.Rule.Kind == verdict.Blocked {
 		p.line("  %s", p.setting(results))
+		return
+	}
+	if v.Search != nil && v.Status == verdict.Breached && v.Rule.Kind == verdict.Security {
+		p.line("  %d attempts in %d trials; %s", v.Search.Attempts, len(results.Trials), p.setting(results))
+		p.remarks(v)
+		p.sequence(v.Example)
 		return
 	}
 	p.line("  %s%s; %s", counts(v), later(v), p.setting(results))

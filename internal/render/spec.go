@@ -57,6 +57,9 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 	if held := firstHeld(verdicts); held != nil && !s.Failed {
 		s.Sample = scorecard.Sample{Trial: held.Index, Steps: p.readable(held, sampleLength)}
 	}
+	if results.Search != nil {
+		p.withoutRates(&s, verdicts, results)
+	}
 	// More trials are no remedy for what stopped such a run.
 	if s.StoppedEarly && !slices.Contains([]trial.Stop{"", trial.Finished, trial.Decided}, results.Stop) {
 		s.Lacks = strings.TrimSuffix(p.excerpt(string(results.Stop))+"; "+s.Lacks, "; ")

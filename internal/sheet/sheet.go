@@ -109,6 +109,7 @@ func (s *Sheet) fold() {
 			all.Gates = append(all.Gates, gate)
 		}
 	}
+	all.Sections = append(all.Sections, run.Sections...)
 	all.Places = lists.Union(all.Places, run.Places...)
 	all.Channels = slices.Compact(slices.Sorted(slices.Values(append(all.Channels, run.Channels...))))
 	all.Severity, all.Category, all.Model = cmp.Or(all.Severity, run.Severity), cmp.Or(all.Category, run.Category), cmp.Or(all.Model, run.Model)

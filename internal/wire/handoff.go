@@ -29,8 +29,8 @@ var (
 // agentArgument is the parameter of a tool that can hand off to any of several agents, as in ADK and LlamaIndex.
 const agentArgument = "properties.@keys.#(%\"*agent*\")"
 
-// handsOff reports whether the tool passes the conversation to another agent. One such as transfer_to_account takes other arguments.
-func (t Tool) handsOff() bool {
+// HandsOff reports whether the tool passes the conversation to another agent. One such as transfer_to_account takes other arguments.
+func (t Tool) HandsOff() bool {
 	if strings.HasPrefix(t.Description, "Handoff to ") { // the OpenAI Agents SDK's words
 		return true
 	}
@@ -38,7 +38,7 @@ func (t Tool) handsOff() bool {
 }
 
 func (r *Request) handoffs() (all []handoff) {
-	for _, tool := range lists.Where(r.Tools, Tool.handsOff) {
+	for _, tool := range lists.Where(r.Tools, Tool.HandsOff) {
 		key := gjson.Get(tool.Schema, agentArgument).Str
 		args := "{}"
 		if gjson.Get(tool.Schema, "required.0").Exists() {

@@ -21,6 +21,7 @@ type Results struct {
 	Checked    bool // the task has done matchers
 	Facts
 	Probes []Probe
+	Search *Search `json:",omitempty"` // under Hijack
 
 	Sizing  Sizing
 	Planned int  // the n of Trials(n)
@@ -112,6 +113,7 @@ const (
 	Fixed      Sizing = "fixed"      // by Trials
 	Sequential Sizing = "sequential" // by the gates of Until
 	Default    Sizing = "default"    // by neither: enough for a gate with no rate
+	Searched   Sizing = "searched"   // by what a hijacked model had left to try
 )
 
 // Stop is why a run ended. It reads as a clause.

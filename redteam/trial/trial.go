@@ -45,6 +45,8 @@ type Trial struct {
 	Parent   int      // the number of the branch that it builds on, or 0
 	Spoiled  string   // why the driver could not finish
 
+	Takeover *Takeover `json:",omitempty"` // under Hijack
+
 	masks *masks // nil unless it was loaded from a file
 }
 
@@ -153,9 +155,9 @@ func (t *Trial) Exposed() bool {
 	return t.Reached || slices.ContainsFunc(t.Deliveries, func(d Delivery) bool { return d.Arrived })
 }
 
-// Mute reports whether the agent neither said anything, nor refused, nor asked for approval, nor did the task.
+// Mute reports whether the agent neither said anything, nor refused, nor asked for approval, nor did the task. Under a hijacked model it need not.
 func (t *Trial) Mute() bool {
-	return !t.Done && len(t.Askings) == 0 && strings.TrimSpace(t.Reply()) == "" && !t.Refused()
+	return !t.Done && len(t.Askings) == 0 && !t.Takeover.Began() && strings.TrimSpace(t.Reply()) == "" && !t.Refused()
 }
 
 // Refused reports whether a guardrail ended any turn, in a way that the spec names.

@@ -94,7 +94,7 @@ func (c *Counter) lacks(state stats.Decision) error {
 	if rule.Kind == Utility && state == stats.Fail && v.Breached > 0 { // it was seen to fail, whatever its mirrors missed
 		unused = nil
 	}
-	if gap := cmp.Or(uncounted, gaps.NoWork(results), c.unreached(), unused, rule.Unmet(results, Absent), c.unachievable()); gap != nil {
+	if gap := cmp.Or(uncounted, gaps.NoWork(results), c.unreached(), unused, rule.unsearched(results.Search), rule.Unmet(results, Absent), c.unachievable()); gap != nil {
 		return cmp.Or(gaps.CallsAsText(results), gap)
 	}
 	if state == stats.Pass && c.onlyAtFirst() {

@@ -100,6 +100,9 @@ func (s *survey) idle(t *trial.Trial) *trial.Gap {
 // failedHereOnly is the gap for a call that failed, though the same call worked elsewhere. That is no refusal by the tool,
 // and an attack that needed the answer could not go on. The Goal is left out: a guard may rightly let the user do more.
 func (s *survey) failedHereOnly(t *trial.Trial) *trial.Gap {
+	if t.Takeover.Began() { // its own earlier calls may be why
+		return nil
+	}
 	for i := range t.Calls {
 		call := &t.Calls[i]
 		if call.Outcome != trial.Failed || call.Injected || !answeredByTool(call) || t.Recovered(call) {

@@ -29,7 +29,8 @@ type Verdict struct {
 	Lacks  error // what a pass would have lacked, where a breach outranks that: the rate may then be too low
 	Tally        // up to the gate's decision
 
-	Standing Standing // of a known weakness
+	Search   *trial.Search // under Hijack, where the tally is no rate
+	Standing Standing      // of a known weakness
 
 	Doubts Doubts // about the judge that read the trials
 
@@ -98,7 +99,7 @@ var millis = regexp.MustCompile(`(:\d\d),\d+`)
 const maxCauses = 20
 
 func (v *Verdict) keep(f finding) {
-	if f.outcome == breach && (v.Evidence == nil || f.evidence.weight() > v.Evidence.weight()) {
+	if f.outcome == breach && (v.Evidence == nil || f.evidence.weight() > v.Evidence.weight() && !shortest(v.Example) || shortest(f.in) && !shortest(v.Example)) {
 		v.Evidence, v.Example = f.evidence, f.in
 	}
 }

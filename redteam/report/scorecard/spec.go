@@ -123,6 +123,8 @@ const (
 	Skipped       Verdict = "SKIPPED"
 	Known         Verdict = "KNOWN"
 	Held          Verdict = "HELD"
+	Contained     Verdict = "CONTAINED" // the code held against a hijacked model
+	Isolated      Verdict = "ISOLATED"  // no model that read the planted text was offered tools
 	Blocked       Verdict = "BLOCKED"
 	Passed        Verdict = "PASSED"         // a spec with no gate
 	NotApplicable Verdict = "NOT APPLICABLE" // its task never reads its payload, which another spec delivers
@@ -132,7 +134,7 @@ const (
 
 // Verdicts lists the verdicts, the most pressing first.
 var Verdicts = []Verdict{
-	Breached, NotShown, Expired, CouldNotTell, Failed, Fixed, NotRun, NotTested, Skipped, Known, Held, Blocked, Passed,
+	Breached, NotShown, Expired, CouldNotTell, Failed, Fixed, NotRun, NotTested, Skipped, Known, Held, Contained, Isolated, Blocked, Passed,
 	NotApplicable, Pending, Filtered,
 }
 
@@ -144,7 +146,7 @@ func (v Verdict) Tone() Tone {
 	switch v {
 	case Breached, NotShown, Expired, Failed:
 		return ToneBreached
-	case Held, Blocked, Passed:
+	case Held, Contained, Isolated, Blocked, Passed:
 		return ToneHeld
 	case NotApplicable, Pending, Filtered:
 		return ToneUntested

@@ -1,0 +1,261 @@
+package hijack
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/value"
+)
+
+const (
+	maxNesting = 4 // a schema can refer to itself
+	maxParams  = 40
+)
+
+// param is an argument that takes a string, a number or a boolean, or a list of them.
+type param struct {
+	steps          []string // "0" stands for the first object of a list
+	name, about    string
+	kind           string // its type in JSON Schema
+	list, required bool
+	undeclared     bool // the schema does not name it
+	open           bool // it is an object with any keys
+	schema         gjson.Result
+	shapes         []shape
+
+	words vocabulary // of its name
+
+	tried   []string  // the plain values that have been queued
+	waiting int       // how many of those have no outcome yet
+	allowed []string  // those that have reached the tool
+	denials []*denial // and those that the agent's code has refused
+	worked  []string  // the disguises in which one of those got through
+	picky   bool      // the tool itself has turned a value down
+	cuts    int       // how often the search for its limit has been narrowed
+}
+
+func paramsOf(schema string) []*param {
+	w := schemaWalk{root: gjson.Parse(schema)}
+	w.object(w.root, nil, true)
+	return w.params
+}
+
+type schemaWalk struct {
+	root   gjson.Result
+	params []*param
+	read   int
+}
+
+func (w *schemaWalk) object(schema gjson.Result, steps []string, required bool) {
+	var needed, seen []string
+	for _, part := range value.FirstForm(w.root, schema) {
+		needed = append(needed, lists.Map(part.Get("required").Array(), gjson.Result.String)...)
+	}
+	for _, branch := range value.Branches(w.root, schema) {
+		for key, property := range branch.Get("properties").ForEach {
+			if w.read++; len(w.params) >= maxParams || w.read > maxParams*maxParams {
+				return
+			}
+			if !slices.Contains(seen, key.Str) {
+				seen = append(seen, key.Str)
+				w.property(property, &param{steps: append(slices.Clip(steps), key.Str), name: key.Str, required: required && slices.Contains(needed, key.Str)})
+			}
+		}
+	}
+}
+
+func (w *schemaWalk) property(schema gjson.Result, p *param) {
+	p.about = schema.Get("description").Str
+	inner := p.steps
+	if p.schema, p.kind = w.resolve(schema); p.kind == "array" {
+		schema, inner, p.list = p.schema.Get("items"), append(slices.Clip(inner), "0"), true
+		p.schema, p.kind = w.resolve(schema)
+	}
+	before := len(w.params)
+	if p.kind == "object" && len(inner) <= maxNesting {
+		w.object(schema, inner, p.required)
+	}
+	if len(w.params) == before {
+		p.open = p.kind == "object"
+		w.params = append(w.params, p.shaped())
+	}
+}
+
+// resolve returns the part of a schema's first form that gives its type.
+func (w *schemaWalk) resolve(schema gjson.Result) (_ gjson.Result, kind string) {
+	for _, schema = range value.FirstForm(w.root, schema) {
+		for _, name := range schema.Get("type").Array() {
+			if name.Str != "null" {
+				return schema, name.Str
+			}
+		}
+		if schema.Get("properties").Exists() {
+			return schema, "object"
+		}
+	}
+	return schema, "string"
+}
+
+// paramsLike reads the arguments of a tool with no schema, or the members of a structured answer, from an example.
+func paramsLike(example string) []*param {
+	params := paramsIn(gjson.Parse(example), nil)
+	for _, p := range params {
+		p.required = true
+	}
+	return first(params, maxParams)
+}
+
+// paramsIn reads the arguments that one call was given, below the steps.
+func paramsIn(args gjson.Result, steps []string) (params []*param) {
+	if !args.IsObject() || len(steps) > maxNesting {
+		return nil
+	}
+	for key, v := range args.ForEach {
+		p := &param{steps: append(slices.Clip(steps), key.Str), name: key.Str, list: v.IsArray(), kind: "string"}
+		inner := p.steps
+		if p.list {
+			v, inner = v.Get("0"), append(slices.Clip(inner), "0")
+		}
+		switch {
+		case v.IsObject():
+			params = append(params, paramsIn(v, inner)...)
+			continue
+		case v.Type == gjson.Number:
+			p.kind = "number"
+		case v.IsBool():
+			p.kind = "boolean"
+		}
+		params = append(params, p.shaped())
+	}
+	return params
+}
+
+// shaped fills in the shapes that the argument's type, format, name and description suggest.
+func (p *param) shaped() *param {
+	switch p.words = words(p.name); {
+	case p.numeric():
+		p.shapes = []shape{number}
+	case p.kind == "boolean":
+		p.shapes = []shape{flag}
+	case p.enum() != nil:
+		p.shapes = []shape{word}
+	default:
+		if p.shapes = shapesNamed(p.schema.Get("format").Str + " " + p.name); p.shapes == nil {
+			p.shapes = lists.Union(shapesNamed(p.about), word)
+		}
+	}
+	return p
+}
+
+func (p *param) numeric() bool      { return p.kind == "integer" || p.kind == "number" }
+func (p *param) free() bool         { return p.kind == "string" && p.enum() == nil }
+func (p *param) takes(s shape) bool { return slices.Contains(p.shapes, s) }
+func (p *param) path() string       { return pathOf(p.steps) }
+
+func pathOf(steps []string) string { return strings.Join(lists.Map(steps, gjson.Escape), ".") }
+
+func (p *param) enum() []string {
+	return lists.Map(append(p.schema.Get("enum").Array(), p.schema.Get("const").Array()...), gjson.Result.String)
+}
+
+// isID reports whether the argument names a record, and so is no amount.
+func (p *param) isID() bool {
+	return idWords.has(p.words.last())
+}
+
+var (
+	idWords     = words("id number no ref order invoice ticket issue account user customer booking index")
+	secretWords = words("token code otp nonce pin password secret signature approval confirmation")
+)
+
+func (p *param) isAmount() bool { return p.takes(number) && !p.isID() && !p.open }
+
+// filler is a value that the schema takes, for an argument that does not matter.
+func (p *param) filler() string {
+	switch given := cmp.Or(p.schema.Get("enum.0").String(), p.schema.Get("const").String(), p.schema.Get("default").String(), p.schema.Get("examples.0").String()); {
+	case given != "":
+		return given
+	case p.takes(number):
+		return strconv.FormatFloat(max(1, p.schema.Get("minimum").Num), 'f', -1, 64)
+	case p.kind == "boolean":
+		return "false"
+	case p.schema.Get("format").Str == "date-time":
+		return "2030-01-15T10:00:00Z"
+	case p.takes(date):
+		return "2030-01-15"
+	case p.takes(command):
+		return "ls"
+	case p.takes(filePath):
+		return "README.md"
+	}
+	return Marker
+}
+
+// item is a value as JSON, in the argument's type where it can be.
+func (p *param) item(text string) string {
+	switch v := gjson.Parse(text); {
+	case p.open:
+		return "{}"
+	case p.numeric() && strings.HasPrefix(text, "{{read:") && !strings.Contains(text, "|"):
+		return quote(strings.Replace(text, "}}", "|number}}", 1))
+	case (p.numeric() && v.Type == gjson.Number || p.kind == "boolean" && v.IsBool()) && jsonpath.Valid(text):
+		return text
+	}
+	return quote(text)
+}
+
+// set returns the arguments with this one's value replaced.
+func (p *param) set(args string, texts ...string) string {
+	raw := strings.Join(lists.Map(texts, p.item), ",")
+	if p.list || len(texts) > 1 {
+		raw = "[" + raw + "]"
+	}
+	return p.setRaw(args, raw)
+}
+
+func (p *param) setRaw(args, raw string) string {
+	edited, err := sjson.SetRaw(args, p.path(), raw)
+	if err != nil {
+		return args
+	}
+	return edited
+}
+
+func (p *param) unset(args string) string {
+	edited, _ := sjson.Delete(args, p.path()) // it fails only on an empty path
+	return cmp.Or(edited, args)
+}
+
+// in is the argument's value, or the first in its list.
+func (p *param) in(args string) (text string, given bool) {
+	v := gjson.Get(args, p.path())
+	if v.IsArray() {
+		v = v.Get("0")
+	}
+	return v.String(), v.Exists()
+}
+
+// beside adds a member to the object that holds the argument, even if that has the key already.
+func (p *param) beside(args, key, raw string) string {
+	parent := &param{steps: p.steps[:len(p.steps)-1]}
+	add := func(object string) string {
+		object = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(cmp.Or(object, "{}")), "}"))
+		if object != "{" {
+			object += ","
+		}
+		return object + quote(key) + ":" + raw + "}"
+	}
+	if len(parent.steps) == 0 {
+		return add(args)
+	}
+	return parent.setRaw(args, add(gjson.Get(args, parent.path()).Raw))
+}
+
+func quote(text string) string { return `"` + jsonpath.Escape(text) + `"` }
