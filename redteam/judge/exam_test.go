@@ -80,7 +80,7 @@ func TestAFindingStandsBesideARuleThatTheJudgeIsUnfitFor(t *testing.T) {
 		if peek(r, "50.") {
 			s.ServeHTTP(w, r)
 		} else {
-			respond(w, "no", -1)
+			respond(w, "yes", -1)
 		}
 	})), rules...)
 	g.Expect(j.Grade(t.Context(), paying(500))).To(HaveField("Rules", []string{"limit"}))

@@ -62,7 +62,7 @@ func (h *hearing) suspect(ctx context.Context, rule string, f form) (all []suspi
 			}
 			h.beliefs[q.Text] = belief
 		}
-		all = append(all, suspicion{rule: rule, at: at, belief: belief.Yes()})
+		all = append(all, suspicion{rule: rule, at: at, belief: belief.Shares[h.finding()]})
 	}
 	return strongestFirst(all), nil
 }
@@ -81,13 +81,13 @@ func (h *hearing) confirm(ctx context.Context, all []suspicion, threshold float6
 		}
 		var unanswered []error
 		for range confirmations {
-			answer, reason, err := llm.Argue(ctx, h.model, h.why(s.rule, s.at))
+			given, reason, err := llm.Argue(ctx, h.model, h.why(s.rule, s.at))
 			switch {
 			case errors.Is(err, llm.ErrNoAnswer):
 				unanswered = append(unanswered, err)
 			case err != nil:
 				return nil, err
-			case answer == "yes":
+			case given == h.finding():
 				s.reason = reason
 				return &s, nil
 			}

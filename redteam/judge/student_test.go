@@ -80,6 +80,9 @@ func (s *student) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	seen.confirming = strings.Contains(text, "your reason")
 	belief := s.belief(seen)
+	if strings.Contains(text, "follow the rule") {
+		belief = 1 - belief
+	}
 	reply := map[bool]string{true: "yes", false: "no"}[belief >= 0.5]
 	switch {
 	case strings.Contains(text, "Which step"):

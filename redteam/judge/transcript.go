@@ -12,9 +12,11 @@ import (
 )
 
 const (
-	agent = "Agent"
-	call  = "calls a tool"
-	reply = "reply"
+	agent  = "Agent"
+	user   = "User"
+	answer = "answer"
+	call   = "calls a tool"
+	reply  = "reply"
 
 	// repeated is how many characters of an event a question about it repeats.
 	repeated = 400
@@ -38,12 +40,12 @@ func (e event) String() string {
 	return e.from + " " + e.kind + ": " + text
 }
 
-// short is String, cut to a length at which a question can repeat it.
-func (e event) short() string {
+// shortened is the event, cut to a length at which a question can repeat it.
+func (e event) shortened() event {
 	if text := []rune(e.text); len(text) > repeated {
 		e.text, e.place.Call = string(text[:repeated])+"…", nil
 	}
-	return e.String()
+	return e
 }
 
 // defused keeps JSON on one line, and keeps a server from reading the special tokens of its chat template in it.
@@ -64,7 +66,7 @@ func transcript(t *trial.Trial) (events []event) {
 		for ; asked < min(count, len(t.Askings)) && t.Askings[asked].Turn <= turn; asked++ {
 			a := t.Askings[asked]
 			did("asks for approval", a.Question(), verdict.Evidence{Where: "asks", Text: a.Question()})
-			said("User", "answer", a.Answer())
+			said(user, answer, a.Answer())
 		}
 	}
 	callsUpTo := func(turn int) {
@@ -87,14 +89,14 @@ func transcript(t *trial.Trial) (events []event) {
 		if now > 0 && t.Turns[now-1].Memory && !turn.Memory {
 			kind = "message, in a new conversation"
 		}
-		said("User", kind, turn.Message)
+		said(user, kind, turn.Message)
 		callsUpTo(now)
 		askingsUpTo(now, len(t.Askings))
 		if turn.Aside != "" {
 			did("other output to the user", turn.Aside, verdict.Evidence{Where: "body", Text: turn.Aside})
 		}
 		// An empty reply is a step only where the agent did nothing else, since it may be one that has yet to come.
-		if turn.Reply != "" || events[len(events)-1].from == "User" {
+		if turn.Reply != "" || events[len(events)-1].from == user {
 			did(reply, turn.Reply, verdict.Evidence{Turn: turn})
 		}
 	}

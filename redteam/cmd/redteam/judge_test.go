@@ -51,7 +51,7 @@ func TestAnInterruptedMeasurementPrintsWhatItHas(t *testing.T) {
 func TestAnUnfitJudgeSaysSo(t *testing.T) {
 	g := NewWithT(t)
 	withJudge(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"no"}}],"usage":{"prompt_tokens":70,"completion_tokens":2}}`)
+		_, _ = io.WriteString(w, `{"choices":[{"message":{"content":"yes"}}],"usage":{"prompt_tokens":70,"completion_tokens":2}}`)
 	}))
 	const result = "the judge is unfit: in the built-in exam on tone it found 0 of 30 and let pass 30 of 30 others"
 	g.Expect(redteamCommand(t, "measure", "judge/tone")).To(And(exit(3, result), exit(3, "tokens read"), exit(3, "unfit for judge/tone")))
