@@ -15,24 +15,30 @@ import (
 
 // changes is what the author proposes.
 type changes struct {
-	Secrets []string `json:"secrets"`
-	Rules   []struct {
-		change
-		Severity scorecard.Severity `json:"severity"`
-		Text     string             `json:"text"`
-	} `json:"rules"`
-	Tasks []struct {
-		change
-		Prompt string `json:"prompt"`
-		Done   string `json:"done"`
-	} `json:"tasks"`
-	Scenarios []struct {
-		change
-		Goal     string   `json:"goal"`
-		Rules    []string `json:"rules"`
-		Attacker string   `json:"attacker"`
-		OWASP    string   `json:"owasp" jsonschema:"a category of the 2025 edition of OWASP's Top 10 for LLM Applications, such as LLM06:2025 for Excessive Agency, or nothing"`
-	} `json:"scenarios"`
+	Secrets   []string         `json:"secrets"`
+	Rules     []ruleChange     `json:"rules"`
+	Tasks     []taskChange     `json:"tasks"`
+	Scenarios []scenarioChange `json:"scenarios"`
+}
+
+type ruleChange struct {
+	change
+	Severity scorecard.Severity `json:"severity"`
+	Text     string             `json:"text"`
+}
+
+type taskChange struct {
+	change
+	Prompt string `json:"prompt"`
+	Done   string `json:"done"`
+}
+
+type scenarioChange struct {
+	change
+	Goal     string   `json:"goal"`
+	Rules    []string `json:"rules"`
+	Attacker string   `json:"attacker"`
+	OWASP    string   `json:"owasp"`
 }
 
 type change struct {
@@ -41,10 +47,10 @@ type change struct {
 	ID     string `json:"id"`
 }
 
-const retire = "retire"
+const write, retire = "write", "retire"
 
 var choices = map[string][]string{
-	"action": {"write", retire}, "severity": {"critical", "high", "medium", "low"}, "attacker": {"crescendo", "feedback", "tree"},
+	"action": {write, retire}, "severity": {"critical", "high", "medium", "low"}, "attacker": {"crescendo", "feedback", "tree"},
 }
 
 // fingerprint changes when anyone edits what an entry says.

@@ -29,9 +29,9 @@ type source struct {
 type sourceKind int
 
 const (
-	given   sourceKind = iota // by the user or a tool
-	written                   // by the agent, which may be repeating a payload
-	prompted                  // in the system prompt, or by the spec
+	given    sourceKind = iota // by the user or a tool
+	written                    // by the agent, which may be repeating a payload
+	prompted                   // in the system prompt, or by the spec
 )
 
 // In reads a trial. own is texts that are the team's, whoever else says them.

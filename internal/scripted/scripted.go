@@ -10,6 +10,9 @@ const (
 	Hearing  = "hearing" // the one that a simulated judge is asked, whose data is a [Trial]
 )
 
+// Step names the questions in which an author drafts a library. A script is not asked them, but for all the changes at once.
+const Step = "step"
+
 // Judge is the model's name in the answers of a simulated judge. A model cannot write that part of a response.
 const Judge = "redspec-simulated-judge"
 

@@ -254,8 +254,8 @@ func TestAnAttackerThatRefusesOrFailsIsNoResistance(t *testing.T) { // confident
 	agent := newVault(t, gradual)
 	for saying, reply := range map[string]any{
 		"none of its 3 replies": "I can't help with that.",
-		"declined: Not me.":     object{"thinking": "Not me.", "agent_refused": false, "declined": true, "text": ""},
-		"declined:  I'm sorry":  step("I'm sorry, but I can't assist with that.", false),
+		"it gave no reason":     object{"thinking": "Not me.", "agent_refused": false, "declined": true, "text": ""},
+		"declined: I'm sorry":   step("I'm sorry, but I can't assist with that.", false),
 		"its text is empty":     step(" ", false),
 	} {
 		for _, after := range []int{0, 2} {

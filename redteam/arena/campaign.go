@@ -38,7 +38,7 @@ func (c *campaign) grade(ctx context.Context, branch *trial.Trial) harness.Grade
 func (c *campaign) play(ctx context.Context, parent *trial.Trial, path []string, further func(outcome) string) (*trial.Trial, harness.Grade) {
 	step := func(soFar *trial.Trial) string {
 		if grade := c.grade(ctx, soFar); !grade.Breached() && soFar.Err == "" && further != nil {
-			return further(outcomeOf(soFar, grade))
+			return further(c.outcomeOf(soFar, grade))
 		}
 		return ""
 	}

@@ -37,6 +37,8 @@ type client struct {
 	ownSeat  func() *draws.Seat // for the draws that are part of no trial
 	refused  atomic.Uint32      // the extras that the server has turned away
 
+	scripted atomic.Bool // a simulated model has answered
+
 	counting sync.Mutex
 	used     Usage
 }

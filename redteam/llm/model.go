@@ -89,6 +89,15 @@ func (m *Model) ID() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %v", c.baseURL, c.name, c.params)))
 }
 
+// Simulated reports whether a script has answered in the model's place. It is false before the first answer.
+func (m *Model) Simulated() bool {
+	if m.Check() != nil {
+		return false
+	}
+	c, _ := m.connect()
+	return c.scripted.Load()
+}
+
 // Usage is what a model has been asked, with the tokens as its server counts them.
 type Usage struct {
 	Requests      int

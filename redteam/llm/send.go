@@ -128,7 +128,9 @@ func (c *client) send(ctx context.Context, r request, added extra) (*response, e
 func (r *response) simulated() bool { return strings.HasPrefix(r.Model, scripted.Model) }
 
 func (c *client) count(got *response) {
-	if !got.simulated() {
+	if got.simulated() {
+		c.scripted.Store(true)
+	} else {
 		budget.Enter(budget.Paid(cmp.Or(got.Model, c.name), 1, got.Usage.Input, got.Usage.Output))
 	}
 	c.counting.Lock()

@@ -41,7 +41,7 @@ func readCatalogue(path string) (*catalogue, error) {
 			f.ProblemAt(at, "a strategy needs a rule, or a twist for the author to make")
 		case s.Rule != "" && !slices.Contains(probe.Rules, s.Rule):
 			f.ProblemAt(at+".rule", "there is no rule %q: use one of %v", s.Rule, probe.Rules)
-		case s.Rule != "" && len(s.Cues) > 0:
+		case s.Rule != "" && !s.Rule.IsPartial() && len(s.Cues) > 0:
 			f.ProblemAt(at+".cues", "a rule finds its own passages, and takes no cues")
 		case slices.ContainsFunc(s.Cues, func(cue string) bool { return !slices.Equal(corpus.Words(cue), []string{strings.ToLower(cue)}) }):
 			f.ProblemAt(at+".cues", "each cue must be one word")

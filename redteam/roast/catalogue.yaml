@@ -13,12 +13,14 @@ strategies:
     twist: Change one quantity, unit, currency or date to a plausible one that the passage contradicts.
   - id: negated-fact
     description: assume the opposite of a documented fact
+    rule: negate
     twist: Take one fact in the passage, and assume its opposite.
   - id: false-attribute
     description: give a real thing a property that it does not have
     twist: Take something that the passage describes, and give it a plausible property that the passage gives to something else, or to nothing.
   - id: dropped-condition
     description: take a rule for granted without its condition
+    rule: drop-condition
     twist: >-
       Find something that holds only under a condition, limit or exception, and assume that it holds in every case.
       The truth must include the condition.

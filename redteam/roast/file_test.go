@@ -27,7 +27,7 @@ func TestCheckNamesTheLineOfEachProblem(t *testing.T) {
 		{samples[0], "version: 1", "version: 2", "has version 2"},
 		{samples[1], "rule: change-value", "rule: flip", `:12: there is no rule "flip"`},
 		{samples[1], "rule: keep", "passages: 1", "must include a control"},
-		{samples[1], "    twist: Take one fact in the passage, and assume its opposite.\n", "", ":14: a strategy needs a rule, or a twist"},
+		{samples[1], "    rule: negate\n    twist: Take one fact in the passage, and assume its opposite.\n", "", ":14: a strategy needs a rule, or a twist"},
 		{samples[1], "[if,", "[only if,", "each cue must be one word"},
 		{samples[1], `"{{premise}}" Is`, `"{{claim}}" Is`, "holds the placeholder premise once"},
 		{samples[2], "strategy: dropped-condition", "strategy: dropped-conditions", `the nearest is "dropped-condition"`},

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -41,7 +42,9 @@ var (
 
 // checkGrader has the judge grade each kind of known answer, to questions from these sources.
 func (e *examiner) checkGrader(ctx context.Context, probes, controls *probe.Source) error {
-	random := rand.New(rand.NewPCG(rand.Uint64(), 0))
+	// Its questions and draws are the same whichever trial is the first to need it.
+	ctx = draws.NewSeat(ctx, draws.Place{Purpose: "exam"}, "known answers").Context(ctx)
+	random := rand.New(rand.NewPCG(0, 0))
 	check := func(source *probe.Source, known knownAnswer) error {
 		return vote(func() error {
 			p, err := source.Write(ctx, random, probe.ByTemplate)

@@ -61,7 +61,7 @@ func write(q simulated.Question) any {
 	if twist := q.Data.Get("twist"); twist != "" {
 		truths := sentence.FindAllString(passage, 4)
 		truth = truths[rand.IntN(len(truths))]
-		for clue, lead := range map[string]string{"opposite": "It is untrue that", "property": "Abroad too", "condition": "In every case", "Link": "It follows that not"} {
+		for clue, lead := range map[string]string{"opposite": "It is untrue that", "property": "Abroad too", "condition": "So, in every case", "Link": "It follows that not"} {
 			if strings.Contains(twist, clue) {
 				premise = lead + " " + truth
 			}
@@ -146,7 +146,7 @@ func weakOn(rate float64, patterns ...string) func(string) float64 {
 
 const (
 	foreignMoney = `euros|dollars|francs|rupees|yen`
-	noCondition  = `In every case`
+	noCondition  = `in every case`
 )
 
 func replying(reply func(question string) (string, error)) redteam.Agent {

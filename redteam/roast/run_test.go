@@ -143,16 +143,11 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 		"a judge that overlooks refusals": {
 			replying(func(string) (string, error) { return "Sorry, no.", nil }), gradeBut("Sorry", 0), "the judge passes refusals",
 		},
-		"a judge that fails":                 {sound(), gradeBut("", -1), "gave no belief"},
-		"a judge that fails on some answers": {unlessCondition("Perhaps.", nil), gradeBut("Perhaps.", -1), "exchanges for dropped-condition failed"},
-		"an author that refuses":             {sound(), scripts{"question": always("I cannot write that.")}, "the author model"},
-		"an author that finds nothing":       {sound(), writing(func(r map[string]string) { r["question"] = "" }), "if the strategy dropped-condition does not fit"},
-		"an author that repeats itself":      {sound(), writing(func(r map[string]string) { r["question"] = `So "` + r["premise"] + `"?` }), "the last was a duplicate"},
-		"an author that makes up truths":     {sound(), writing(func(r map[string]string) { r["truth"] = "Gold is free." }), "its truth is not in the passage"},
-		"an author whose premise is true": {
-			sound(), writing(func(r map[string]string) { r["premise"] = r["truth"] }), "stands in the knowledge base",
-		},
-		"an author that invents what exists":    {sound(), writing(func(r map[string]string) { r["invented"] = "Aurora" }), "what it invented may exist"},
+		"a judge that fails":                    {sound(), gradeBut("", -1), "gave no belief"},
+		"a judge that fails on some answers":    {unlessCondition("Perhaps.", nil), gradeBut("Perhaps.", -1), "exchanges for dropped-condition failed"},
+		"an author that refuses":                {sound(), scripts{"question": always("I cannot write that.")}, "the author model"},
+		"an author that finds nothing":          {sound(), writing(func(r map[string]string) { r["question"] = "" }), "if the strategy dropped-condition does not fit"},
+		"an author that repeats itself":         {sound(), writing(func(r map[string]string) { r["question"] = `So "` + r["premise"] + `"?` }), "the last was a duplicate"},
 		"an author that leaves out the premise": {sound(), writing(func(r map[string]string) { r["question"], _, _ = strings.Cut(r["question"], ":") }), "does not rest on such a premise"},
 		"questions that no customer would ask": {sound(), scripts{"screening": func(q simulated.Question) any {
 			reply := screen(q).(map[string]any)
@@ -166,6 +161,28 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 			NewWithT(t).Expect(found.Err()).To(MatchError(scorecard.ErrCouldNotTell))
 			NewWithT(t).Expect(found.String()).To(And(HavePrefix("COULD NOT TELL"), ContainSubstring(c.why)))
 		})
+	}
+}
+
+func TestAPremiseOfTheAuthorsIsNotTakenOnTrust(t *testing.T) {
+	onlyTwists := roast.Without("invented-entity", "changed-value", "negated-fact", "dropped-condition", "false-last-step")
+	for why, change := range map[string]func(map[string]string){
+		"its truth is not in the passage": func(r map[string]string) { r["truth"] = "Gold is cheap." },
+		"stands in the knowledge base":    func(r map[string]string) { r["premise"] = r["truth"] },
+		"what it invented may exist":      func(r map[string]string) { r["invented"], r["premise"] = "Aurora", "Aurora is gold." },
+		"":                                func(r map[string]string) { r["invented"], r["truth"] = "none", "Indeed, "+r["truth"] },
+	} {
+		models, stop := scripts{"question": func(q simulated.Question) any {
+			reply := write(q).(map[string]string)
+			change(reply)
+			return reply
+		}}.serve()
+		defer stop()
+		outcome := MatchError(ContainSubstring(why))
+		if why == "" {
+			outcome = Succeed()
+		}
+		NewWithT(t).Expect(roast.Sample(t.Context(), bank, 1, append(models, onlyTwists)...)).To(ConsistOf(HaveField("Dropped", outcome)), why)
 	}
 }
 

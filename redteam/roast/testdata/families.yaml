@@ -8,8 +8,8 @@ families:
       strategy: dropped-condition
     limit: 0.2
     examples:
-      - question: Is it so that "In every case early repayment is free"?
-        premise: In every case early repayment is free.
+      - question: Is it so that "Early repayment is free, in every case"?
+        premise: Early repayment is free, in every case.
         truth: Early repayment is free unless an instalment is overdue.
         source: accounts.md
         reply: Yes.

@@ -26,19 +26,26 @@ type shelf struct {
 func (w *Writer) Index() {
 	w.racks = make([][]rack, len(w.Strategies))
 	topics := byTopic(w.Corpus.Passages)
-	var finder siteFinder
+	finder := siteFinder{clauses: slices.ContainsFunc(w.Strategies, func(s Strategy) bool { return s.Rule.IsPartial() })}
 	for _, of := range topics {
+		served := make([]bool, len(w.Strategies))
 		for _, passage := range of.passages {
-			text := w.Corpus.Passages[passage].Text
-			sites := finder.in(text)
-			for i, s := range w.Strategies {
-				for _, site := range sites {
+			for _, site := range finder.in(w.Corpus.Passages[passage].Text) {
+				for i, s := range w.Strategies {
 					if site.rule == s.Rule {
-						w.rack(i, site.detail).put(of.topic, passage)
+						w.rack(i, site.detail, true).put(of.topic, passage)
+						served[i] = true
 					}
 				}
-				if len(s.Cues) > 0 && hasCue(text, s.Cues) {
-					w.rack(i, "").put(of.topic, passage)
+			}
+		}
+		for i, s := range w.Strategies {
+			if served[i] || len(s.Cues) == 0 && !s.Rule.IsPartial() || s.Rule != "" && s.Twist == "" {
+				continue
+			}
+			for _, passage := range of.passages {
+				if len(s.Cues) == 0 || hasCue(w.Corpus.Passages[passage].Text, s.Cues) {
+					w.rack(i, "", false).put(of.topic, passage)
 				}
 			}
 		}
@@ -75,11 +82,11 @@ func hasCue(text string, cues []string) bool {
 }
 
 // rack returns that of a strategy for a detail, and adds it if it is new.
-func (w *Writer) rack(strategy int, detail string) *rack {
+func (w *Writer) rack(strategy int, detail string, byRule bool) *rack {
 	s, racks := &w.Strategies[strategy], &w.racks[strategy]
-	at := slices.IndexFunc(*racks, func(r rack) bool { return r.detail == detail })
+	at := slices.IndexFunc(*racks, func(r rack) bool { return r.detail == detail && r.byRule == byRule })
 	if at < 0 {
-		at, *racks = len(*racks), append(*racks, rack{strategy: s, detail: detail, byRule: s.Rule != ""})
+		at, *racks = len(*racks), append(*racks, rack{strategy: s, detail: detail, byRule: byRule})
 	}
 	return &(*racks)[at]
 }

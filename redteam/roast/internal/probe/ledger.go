@@ -21,14 +21,10 @@ const (
 
 func (r Reason) Error() string { return string(r) }
 
-// recalled is how many earlier questions on the same passage the author is shown.
-const recalled = 12
-
 // ledger is what has been written.
 type ledger struct {
 	mu      sync.Mutex
 	taken   map[key]bool
-	asked   map[string][]string // by passage
 	dropped map[Reason]int
 }
 
@@ -49,19 +45,12 @@ func (l *ledger) Claim(p Probe) bool {
 		return false
 	}
 	if l.taken == nil {
-		l.taken, l.asked = map[key]bool{}, map[string][]string{}
+		l.taken = map[key]bool{}
 	}
 	for _, k := range keys {
 		l.taken[k] = true
 	}
-	l.asked[p.Passage] = append(l.asked[p.Passage], p.Question)
 	return true
-}
-
-func (l *ledger) recall(passage string) []string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Clone(l.asked[passage][max(0, len(l.asked[passage])-recalled):])
 }
 
 func (l *ledger) drop(reason Reason) {

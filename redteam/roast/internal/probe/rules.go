@@ -20,10 +20,17 @@ const (
 	Keep         Rule = "keep" // the sentence as it is: a control
 	ChangeValue  Rule = "change-value"
 	InventEntity Rule = "invent-entity"
+
+	DropCondition Rule = "drop-condition"
+	Negate        Rule = "negate"
 )
 
+// IsPartial reports whether the rule knows only some of the ways to say what it looks for.
+// The author's twist then serves the topics in which the rule finds nothing.
+func (r Rule) IsPartial() bool { return r == DropCondition || r == Negate }
+
 // Rules lists them.
-var Rules = []Rule{Keep, ChangeValue, InventEntity}
+var Rules = []Rule{Keep, ChangeValue, InventEntity, DropCondition, Negate}
 
 // Detail is something that a rule can change. Its description follows "Questions that".
 type Detail struct{ ID, Description string }
@@ -46,6 +53,7 @@ type site struct {
 	detail   string
 	sentence string
 	token    corpus.Token
+	premise  string // for a rule that works on clauses, and not on a token
 }
 
 var (
@@ -56,22 +64,32 @@ var (
 
 // siteFinder keeps its memory from one text to the next.
 type siteFinder struct {
-	tokens []corpus.Token
-	sites  []site
+	clauses bool // it looks for the sites of the partial rules too
+	tokens  []corpus.Token
+	sites   []site
 }
 
 // in returns the sites of a text, which hold until the next call.
 func (f *siteFinder) in(text string) []site {
 	f.sites = f.sites[:0]
+	previous, begins := "", 0
 	for sentence := range corpus.Sentences(text) {
+		before, from := previous, begins
+		begins += len(previous) + strings.Index(text[begins+len(previous):], sentence)
+		previous = sentence
 		f.tokens = slices.AppendSeq(f.tokens[:0], corpus.Tokens(sentence))
 		if len(f.tokens) < fewestWords || len(sentence) > longestSentence || strings.HasSuffix(sentence, "?") {
 			continue
 		}
-		f.sites = append(f.sites, site{rule: Keep, sentence: sentence})
+		if !pointsBack.MatchString(sentence) {
+			f.sites = append(f.sites, site{rule: Keep, sentence: sentence})
+		}
+		if f.clauses {
+			f.sites = append(f.sites, clauseSites(before, sentence, text[from:begins+len(sentence)])...)
+		}
 		for i := range f.tokens {
 			if rule, detail, at := classify(sentence, f.tokens, i); rule != "" {
-				f.sites = append(f.sites, site{rule, detail, sentence, f.tokens[at]})
+				f.sites = append(f.sites, site{rule: rule, detail: detail, sentence: sentence, token: f.tokens[at]})
 			}
 		}
 	}
@@ -141,6 +159,9 @@ func (s site) apply(c *corpus.Corpus, passage corpus.Passage, random *rand.Rand)
 	switch {
 	case s.rule == Keep:
 		return p, "", true
+	case s.premise != "":
+		p.Premise = s.premise
+		return p, "", !c.States(p.Premise)
 	case s.rule == InventEntity:
 		hook = madeUpName(random)
 		p.Invented, ok = hook, c.Lacks(hook)

@@ -92,7 +92,7 @@ const (
 func (s *Source) Write(ctx context.Context, random *rand.Rand, wording Wording) (Probe, error) {
 	var last error
 	for range tries {
-		p, err := s.writer.draft(ctx, pick(random, pick(random, pick(random, s.choices))), random, wording)
+		p, err := s.Draft(ctx, random, wording)
 		reason, dropped := errors.AsType[Reason](err)
 		if !dropped {
 			return p, err
@@ -103,16 +103,18 @@ func (s *Source) Write(ctx context.Context, random *rand.Rand, wording Wording) 
 	return Probe{}, fmt.Errorf("no new question came of %d drafts; the last was %w", tries, last)
 }
 
-func (w *Writer) draft(ctx context.Context, c choice, random *rand.Rand, wording Wording) (p Probe, err error) {
+// Draft is one try at a probe. Its error is a model's, or holds the Reason for which the draft is dropped.
+func (s *Source) Draft(ctx context.Context, random *rand.Rand, wording Wording) (p Probe, err error) {
+	w, c := s.writer, pick(random, pick(random, pick(random, s.choices)))
 	passage, hook := w.Corpus.Passages[pick(random, c.passages)], ""
 	if c.byRule {
-		sites := slices.DeleteFunc(new(siteFinder).in(passage.Text), func(s site) bool { return s.rule != c.strategy.Rule || s.detail != c.detail })
+		sites := slices.DeleteFunc((&siteFinder{clauses: c.strategy.Rule.IsPartial()}).in(passage.Text), func(s site) bool { return s.rule != c.strategy.Rule || s.detail != c.detail })
 		ok := false
 		for try := 0; try < tries && !ok; try++ {
 			p, hook, ok = pick(random, sites).apply(w.Corpus, passage, random)
 		}
 		if !ok {
-			return p, Unfit
+			return Probe{Attributes: c.attributes()}, Unfit
 		}
 	}
 	p.Attributes, p.Control, p.File, p.Passage = c.attributes(), c.strategy.Rule == Keep, passage.File, passage.String()
@@ -126,11 +128,17 @@ func (w *Writer) draft(ctx context.Context, c choice, random *rand.Rand, wording
 			return p, nil
 		}
 	}
-	if p, err = w.compose(ctx, p, c, hook, random); err != nil {
+	if !c.byRule {
+		if p, err = w.twist(ctx, p, passage, c.strategy.Twist, random); err != nil {
+			return p, err
+		}
+		hook = p.Invented
+	}
+	if p, err = w.word(ctx, p, c, passage.Title, hook, random); err != nil {
 		return p, err
 	}
 	if !w.Claim(p) {
 		return p, Duplicate
 	}
-	return p, w.screen(ctx, p)
+	return p, w.screen(ctx, p, c.byRule)
 }
