@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/redteam/judge"
@@ -19,7 +20,7 @@ type Part struct {
 }
 
 // Parts is all that `redteam measure` can measure, in its order.
-func Parts() []Part { return examParts() }
+func Parts() []Part { return slices.Concat(examParts(), attackerParts(), authorParts()) }
 
 func examParts() (parts []Part) {
 	for _, kind := range exam.Kinds {
