@@ -42,7 +42,7 @@ func (r *Request) ReadAnswer(resp *http.Response) (*Answer, error) {
 	if r.Streams(resp) {
 		for stream := r.Events(resp.Header, resp.Body); ; {
 			_, data, err := stream.Next()
-			if reader.Take(data); err == io.EOF {
+			if reader.Take(data); errors.Is(err, io.EOF) {
 				break
 			} else if err != nil {
 				return nil, err
@@ -60,7 +60,7 @@ func (r *Request) ReadAnswer(resp *http.Response) (*Answer, error) {
 	case !reader.Finished:
 		return nil, io.ErrUnexpectedEOF
 	}
-	return &reader.Answer, nil
+	return &reader.Answer, nil //nolint:nilerr // the provider's error is part of the answer
 }
 
 // Whole takes a response that is not streamed.

@@ -38,7 +38,7 @@ type Request struct {
 	loaded     []string // the deferred tools that the model has been shown
 }
 
-// AnyTool, as [Request.Force], lets the model choose which tool it calls.
+// AnyTool is the [Request.Force] that lets the model choose which tool it calls.
 const AnyTool = "*"
 
 // Output is a demand for a reply in JSON.

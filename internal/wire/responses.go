@@ -184,9 +184,10 @@ func readOutput(r *Reader, place string, item gjson.Result, final bool) *draft {
 			readWords(r, kind, item)
 			r.taken[kind], r.taken[kind+" "+place] = true, place != ""
 		}
-		if kind == "mcp_list_tools" {
+		switch kind {
+		case "mcp_list_tools":
 			r.Listed = append(r.Listed, listed(item.Get("tools"))...)
-		} else if kind == "tool_search_output" {
+		case "tool_search_output":
 			var found Request
 			readResponsesTools(&found, item.Get("tools"), "", true)
 			r.Listed = append(r.Listed, found.Tools...)

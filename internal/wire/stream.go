@@ -81,7 +81,7 @@ func mediaType(header http.Header) string {
 // Both may come with an error: some clients act on an event that the end of the stream cuts short.
 func (s *Stream) Next() (raw []byte, data string, err error) {
 	s.raw = s.raw[:0]
-	if data, err = s.framing.read(s); err != nil && err != io.EOF {
+	if data, err = s.framing.read(s); err != nil && !errors.Is(err, io.EOF) {
 		return nil, "", err
 	}
 	return s.raw, data, err
