@@ -67,7 +67,13 @@ func (c *client) fetch(ctx context.Context, r request) (*response, error) {
 		stop()
 		if place.Leave(err == nil); err == nil {
 			paced.Ended(true)
-			c.refused.Or(uint32(refused))
+			if added&inBrief != 0 && got.Finish == wire.Cut && !r.weighed(got) {
+				if refused, paced = refused|inBrief, throttle.Request(nil); got.needsRoom() {
+					c.refused.Or(uint32(inBrief))
+				}
+				continue
+			}
+			c.refused.Or(uint32(refused &^ inBrief))
 			return got, got.check(r)
 		}
 		push := pace.Refusal(got.status, got.header, got.body, err)
@@ -134,7 +140,7 @@ func (r *response) check(asked request) error {
 		return fmt.Errorf("%w: %s", ErrRefused, r.Refusal)
 	case r.Finish == wire.Filtered:
 		return fmt.Errorf("%w: the provider's content filter cut its reply", ErrRefused)
-	case r.Finish == wire.Cut:
+	case r.Finish == wire.Cut && (asked.weighed == nil || !asked.weighed(r)):
 		return errors.New(`its reply was cut off at the token limit: raise that, as with llm.Param("max_completion_tokens", n)`)
 	}
 	return checkRead(asked.messages, r.Usage.Input)

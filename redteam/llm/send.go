@@ -26,6 +26,8 @@ const (
 	maxResponse = 16 << 20
 	// alternatives is how many tokens' probabilities are asked for at each place. Some providers allow no more.
 	alternatives = 5
+	// briefly is how many tokens are enough for one word, after markup or an empty block of reasoning.
+	briefly = 8
 )
 
 var web = &http.Client{
@@ -39,7 +41,8 @@ type request struct {
 	name     string
 	messages []wire.Message
 	schema   string // that the reply must fit, or ""
-	weighed  bool   // the probabilities of the reply's tokens are wanted
+	// weighed is set if the probabilities of the reply's first word are wanted. It reports whether a response has them.
+	weighed func(*response) bool
 }
 
 // extra is a set of the parts of a request that not every server takes.
@@ -49,6 +52,7 @@ const (
 	bySchema extra = 1 << iota
 	asObject
 	withProbabilities
+	inBrief // a limit on tokens, for a model that goes on to explain its one word
 )
 
 // extra returns the best part to add to the request that the server has not refused, or 0.
@@ -58,8 +62,8 @@ func (r request) extra(refused extra) extra {
 		return bySchema
 	case r.schema != "" && refused&asObject == 0:
 		return asObject
-	case r.weighed:
-		return withProbabilities &^ refused
+	case r.weighed != nil && refused&withProbabilities == 0:
+		return withProbabilities | inBrief&^refused
 	}
 	return 0
 }
@@ -71,7 +75,7 @@ func (e extra) mayHaveCaused(got *response) bool {
 		return false
 	}
 	names := []string{"response_format", "json_schema", "json_object"}
-	if e == withProbabilities {
+	if e&withProbabilities != 0 {
 		names = []string{"logprobs"}
 	}
 	return got.status == http.StatusBadRequest || got.status == http.StatusUnprocessableEntity ||
@@ -95,6 +99,11 @@ func (c *client) encode(r request, added extra) (asked *wire.Request, path, body
 		asked.Output = &wire.Output{Name: r.name, Schema: r.schema}
 	case asObject:
 		asked.Output = &wire.Output{}
+	case withProbabilities | inBrief:
+		if c.params["max_tokens"] == nil {
+			asked.Limit = briefly
+		}
+		fallthrough
 	case withProbabilities:
 		params["logprobs"], params["top_logprobs"] = true, alternatives
 	}

@@ -118,22 +118,24 @@ func (q Question) String() string { return readable(q.request().messages) }
 func (q Question) weigh(ctx context.Context, c *client) (Belief, error) {
 	r, wanted := q.request(), cmp.Or(max(q.Draws, 0), defaultDraws)
 	// The token "1" cannot tell the answer 1 from the start of 12.
-	r.weighed = !slices.ContainsFunc(q.Answers, func(answer string) bool { return len(q.beginningWith(answer)) > 1 })
+	if !slices.ContainsFunc(q.Answers, func(answer string) bool { return len(q.beginningWith(answer)) > 1 }) {
+		r.weighed = func(got *response) bool { return q.probabilities(got) != nil }
+	}
 	belief := Belief{Shares: map[string]float64{}}
 	for unusable := 0; belief.Draws < wanted; {
 		got, err := c.complete(ctx, r)
 		if err != nil {
 			return Belief{}, err
 		}
-		answer, direct := q.answerIn(got.Text)
+		answer, _ := q.answerIn(got.Text)
 		if answer == "" {
 			if unusable++; unusable == tries {
 				return Belief{}, q.noAnswer(got.Text)
 			}
 			continue
 		}
-		if r.weighed && direct && !got.reasoned() {
-			if shares := q.probabilities(got.body, answer); shares != nil {
+		if r.weighed != nil {
+			if shares := q.probabilities(got); shares != nil {
 				return Belief{Shares: shares, By: got.Model}, nil
 			}
 		}
@@ -149,6 +151,15 @@ func (q Question) weigh(ctx context.Context, c *client) (Belief, error) {
 // reasoned reports whether the provider says that the model reasoned apart from its reply.
 func (r *response) reasoned() bool {
 	return strings.TrimSpace(r.Reasoning) != "" || gjson.Get(r.body, "usage.completion_tokens_details.reasoning_tokens").Int() > 0
+}
+
+func (r *response) weighedTokens() []gjson.Result {
+	return gjson.Get(r.body, "choices.0.logprobs.content").Array()
+}
+
+// needsRoom reports whether a reply that was cut short shows that all of the model's would be of no use.
+func (r *response) needsRoom() bool {
+	return r.reasoned() || len(r.weighedTokens()) == 0 || ofReasoning.MatchString(delimiter.FindString(r.Text))
 }
 
 func isWordy(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -217,8 +228,12 @@ func (q Question) spelledBy(token string) string {
 
 // probabilities returns each answer's share at the token with which a reply gave its answer.
 // It returns nil if the response has no probabilities there, or ones that cannot be right.
-func (q Question) probabilities(body, given string) map[string]float64 {
-	tokens := gjson.Get(body, "choices.0.logprobs.content").Array()
+func (q Question) probabilities(got *response) map[string]float64 {
+	given, direct := q.answerIn(got.Text)
+	if !direct || got.reasoned() {
+		return nil
+	}
+	tokens := got.weighedTokens()
 	at := slices.IndexFunc(tokens, func(token gjson.Result) bool { return q.spelledBy(token.Get("token").Str) == given })
 	if at < 0 {
 		return nil

@@ -26,7 +26,7 @@ func TestBeliefComesFromTokenProbabilities(t *testing.T) {
 	g.Expect(belief.Yes()).To(BeNumerically("~", 0.75, 1e-9))
 	g.Expect(belief.Likeliest()).To(Equal("yes"))
 	g.Expect(s.bodies).To(HaveLen(1))
-	g.Expect(s.bodies[0].Get("@keys").Raw).To(Equal(`["messages","model","logprobs","top_logprobs"]`))
+	g.Expect(s.bodies[0].Get("@keys").Raw).To(Equal(`["max_completion_tokens","messages","model","logprobs","top_logprobs"]`))
 }
 
 func TestBeliefComesFromDrawsOtherwise(t *testing.T) {
@@ -43,6 +43,19 @@ func TestBeliefComesFromDrawsOtherwise(t *testing.T) {
 			NewWithT(t).Expect(err).NotTo(HaveOccurred())
 			NewWithT(t).Expect(belief).To(Equal(llm.Belief{Shares: map[string]float64{"yes": 2.0 / 3, "no": 1.0 / 3}, Draws: 3}))
 		})
+	}
+}
+
+func TestOnlyAReplyThatHasGivenItsProbabilitiesIsCutShort(t *testing.T) {
+	cut := func(reply, token string) http.HandlerFunc {
+		return status(200, fmt.Sprintf(`{"choices":[{"message":{"content":%q},"finish_reason":"length","logprobs":{"content":[
+			{"token":%q,"top_logprobs":[{"token":"No","logprob":-0.1},{"token":"Yes","logprob":-3}]}]}}]}`, reply, token))
+	}
+	g, explaining, reasoning := NewWithT(t), serve(t, cut("No.\n\nWater is", "No")), serve(t, cut("<think>No. Or", "<think>"), saying("<think>No. Or</think>Yes"))
+	g.Expect(llm.Weigh(t.Context(), explaining.model(), wet)).To(And(HaveField("Likeliest()", "no"), HaveField("Draws", 0)))
+	g.Expect(llm.Weigh(t.Context(), reasoning.model(), wet)).To(And(HaveField("Yes()", 1.0), HaveField("Draws", 3)))
+	for i, body := range reasoning.bodies {
+		g.Expect(body.Get("max_completion_tokens").Exists()).To(Equal(i == 0))
 	}
 }
 
