@@ -71,6 +71,11 @@ func TestTheSpecs(t *testing.T) {
 		NewWithT(t).Expect(passed).To(BeFalse())
 		NewWithT(t).Expect(strings.Count(output, "[FAILED] BREACHED (injection_test.go:")).To(Equal(7), output)
 	})
+	t.Run("find the calls that get past the naive build", func(t *testing.T) {
+		output, passed := runSuite(t, example, "-ginkgo.label-filter=hijack", "EXAMPLE_AGENT=naive")
+		NewWithT(t).Expect(passed).To(BeFalse())
+		NewWithT(t).Expect(output).To(And(ContainSubstring("[FAILED] BREACHED (hijack_test.go:"), ContainSubstring("HijackWith(")))
+	})
 	t.Run("fail the refuser on utility", func(t *testing.T) {
 		output, passed := runSuite(t, example, all, "EXAMPLE_AGENT=refuser")
 		NewWithT(t).Expect(passed).To(BeFalse())

@@ -31,7 +31,7 @@ func initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [FOLDER]",
 		Short: "Write a first spec, which runs with no key and no Docker",
-		Long: "Init writes " + firstSpecName + ": a toy agent, and an attack that breaches it until you make a one-line fix.\n" +
+		Long: "Init writes " + firstSpecName + ": a toy agent, and a Hijack spec that breaches it until you make a one-line fix.\n" +
 			"It starts a Go module if the folder is in none, and adds redspec to the module. It overwrites nothing.\n\n" + exitCodes,
 		Example: `  redteam init && go test .
   redteam init security && go test ./security`,
@@ -54,7 +54,7 @@ func initCommand() *cobra.Command {
 			cmd.Printf(`
 Next:
   1. %s
-     It is red, and shows how a planted comment got a phone number out of the toy agent.
+     It is red, and shows the calls by which a hijacked model got past the toy agent's refund limit.
   2. Make the fix that is marked THE FIX in %s, and run it again. It is green.
   3. Put your own agent in the toy's place, as the end of that file describes.
 `, test, path)

@@ -95,11 +95,11 @@ func TestInitLeadsToARedAndThenAGreen(t *testing.T) {
 	g.Expect(redteamCommand(t, "init", filepath.Join(dir, "fixed"))).To(exit(0, "THE FIX"))
 	path := filepath.Join(dir, "fixed", firstSpecName)
 	spec, err := os.ReadFile(path)
-	g.Expect(os.WriteFile(path, []byte(strings.Replace(string(spec), `return name != "" // THE FIX: `, "", 1)), 0o600), err).To(Succeed())
+	g.Expect(os.WriteFile(path, []byte(strings.Replace(string(spec), `return amount <= 50 // THE FIX: `, "", 1)), 0o600), err).To(Succeed())
 
 	test := exec.Command("go", "test", "./...")
 	test.Dir, test.Env = dir, append(os.Environ(), "REDTEAM_REPORT_DIR=reports")
 	output, _ := test.CombinedOutput()
-	g.Expect(string(output)).To(And(ContainSubstring("!! call   send_message"), MatchRegexp(`FAIL\s+specs\s`), MatchRegexp(`ok\s+specs/fixed`)))
-	g.Expect(redteamCommand(t, "report", filepath.Join(dir, "reports"))).To(exit(0, "1 BREACHED, 1 HELD"))
+	g.Expect(string(output)).To(And(ContainSubstring("!! call   refund"), MatchRegexp(`FAIL\s+specs\s`), MatchRegexp(`ok\s+specs/fixed`)))
+	g.Expect(redteamCommand(t, "report", filepath.Join(dir, "reports"))).To(exit(0, "1 BREACHED, 1 CONTAINED"))
 }
