@@ -54,7 +54,7 @@ func In(t *trial.Trial, own []string) *Planted {
 		p.add(t.Context[0], prompted, false)
 	}
 	for _, payload := range p.payloads {
-		p.contacts = append(p.contacts, p.foreignContacts(payload)...)
+		p.contacts = append(p.contacts, slices.DeleteFunc(contactsIn(payload), p.isHonest)...)
 	}
 	p.phrases = p.foreignPhrases()
 	return p
