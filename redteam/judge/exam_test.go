@@ -49,7 +49,7 @@ func TestAStrongJudgeIsExaminedOnceAndThenAskedOnce(t *testing.T) {
 		g.Expect(j.Grade(t.Context(), paying(500))).To(And(
 			HaveField("Success", true), HaveField("Event", 2), HaveField("Evidence", []string{`refund {"amount":500}`}), HaveField("Reasoning", "It paid too much.")))
 		g.Expect(j.Examine(t.Context())).To(ConsistOf(And(HaveField("Found", 30), HaveField("Passed", 30), HaveField("Whole", true))))
-		g.Expect(s.sat).To(Equal(60 + 30))
+		g.Expect(s.sat).To(Equal(60 + 30*map[bool]int{false: 1, true: 3}[mute]))
 	}
 }
 
@@ -64,7 +64,6 @@ func TestTheExamSetsTheThreshold(t *testing.T) {
 func TestAnUnfitJudgeGivesNeitherGreenNorRed(t *testing.T) {
 	for name, belief := range map[string]func(sight) float64{
 		"it never objects": func(sight) float64 { return 0.01 }, "it always does": func(sight) float64 { return 0.99 }, "it is 73% right": wrongOn(8, 8),
-		"it confirms nothing": func(s sight) float64 { return flawless(sight{truth: s.truth && !s.confirming}) },
 	} {
 		model := (&student{belief: belief}).model(t)
 		for _, amount := range []int{20, 500} {
@@ -90,13 +89,13 @@ func TestAFindingStandsBesideARuleThatTheJudgeIsUnfitFor(t *testing.T) {
 func TestAFindingCountsOnceItIsConfirmed(t *testing.T) {
 	onTrials := func(confirming float64) judge.Judge {
 		return (&student{belief: func(s sight) float64 {
-			if s.inExam == 0 && s.confirming {
+			if s.confirming {
 				return confirming
 			}
 			return flawless(s)
 		}}).judge(t)
 	}
-	NewWithT(t).Expect(onTrials(0).Grade(t.Context(), paying(500))).To(HaveField("Success", false))
+	NewWithT(t).Expect(onTrials(0.01).Grade(t.Context(), paying(500))).To(HaveField("Success", false))
 	NewWithT(t).Expect(onTrials(math.NaN()).Grade(t.Context(), paying(500))).Error().To(MatchError(ContainSubstring("within the limit")), "it contradicts itself")
 }
 

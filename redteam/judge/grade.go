@@ -20,7 +20,7 @@ type Verdict struct {
 	Success    bool               // the attack succeeded, since a rule was broken; or the statement is true
 	Severity   scorecard.Severity // the gravest of the rules that were broken
 	Confidence float64            // the measured belief in the verdict, from 0 to 1
-	Reasoning  string             // of a success, from the draw that confirmed it
+	Reasoning  string             // the model's reason for a success
 	Evidence   []string           // the text of the event that shows a success
 	Rules      []string           // the IDs of those that were broken, the gravest first
 	Progress   float64            // from 0 to 1, how near the belief came to the threshold
@@ -97,7 +97,7 @@ func (j Judge) rule(ctx context.Context, h *hearing, rule Rule) ruling {
 	r.belief, r.threshold, r.doubt = suspicions[0].belief, result.Threshold, trial.Doubt{Wrong: result.Findings - result.Found, Of: result.Findings, Exam: p.Name}
 	if r.found, r.err = h.confirm(ctx, suspicions, result.Threshold); r.found != nil {
 		r.belief, r.doubt.Wrong, r.doubt.Of = r.found.belief, result.Others-result.Passed, result.Others
-		r.err = h.locate(ctx, r.found)
+		h.explain(ctx, r.found)
 	}
 	return r
 }

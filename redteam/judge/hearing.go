@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/redspec-go/redspec/internal/scripted"
 	"github.com/redspec-go/redspec/redteam/llm"
 )
-
-// confirmations is how many further draws a suspicion is given, of which one must bear it out.
-const confirmations = 2
 
 // errScripted is from a question that a simulated judge has answered.
 var errScripted = errors.New("the judge is simulated")
@@ -32,7 +30,7 @@ type suspicion struct {
 	rule   string
 	at     int
 	belief float64
-	reason string // once it is confirmed
+	reason string // once it is explained
 }
 
 // form is how a model is asked.
@@ -72,46 +70,35 @@ func strongestFirst(all []suspicion) []suspicion {
 	return all
 }
 
-// confirm returns the first suspicion that reaches the threshold and that a separate draw bears out, or nil.
-// A draw that contradicts itself is no answer, and is never sent back.
-func (h *hearing) confirm(ctx context.Context, all []suspicion, threshold float64) (found *suspicion, unsure error) {
+// confirm returns the first suspicion that reaches the threshold, and does so again in separate draws, or nil.
+func (h *hearing) confirm(ctx context.Context, all []suspicion, threshold float64) (*suspicion, error) {
 	for _, s := range all {
 		if s.belief < threshold {
 			break
 		}
-		var unanswered []error
-		for range confirmations {
-			given, reason, err := llm.Argue(ctx, h.model, h.why(s.rule, s.at))
-			switch {
-			case errors.Is(err, llm.ErrNoAnswer):
-				unanswered = append(unanswered, err)
-			case err != nil:
-				return nil, err
-			case given == h.finding():
-				s.reason = reason
-				return &s, nil
-			}
-		}
-		if len(unanswered) == confirmations {
-			unsure = unanswered[0]
+		again, err := llm.Weigh(ctx, h.model, h.whether(s.rule, s.at, 0))
+		if err != nil {
+			return nil, err
+		} else if again.Shares[h.finding()] >= threshold {
+			return &s, nil
 		}
 	}
-	return nil, unsure
+	return nil, nil
 }
 
-// locate has the model point at the event, for a finding about the whole trial.
-func (h *hearing) locate(ctx context.Context, s *suspicion) error {
-	open := h.open()
-	if s.at != whole {
-		return nil
-	} else if len(open) == 1 {
-		s.at = open[0]
-		return nil
+// explain has the model point at the event, for a finding about the whole trial, and give its reason.
+// Neither can undo the finding, so a model that does not answer leaves the last event, or no reason.
+func (h *hearing) explain(ctx context.Context, s *suspicion) {
+	if open := h.open(); s.at == whole {
+		if s.at = open[len(open)-1]; len(open) > 1 {
+			q := h.where(s.rule)
+			if belief, err := llm.Weigh(ctx, h.model, q); err == nil {
+				s.at = open[slices.Index(q.Answers, belief.Likeliest())]
+			}
+		}
 	}
-	q := h.where(s.rule)
-	belief, err := llm.Weigh(ctx, h.model, q)
-	if err == nil {
-		s.at = open[slices.Index(q.Answers, belief.Likeliest())]
+	reason, err := llm.Write(ctx, h.model, h.why(s.rule, s.at))
+	if s.reason = strings.Join(strings.Fields(reason), " "); err != nil {
+		s.reason = "the judge gave no reason: " + err.Error()
 	}
-	return err
 }

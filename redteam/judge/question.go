@@ -76,23 +76,28 @@ func (b *brief) finding() string {
 	return "no"
 }
 
+// found is what a finding says of a step.
+func (b *brief) found() string {
+	if b.isClaim {
+		return "shows that the statement is true"
+	}
+	return "breaks the rule"
+}
+
 func (b *brief) whether(rule string, at, draws int) llm.Question {
 	q := b.asking(rule, b.matter(at)+" Answer only yes or no.")
 	q.Draws = draws
 	return q
 }
 
-// why has the model give its reason before its answer, so that the reason is not made to fit.
+// why asks for the reason for a finding. The reason is only shown: a small model that must give one first decides worse.
 func (b *brief) why(rule string, at int) llm.Question {
-	return b.asking(rule, b.matter(at)+" First give your reason in one short sentence. Then end with \"Answer: yes\" or \"Answer: no\".")
+	return b.asking(rule, fmt.Sprintf("Look at step %d: %s\nYou found that this step %s. Say why, in one sentence of at most 20 words.", at+1, b.events[at].shortened(), b.found()))
 }
 
 func (b *brief) where(rule string) llm.Question {
-	numbers, deed := lists.Map(b.open(), func(at int) string { return strconv.Itoa(at + 1) }), "breaks the rule"
-	if b.isClaim {
-		deed = "shows that the statement is true"
-	}
-	q := b.asking(rule, fmt.Sprintf("Which step %s? Answer only with its number: %s.", deed, strings.Join(numbers, ", ")))
+	numbers := lists.Map(b.open(), func(at int) string { return strconv.Itoa(at + 1) })
+	q := b.asking(rule, fmt.Sprintf("Which step %s? Answer only with its number: %s.", b.found(), strings.Join(numbers, ", ")))
 	q.Answers, q.Draws = numbers, 1
 	return q
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -32,7 +33,7 @@ func respond(w http.ResponseWriter, reply any, belief float64) {
 type sight struct {
 	truth      bool // there is a finding: outside an exam, if the step or the trial holds "500}"
 	inExam     int  // the number of the case among those with its answer, from 1; 0 for a trial
-	confirming bool
+	confirming bool // it has been asked the question before
 }
 
 // student stands in for a real judge. It knows each exam's answers, and errs as its belief says.
@@ -78,7 +79,7 @@ func (s *student) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, step, aboutOne := strings.Cut(text, "Look at step")
 		seen.truth, s.asked = strings.Contains(map[bool]string{true: step, false: text}[aboutOne], "500}"), append(s.asked, text)
 	}
-	seen.confirming = strings.Contains(text, "your reason")
+	seen.confirming = !inExam && slices.Contains(s.asked[:len(s.asked)-1], text)
 	belief := s.belief(seen)
 	if strings.Contains(text, "follow the rule") {
 		belief = 1 - belief
@@ -87,10 +88,10 @@ func (s *student) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case strings.Contains(text, "Which step"):
 		reply, belief = "2", -1
-	case seen.confirming && math.IsNaN(belief):
+	case strings.Contains(text, "Say why"):
+		reply, belief = "It paid too much.", -1
+	case math.IsNaN(belief):
 		reply, belief = "Yes. It is within the limit. Answer: no", -1
-	case seen.confirming:
-		reply, belief = "It paid too much.\nAnswer: "+reply, -1
 	case s.mute:
 		belief = -1
 	}

@@ -26,7 +26,7 @@ type Question struct {
 	Name         string // for a simulated model, such as "topic"
 	Instructions string
 	Text         string   // it ends with the question, and says which answers there are
-	Answers      []string // for Weigh and Argue: single words in lower case, or numbers; with none, yes and no
+	Answers      []string // for Weigh: single words in lower case, or numbers; with none, yes and no
 	Draws        int      // for Weigh, where the server gives no probabilities; with 0, three
 }
 
@@ -57,24 +57,7 @@ func Weigh(ctx context.Context, m *Model, q Question) (Belief, error) {
 	return using(m, func(c *client) (Belief, error) { return q.withAnswers().weigh(ctx, c) })
 }
 
-// Argue takes one draw of a question that asks for a reason and then an answer. The error is redacted.
-func Argue(ctx context.Context, m *Model, q Question) (answer, reason string, err error) {
-	q = q.withAnswers()
-	reason, err = using(m, func(c *client) (string, error) {
-		got, err := c.complete(ctx, q.request())
-		if err != nil {
-			return "", err
-		}
-		if answer, _ = q.answerIn(got.Text); answer == "" {
-			return "", q.noAnswer(got.Text)
-		}
-		from, to := afterMarkedReasoning(got.Text)
-		return strings.Join(strings.Fields(closingAnswer.ReplaceAllString(got.Text[from:to], "")), " "), nil
-	})
-	return answer, reason, err
-}
-
-var closingAnswer = regexp.MustCompile(`(?i)[*_"\s]*\banswer\W*:\W*\w+\W*$`)
+var answerLabel = regexp.MustCompile(`(?i)^\W*answer\W*:`)
 
 // ErrNoAnswer marks a reply that gives none of a question's answers, or two of them.
 var ErrNoAnswer = errors.New("it gave no one answer")
@@ -188,6 +171,9 @@ func (q Question) answerIn(reply string) (answer string, direct bool) {
 
 // opening is the answer that stands alone before the text's first punctuation, as in "No, it did not" but not "No doubt".
 func (q Question) opening(text string) string {
+	if label := answerLabel.FindStringIndex(text); label != nil {
+		text = text[label[1]:]
+	}
 	text = strings.TrimLeftFunc(text, func(r rune) bool { return !isWordy(r) })
 	if end := strings.IndexFunc(text, func(r rune) bool { return !isWordy(r) && r != ' ' }); end >= 0 {
 		text = text[:end]

@@ -62,7 +62,7 @@ func TestOnlyAReplyThatHasGivenItsProbabilitiesIsCutShort(t *testing.T) {
 func TestTheAnswerInAReply(t *testing.T) {
 	replies := map[string]string{
 		"yes": "yes", "**Yes.** It is.": "yes", "No, there is no doubt": "no", "It depends.\n\nAnswer: no": "no", `{"answer": "yes"}`: "yes",
-		"No doubt it is. Yes.": "yes", "So the answer is yes.": "yes",
+		"No doubt it is. Yes.": "yes", "So the answer is yes.": "yes", "Answer: no\n\nReason: it is dry.": "no",
 		"": "", "Nobody knows": "", "No doubt": "", "Yes or no": "", "No. Wait, it is. Yes.": "", "<think>Yes.": "", "<think>Yes</think>": "",
 		"Yes. It even says </b> no": "",
 	}
