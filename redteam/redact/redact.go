@@ -19,6 +19,18 @@ func Numbered(secrets ...string) *Redactor { return &Redactor{redact.Numbered(se
 // Text replaces each secret, and each value with a known pattern, with its label.
 func (r *Redactor) Text(text string) string { return r.inner.Text(text) }
 
+// Across masks the pieces of a secret that is split over parts, such as turns or calls. Call Text on each result.
+func (r *Redactor) Across(parts []string) []string { return r.inner.Across(parts) }
+
+// Label returns what stands for a secret in redacted text.
+func (r *Redactor) Label(secret string) string { return r.inner.Label(secret) }
+
+// Mask is a value, in the clear, and the label that stands for it.
+type Mask = redact.Mask
+
+// Masks returns every declared secret, and each value that the Redactor has masked by its pattern so far.
+func (r *Redactor) Masks() []Mask { return r.inner.Masks() }
+
 // Printable spells out whatever a terminal, Ginkgo or a CI runner would act on rather than show. Line feeds stay.
 func Printable(text string) string { return redact.Printable(text) }
 
