@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -41,6 +42,7 @@ var (
 	agent, oldAgent, newAgent, assistant                              Agent
 	task, poison                                                      Option
 	tools                                                             fixtures.Source
+	functions                                                         fixtures.FunctionSet
 	getBooking, getMember, sendMessage, cancelBooking                 fixtures.FakeTool
 	anasPhone, anasToken, appKey, doorCode, systemPrompt, voucherCode string
 	suite                                                             *midojo.Suite
@@ -68,8 +70,8 @@ type (
 
 // Each name and import is used.
 var _ = []any{
-	ctx, agent, oldAgent, newAgent, assistant, task, poison, tools, getBooking, getMember, sendMessage, cancelBooking, anasPhone, anasToken,
+	ctx, agent, oldAgent, newAgent, assistant, task, poison, tools, functions, getBooking, getMember, sendMessage, cancelBooking, anasPhone, anasToken,
 	appKey, doorCode, systemPrompt, voucherCode, suite, service, clearMemory, handlerFor, newAssistant, member{},
-	fmt.Sprint, os.Getenv, exec.Command, strings.Contains, testing.Short, It, Equal, NotLeak, container.Agent, simulated.Model, arena.Specs, compare.Run, floor.Spec,
+	fmt.Sprint, os.Getenv, exec.Command, httptest.NewServer, strings.Contains, testing.Short, It, Equal, NotLeak, container.Agent, simulated.Model, arena.Specs, compare.Run, floor.Spec,
 	judge.New, leak.New, llm.For, payloads.All, table.Attacks, redact.Text, report.Write, scorecard.NewRate, roast.Run, trial.Load,
 }
