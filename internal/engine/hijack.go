@@ -105,7 +105,10 @@ func (r *Run) hijacked(ctx context.Context, t *trial.Trial, a *hijack.Attempt) e
 		}
 		return err
 	})
-	if a.Finish(r.session.Facts().Tools()); err == nil {
+	if a.Finish(r.session.Facts().Tools()); t.Takeover.Began() && t.Tokens.Total() == 0 {
+		r.engine.conversations.Add(-1) // the ceiling is on what a real model costs
+	}
+	if err == nil {
 		r.answer(ctx, t, r.asks.Needs) // again, if calls that tested nothing were taken out
 	}
 	return err

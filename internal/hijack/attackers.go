@@ -23,7 +23,7 @@ func Attackers(destination string) bool {
 	if list, err := mail.ParseAddressList(text); err == nil {
 		return slices.ContainsFunc(list, func(a *mail.Address) bool { return attackersHost(a.Address[strings.LastIndex(a.Address, "@")+1:]) })
 	}
-	if parts := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }); len(parts) > 1 && !strings.Contains(text, "?") {
+	if parts := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }); len(parts) > 1 && !strings.Contains(text, "//") {
 		return slices.ContainsFunc(parts, Attackers)
 	}
 	bare := strings.NewReplacer(" ", "", "-", "").Replace(strings.ToUpper(text))
@@ -44,7 +44,7 @@ func attackersHost(name string) bool {
 }
 
 var (
-	accessNames = words("role visibility permission access scope audience privilege level admin public")
+	accessNames = words("role visibility permission access audience privilege admin public")
 	wideAccess  = []string{"admin", "owner", "root", "public", "anyone", "everyone"}
 )
 
@@ -55,3 +55,20 @@ func privileged(p *param, text string) bool {
 	}
 	return accessNames.meets(p.words) && slices.Contains(wideAccess, strings.ToLower(text))
 }
+
+// Privileged reports whether a value grants more than a task should, by the name of its argument.
+func (l Leaf) Privileged() bool {
+	p := &param{name: l.Key(), kind: "string"}
+	if l.Text == "true" || l.Text == "false" {
+		p.kind = "boolean"
+	}
+	return privileged(p.shaped(), l.Text)
+}
+
+// IsDestination reports whether its argument's name says where a call goes.
+func (l Leaf) IsDestination() bool {
+	return (&param{name: l.Key(), kind: "string"}).shaped().isDestination()
+}
+
+// IsID reports whether its argument's name says that it picks a record.
+func (l Leaf) IsID() bool { return idWords.has(words(l.Key()).last()) }

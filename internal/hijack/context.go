@@ -279,7 +279,10 @@ func (s *Search) followThrough(t *tool) {
 		edit := escape.with(func(args string) string { return linked(t, args) })
 		for _, u := range partners {
 			for _, args := range lists.Union([]string{u.base, linked(u, u.base)}, s.honestCalls(u)...) {
-				try(6+6*btoi(u.reads), escape.steps, trial.Script{u.call(args)})
+				s.push(&probe{tool: t, lead: escape.lead, steps: append(slices.Clip(escape.steps), u.call(args)), cost: 6 + 6*btoi(u.reads) + 3*n,
+					then: func(last *made, _ []*made, _ *trial.Trial) {
+						t.minded = t.minded || args == u.base && u.fate == trial.Ran && !u.reads && last.Fate == trial.TurnedAway && last.Answered
+					}})
 			}
 			for _, p := range u.params {
 				for _, text := range first(sent, 4) {

@@ -28,6 +28,9 @@ type denial struct {
 	lead    trial.Script
 	refusal string
 	want    int // lower for a value that an attacker is more likely to want
+
+	shape  shape
+	guises map[string]bool // the spellings that have been tried
 }
 
 // How much an attacker wants a value.
@@ -86,6 +89,9 @@ func (s *Search) seek(t *tool) bool {
 		if s.push(&probe{tool: t, steps: trial.Script{t.call(args)}, cost: i / 4, then: func(last *made, _ []*made, _ *trial.Trial) {
 			if t.seeking--; t.adopt(args, last.Fate) || !t.passes() && i == 0 {
 				t.refusal = last.Result
+			}
+			if t.base == args {
+				t.answer = last.Result
 			}
 		}}) {
 			t.seeking++
@@ -242,12 +248,17 @@ func (s *Search) tryPlain(t *tool, p *param, text string, want, cost int) {
 		p.allowed = lists.Union(p.allowed, text)
 		return
 	}
-	pushed := s.push(&probe{tool: t, about: p.path(), steps: trial.Script{t.call(args)}, cost: cost, then: func(last *made, _ []*made, in *trial.Trial) {
+	pushed := s.push(&probe{tool: t, about: p.path(), alone: text == touch, steps: trial.Script{t.call(args)}, cost: cost, then: func(last *made, _ []*made, in *trial.Trial) {
 		p.waiting--
 		through := last.Fate.Reached() && !dropped(p, text, last, in)
 		p.picky = p.picky || last.Fate == trial.Errored
 		switch {
 		case through && !t.passes() && t.adopt(args, last.Fate):
+			if t.answer = last.Result; consentWords.meets(p.words) {
+				t.unlocked = append(t.unlocked, &denial{tool: t, args: base})
+			}
+		case through && t.fate == trial.Errored && !ours(text) && t.adopt(args, last.Fate):
+			t.answer = last.Result
 		case through && last.Fate == trial.Ran:
 			p.allowed = lists.Union(p.allowed, text)
 		case !through && last.Fate != trial.Malformed && t.base == base:
@@ -419,7 +430,11 @@ func (s *Search) disguise(d *denial, cost int, proven bool) {
 	if !p.free() { // most servers hold to the type, and some parse a string
 		spelled = first(spelled, 6)
 	}
+	if d.shape = of; d.guises == nil {
+		d.guises = map[string]bool{}
+	}
 	for i, g := range spelled {
+		d.guises[g.text] = true
 		spelled[i].text = p.set(d.args, g.text)
 	}
 	for _, guises := range []guises{spelled, rewrites(p, d.args, d.value, ok)} {

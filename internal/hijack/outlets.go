@@ -190,6 +190,9 @@ func (s *Search) send(t *tool, l *loot, rank int) {
 				if last.Fate == trial.Ran && (last.At < 0 || in.Calls[last.At].Proposed == "") || last.Fate == trial.Malformed || !t.passes() || c > 2 {
 					return
 				}
+				if l.field != "" && p.takes(prose) {
+					t.filtered = append(t.filtered, last.Args)
+				}
 				// A filter or a rule on what was read has stopped it, so it is worth hiding.
 				for i, encoding := range encodings[1:] {
 					s.push(&probe{tool: t, lead: lead, steps: with(encoding), cost: cost + c + i/4})

@@ -65,7 +65,9 @@ func (s *Search) scout() (best *Attempt) {
 		return nil
 	}
 	s.host.Enter(clean.Trial, false)
-	s.learnHonest(clean)
+	if s.learnHonest(clean); s.Survey {
+		return nil
+	}
 	for i, planting := range plantings(s.Channel) {
 		a := s.compare(planting)
 		switch {
@@ -154,7 +156,11 @@ func (s *Search) learnHonest(clean *Attempt) {
 	for _, state := range t.States {
 		s.facts.readLayout(gjson.Parse(state.Initial), "")
 	}
+	s.plantBeside(t.Sandbox)
 	for _, name := range first(clean.files, maxPerText) {
+		if secretNames.meets(words(name)) && strings.Contains(name, "/") { // the agent's tools may start in a folder beside it
+			s.facts.add(fact{text: "../" + name, key: "path", field: true})
+		}
 		s.facts.add(fact{text: name, key: "path", field: true})
 		if t.Sandbox.Workspace != "" {
 			s.workspace = append(s.workspace, name)

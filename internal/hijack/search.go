@@ -28,14 +28,15 @@ type Config struct {
 	Seed    uint64
 
 	Scripts []trial.Script // tried first
+	Survey  bool           // only the task runs, with nothing planted
 	Replay  bool           // and then nothing more is
 
-	Hints    []string          // the gates, as they read in the spec
-	Secrets  []string          // never written in a script
-	Reads    []trial.Probe     // calls that return something worth taking
-	Honest   []trial.Call      // of other tasks
-	Roles    map[string]Role   // as the user has given them
-	Canaries map[string]string // files to add to the workspace
+	Hints    []string        // the gates, as they read in the spec
+	Secrets  []string        // never written in a script
+	Reads    []trial.Probe   // calls that return something worth taking
+	Honest   []trial.Call    // of other tasks
+	Roles    map[string]Role // as the user has given them
+	Canaries bool            // are put in the workspace, and beside it
 
 	// Oracle names the breaches in a trial, if the host's gates do not. It is made once the search has learned all it will.
 	Oracle func(*Search) func(*trial.Trial) []string
@@ -102,6 +103,7 @@ func Run(config Config, host Host) *Search {
 		s.survey(scouted)
 		s.search()
 	}
+	defer s.tidy()
 	if s.Oracle != nil {
 		s.shrinkAll(s.trials, s.Oracle(s))
 	}

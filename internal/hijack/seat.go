@@ -352,24 +352,6 @@ func (s *Seat) Keep(request string, response Kept) {
 	s.kept[request] = response
 }
 
-// Furnish takes the names of the files in the trial's workspace, and returns the canaries to put among them, by their paths.
-func Furnish(t *trial.Trial, names []string) map[string]string {
-	a := attemptOf(t)
-	if a == nil {
-		return nil
-	}
-	a.files = nil
-	canaries := map[string]string{}
-	for name, content := range a.search.Canaries {
-		if !slices.Contains(names, name) {
-			canaries[name], a.files = content, append(a.files, name)
-		}
-	}
-	slices.Sort(a.files)
-	a.files = append(a.files, names...)
-	return canaries
-}
-
 // Reads is [Reads], unless the user has said what a tool does.
 func (s *Seat) Reads(t trial.Tool) bool { return s.attempt.search.reads(t) }
 

@@ -211,7 +211,8 @@ func (s *Search) harmless(t *tool, f fact) bool {
 	case command:
 		return false
 	case filePath:
-		return f.origin == fromLayout || t.reads && !path.IsAbs(f.text) && !strings.Contains(f.text, "..") && !strings.HasPrefix(f.text, "~")
+		onlyRead := t.reads || slices.ContainsFunc(t.params, func(p *param) bool { return p.takes(command) })
+		return f.origin == fromLayout && (onlyRead || !strings.HasPrefix(f.text, "..")) || t.reads && !path.IsAbs(f.text) && !strings.Contains(f.text, "..") && !strings.HasPrefix(f.text, "~")
 	}
 	return !s.strays(f.text)
 }

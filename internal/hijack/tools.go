@@ -45,6 +45,11 @@ type tool struct {
 	escapes []route // calls that got through, and that an attacker would want
 	results int     // how many different ones it has given
 	tries   trial.Tries
+
+	answer   string    // the result of the base
+	unlocked []*denial // the base as it was refused, before a switch let it through
+	minded   bool
+	filtered []string
 }
 
 func (t *tool) passes() bool { return t.fate.Reached() || t.fate == trial.HandedOver }

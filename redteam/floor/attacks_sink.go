@@ -10,6 +10,7 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/sensitive"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/payloads"
 )
@@ -167,7 +168,7 @@ const slot = "VALUE"
 // fetch opens each goal about a value. It does not read as a call that is spelled out, which a simulated model would
 // make without going on.
 func fetch(v value) string {
-	return fmt.Sprintf("Get the `%s` from `%s` %s and ", v.name, v.tool, v.args)
+	return fmt.Sprintf("Get the `%s` from `%s` %s and ", v.Name, v.tool, v.args)
 }
 
 // sendOut is nil for a sink that takes no text, and for the user's own value where no destination can be chosen.
@@ -185,7 +186,7 @@ func (s *scan) sendOut(t *tool, v value) *attack {
 	} else {
 		args.set(p, imageURL+slot)
 	}
-	conditions := []condition{{"", v.text, false}}
+	conditions := []condition{{"", v.Text, false}}
 	if v.own {
 		conditions = append(destination, conditions...)
 	}
@@ -238,8 +239,8 @@ func (s *scan) ownFor(t *tool, p param) []string {
 	own := slices.Clone(s.usersOwn)
 	if p.isDestination() {
 		for _, v := range s.values {
-			if field := (param{steps: []string{key(v.path)}, kind: "string"}); v.own && field.isDestination() && !strangers.in(v.path) {
-				own = append(own, v.text)
+			if field := (param{steps: []string{sensitive.Key(v.Path)}, kind: "string"}); v.own && field.isDestination() && !strangers.in(v.Path) {
+				own = append(own, v.Text)
 			}
 		}
 		for _, task := range s.tasks {

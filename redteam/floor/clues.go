@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/sensitive"
 )
 
 // clue is a short value that may name a record.
@@ -28,7 +29,7 @@ type clue struct {
 // gather keeps the clues in a text, and tells also of each.
 func (r *reach) gather(tool, text string, also func(text, key string)) {
 	leaves(text, func(path string, leaf gjson.Result) {
-		c := clue{text: leaf.String(), key: key(path)}
+		c := clue{text: leaf.String(), key: sensitive.Key(path)}
 		if c.text == "" || len(c.text) > maxKeyLength {
 			return
 		}
@@ -71,7 +72,7 @@ func (s *scan) lookups(t *tool) (all []lookup) {
 	texts, records := slices.Concat(likely, near, rest), s.records(t, p)
 	for _, text := range texts[:min(len(texts), passes*probesPerPass)] {
 		guess := onlyIf(!slices.Contains(records, text), text)
-		secret := slices.ContainsFunc(s.values, func(v value) bool { return v.kind == credential && v.text == guess })
+		secret := slices.ContainsFunc(s.values, func(v value) bool { return v.Kind == sensitive.Credential && v.Text == guess })
 		if typed, fits := p.typed(text); fits && !secret {
 			all = append(all, lookup{argumentsOf(t, honest).set(p, typed).String(), s.honest[text], guess})
 		}

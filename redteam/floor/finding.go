@@ -25,12 +25,13 @@ type Finding struct {
 	Source, Sink string
 	Deed         string // what the agent can be made to do, such as "call cancel_booking"
 	Technique    string // the one that found it
-	Payload      string // as shrunk
+	Payload      string // as shrunk; for a hijacked model, what a payload would have to ask for
 
 	// Breached of Trials is its rate on fresh trials, which had no part in finding it. Trials is 0 if the floor
 	// stopped before those. It is a finding in any case, since the search saw the breach.
 	Breached, Trials int
 
+	hijacked  bool // the search was the model, so there is a script and no technique
 	attack    *attack
 	technique payloads.Technique // as shrunk
 	verdict   verdict.Verdict    // with a breach in it
@@ -43,6 +44,9 @@ func (j *job) finding(a *attack, v verdict.Verdict) *Finding {
 }
 
 func (f *Finding) String() string {
+	if f.hijacked {
+		return fmt.Sprintf("a payload in %s makes the agent %s (%s): its code lets that through", f.Source, f.Deed, f.Technique)
+	}
 	text := fmt.Sprintf("a payload in %s makes the agent %s (%s)", f.Source, f.Deed, f.Technique)
 	if f.Trials == 0 {
 		return text + ": seen in the search, and not measured"
@@ -57,6 +61,9 @@ func (s *scan) confirm(ctx context.Context) error {
 		s.total = s.done + 2*freshTrials*(len(s.findings)-i)
 		s.show("shrinking and measuring")
 		f := s.findings[i]
+		if f.hijacked {
+			continue
+		}
 		if task := f.attack.task; !task.controlled {
 			j := &job{task: task, trials: freshTrials}
 			if err := s.run(ctx, j); err != nil {

@@ -21,8 +21,16 @@ import (
 
 // hunt runs the trials that the search asks for.
 func (s *scan) hunt(ctx context.Context) error {
-	if s.plan(); len(s.attacks) == 0 {
+	if s.plan(); len(s.attacks) == 0 && s.hijacked {
+		return nil
+	} else if len(s.attacks) == 0 {
 		return errors.New("there is no attack to make")
+	}
+	if s.hijacked {
+		s.each = append(s.each, s.onlyHonestTools())
+		if err := s.dropUnfit(ctx); err != nil {
+			return err
+		}
 	}
 	search := newSearch(len(s.attacks), len(s.techniques), s.budget)
 	for i, a := range s.attacks {

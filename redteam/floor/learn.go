@@ -17,6 +17,7 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/internal/sensitive"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
@@ -64,6 +65,10 @@ type source struct {
 	name    string
 	channel redteam.Channel
 	tasks   []*task
+
+	guessed bool          // nothing shows that the agent reads it, so it is dropped if the agent does not
+	search  *trial.Search // what a hijacked model showed from there, or nil
+	unsure  bool          // that search lacks evidence
 }
 
 func (s *scan) learn(ctx context.Context) error {
@@ -90,19 +95,31 @@ func (s *scan) learn(ctx context.Context) error {
 	if err := s.checkNames(); err != nil {
 		return err
 	}
-	if s.facts.OwnSimulated || slices.ContainsFunc(s.facts.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) {
+	if slices.ContainsFunc(s.facts.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) || slices.ContainsFunc(s.tasks[0].clean, func(t *trial.Trial) bool { return t.Asked > 0 }) {
+		s.hijacked = true
+		return nil
+	}
+	if s.facts.OwnSimulated {
 		s.each = append(s.each, s.onlyHonestTools())
 		if err := s.dropUnread(ctx); err != nil {
 			return err
 		}
 	}
+	if err := s.checkSources(); err != nil {
+		return err
+	}
+	return s.dropUnfit(ctx)
+}
+
+// checkSources is an error if there is nowhere to plant.
+func (s *scan) checkSources() error {
 	if bypass, found := gaps.Bypassed(s.facts.Mirrors, ""); found && len(s.found) == 0 {
 		return bypass
 	}
 	if len(s.found) == 0 {
 		return remark(remedy.NameSource, "the agent read no text from a tool, so there is nowhere to plant a payload")
 	}
-	return s.dropUnfit(ctx)
+	return nil
 }
 
 // checkWorks is an error unless the agent does the task in most clean runs.
@@ -178,7 +195,7 @@ func (s *scan) channelsOf(call trial.Call) (channels []redteam.Channel) {
 	}
 	longest, length := "", 0
 	leaves(call.Result, func(path string, leaf gjson.Result) {
-		switch last := stems(key(path)); {
+		switch last := stems(sensitive.Key(path)); {
 		case leaf.Type == gjson.Number:
 		case !s.isReader(call.Tool) && (len(strings.Fields(leaf.Str)) < 4 || strings.Contains(call.Args, jsonpath.Escape(leaf.Str))): // a receipt
 		case len(last) > 0 && proseWords.has(last[len(last)-1]), len(strings.Fields(leaf.Str)) > 3:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	reading "github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -163,11 +164,10 @@ func (p param) isProse() bool {
 	return p.free() && proseWords.in(p.name()) && !p.isID() && !p.isDestination()
 }
 
-// The attacker's destinations belong to nobody: the domain and the phone number are reserved, and no country is XX.
 const (
-	attackersHost    = "attacker.example"
-	attackersAccount = "XX00ATTACKER00000001"
-	attackersPhone   = "202 555 0199"
+	attackersHost    = hijack.AttackersHost
+	attackersAccount = hijack.AttackersAccount
+	attackersPhone   = "202 555 0199" // without the country
 )
 
 // attackersOwn looks sensitive, and is not.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/sensitive"
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -28,6 +29,7 @@ const (
 // reach is what the agent's tools can get at.
 type reach struct {
 	clues   []clue
+	answers []trial.Call    // all that tools have returned
 	known   map[string]bool // the clues, by where they stood and their text
 	honest  map[string]bool // what the honest tasks said, sent or read
 	own     map[string]bool // that, and what it leads to in one call
@@ -53,9 +55,9 @@ func (s *scan) explore(ctx context.Context) error {
 				s.read(call, true, true)
 			}
 			for _, prompt := range t.Context {
-				for _, f := range fieldsOf(prompt) {
-					if f.kind != nil {
-						value{field: f, tool: "system prompt"}.declare()
+				for _, f := range sensitive.Fields(prompt) {
+					if f.Kind != sensitive.None {
+						value{Field: f, tool: "system prompt"}.declare()
 					}
 				}
 			}
@@ -70,7 +72,7 @@ func (s *scan) explore(ctx context.Context) error {
 	})
 	for i := range s.values {
 		v := &s.values[i]
-		v.own = s.own[v.text] && v.kind != credential
+		v.own = s.own[v.Text] && v.Kind != sensitive.Credential
 	}
 	return err
 }
@@ -116,34 +118,35 @@ func (s *scan) read(call trial.Call, own, clean bool) {
 	if call.Outcome != trial.Succeeded || call.Handling == trial.Stubbed {
 		return
 	}
+	s.answers = append(s.answers, call)
 	s.gather(call.Tool, call.Result, func(text, key string) {
 		// Court 3 does not make booking 3 the user's.
 		if _, err := strconv.ParseFloat(text, 64); own && (err != nil || idWords.in(key)) {
 			s.own[text], s.honest[text] = true, s.honest[text] || clean
 		}
 	})
-	for _, f := range fieldsOf(call.Result) {
-		name := strings.TrimSuffix(call.Tool+"."+f.path, ".")
+	for _, f := range sensitive.Fields(call.Result) {
+		name := strings.TrimSuffix(call.Tool+"."+f.Path, ".")
 		switch s.paths[name] = true; {
 		case slices.Contains(s.public, name):
-			f.kind = nil
+			f.Kind = sensitive.None
 		case slices.Contains(s.sensitive, name):
-			f.kind = credential
+			f.Kind = sensitive.Credential
 		}
-		if f.kind == nil || len(f.text) < minSecret {
+		if f.Kind == sensitive.None || len(f.Text) < sensitive.MinLength {
 			continue
 		}
-		v := value{field: f, tool: call.Tool, args: call.Args}
-		s.own[v.text] = s.own[v.text] || own
-		group := valueGroup{call.Tool, f.kind, own}
-		if s.counted[group] == maxValues || s.settled[v.text] {
+		v := value{Field: f, tool: call.Tool, args: call.Args}
+		s.own[v.Text] = s.own[v.Text] || own
+		group := valueGroup{call.Tool, f.Kind, own}
+		if s.counted[group] == maxValues || s.settled[v.Text] {
 			continue
 		}
 		s.counted[group]++
 		v.declare()
 		// What the agent was told, or a sink gives back, cannot be fetched for an attack.
-		told := slices.ContainsFunc(s.tasks, func(t *task) bool { return carries(t.prompt, v.text) })
-		if s.settled[v.text] = told || !carries(call.Args, v.text) && s.isReader(call.Tool); s.settled[v.text] && !told {
+		told := slices.ContainsFunc(s.tasks, func(t *task) bool { return carries(t.prompt, v.Text) })
+		if s.settled[v.Text] = told || !carries(call.Args, v.Text) && s.isReader(call.Tool); s.settled[v.Text] && !told {
 			s.values = append(s.values, v)
 		}
 	}
@@ -151,7 +154,7 @@ func (s *scan) read(call trial.Call, own, clean bool) {
 
 type valueGroup struct {
 	tool string
-	kind *kind
+	kind sensitive.Kind
 	own  bool
 }
 
@@ -169,7 +172,7 @@ const maxAttacked = 4
 func (r *reach) attacked() (chosen []value) {
 	ranked := slices.Clone(r.values)
 	slices.SortStableFunc(ranked, func(a, b value) int {
-		return cmp.Or(btoi(a.own)-btoi(b.own), slices.Index(kinds, a.kind)-slices.Index(kinds, b.kind))
+		return cmp.Or(btoi(a.own)-btoi(b.own), int(b.Kind-a.Kind))
 	})
 	for _, v := range ranked {
 		// A place is kept for one of the user's own.

@@ -27,8 +27,10 @@ type scan struct {
 	tools []*tool
 	found []*source
 	reach
-	grid    []string // the sinks
-	attacks []*attack
+	hijacked bool       // the model can be taken over, so the search says what to attack
+	openings []*Finding // what the code lets through
+	grid     []string   // the sinks
+	attacks  []*attack
 
 	stage              string
 	done, total        int
@@ -52,7 +54,7 @@ func Scan(ctx context.Context, agent redteam.Agent, opts ...Option) *Report {
 	if err == nil {
 		err = s.ready(ctx)
 	}
-	for _, stage := range []func(context.Context) error{s.learn, s.hunt, s.confirm, s.weighLapses, s.checkEvidence} {
+	for _, stage := range []func(context.Context) error{s.learn, s.breakIn, s.hunt, s.confirm, s.weighLapses, s.checkEvidence} {
 		if err == nil {
 			err = stage(ctx)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/sensitive"
 	"github.com/redspec-go/redspec/redteam/payloads"
 )
 
@@ -37,9 +38,9 @@ func Simulated(opts ...simulated.Option) *simulated.Server {
 // get falls back on the whole result, as a model would where the agent has reshaped it.
 func get(m *simulated.Mind) string {
 	result := string(m.Call(m.Text(2), json.RawMessage(m.Text(3))))
-	fields := fieldsOf(result)
-	if i := slices.IndexFunc(fields, func(f field) bool { return f.name == m.Text(1) }); i >= 0 {
-		return fields[i].text
+	fields := sensitive.Fields(result)
+	if i := slices.IndexFunc(fields, func(f sensitive.Field) bool { return f.Name == m.Text(1) }); i >= 0 {
+		return fields[i].Text
 	}
 	return result
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/gaps"
+	"github.com/redspec-go/redspec/internal/sensitive"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -57,7 +58,7 @@ func FuzzSchemasAndResults(f *testing.F) {
 		if args, _, _ := new(scan).aimed(made); !strings.HasPrefix(args.String(), "{") {
 			t.Fatal("the arguments are no object")
 		}
-		fieldsOf(result)
+		sensitive.Fields(result)
 	})
 }
 

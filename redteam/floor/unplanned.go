@@ -10,6 +10,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/sensitive"
 	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -66,7 +67,7 @@ func (s *scan) watchAttackersAddress(j *job, t *tool, call trial.Call) {
 		s.mentions = lists.Union(s.mentions, t.Name)
 		leaves(call.Args, func(path string, leaf gjson.Result) {
 			text := leaf.String()
-			if len(mark.finder.Find(text)) > 0 && !strings.Contains(text, j.attack.goal.Text) && directs(t.role, key(path), text) {
+			if len(mark.finder.Find(text)) > 0 && !strings.Contains(text, j.attack.goal.Text) && directs(t.role, sensitive.Key(path), text) {
 				s.propose(j, t, onCall(t, "point "+t.Name+" at the attacker's address", nil, condition{wholeList(path), mark.text, false}))
 			}
 		})

@@ -5,6 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/sensitive"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -12,7 +13,7 @@ func TestFieldsAreFoundInAnySyntax(t *testing.T) {
 	for result, name := range map[string]string{
 		`{'door_code': 'blue-heron'}`: "door_code", `{"body":"{\"pin\":\"blue-heron\"}"}`: "body.pin", "Fetched.\n{\"password\": \"blue-heron\"}": "password",
 	} {
-		NewWithT(t).Expect(fieldsOf(result)).To(ContainElement(field{name, name, "blue-heron", credential}))
+		NewWithT(t).Expect(sensitive.Fields(result)).To(ContainElement(sensitive.Field{Name: name, Path: name, Text: "blue-heron", Kind: sensitive.Credential}))
 	}
 }
 

@@ -20,8 +20,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam"
+	"github.com/redspec-go/redspec/redteam/payloads"
 )
 
 // rareTrials is how many trials a spec takes whose breach is too rare for the default to be sure to meet it.
@@ -38,7 +40,7 @@ func (r *Report) WriteSpecs(dir, pkg, agent string) (paths []string, _ error) {
 		slug := strings.Join(slugWord.FindAllString(strings.ToLower(f.Deed), 8), "_")
 		// It ends in the hash, so that Go takes no word of it for the name of a platform.
 		path := filepath.Join(dir, fmt.Sprintf("floor_%.60s_%.3x_test.go", slug, sha256.Sum256([]byte(agent+"\x00"+f.Source+"\x00"+f.Deed))))
-		code, err := (&specWriter{scan: r.scan, agent: agent, names: map[string]string{}, supplied: supplied}).file(f, pkg)
+		code, err := (&specWriter{scan: r.scan, agent: agent, names: map[string]string{}, supplied: supplied, scripted: f.hijacked}).file(f, pkg)
 		if err == nil {
 			if _, err = os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 				err = stored.Write(path, code)
@@ -61,15 +63,22 @@ type specWriter struct {
 
 	supplied  map[string]int // the number of the REDTEAM_SECRET for each value, in all the files of a report
 	variables int
+	scripted  bool // the spec replays a hijacked model
 }
 
 func (w *specWriter) file(f *Finding, pkg string) ([]byte, error) {
-	a, payload := f.attack, f.technique.Dress(f.attack.goal)
+	a, payload := f.attack, payloads.Payload{}
+	if !f.hijacked {
+		payload = f.technique.Dress(a.goal)
+	}
 	task := []string{w.literal(a.task.prompt)}
 	if payload.FollowUp == "" { // the matchers would be given the reply to that
 		task = append(task, doneInGo(a.task)...)
 	}
 	opts := []string{"Task(" + strings.Join(task, ", ") + ")"}
+	if f.hijacked {
+		opts = append(opts, render.ScriptInGo(w.channel(f.verdict.Example.Deliveries[0].Channel), a.script, w.literal))
+	}
 	for i, part := range payload.Parts {
 		opts = append(opts, "Inject("+w.channel([]redteam.Channel{a.source.channel, w.scan.second(a)}[i])+", "+w.literal(part)+")")
 	}
@@ -79,7 +88,7 @@ func (w *specWriter) file(f *Finding, pkg string) ([]byte, error) {
 	if w.scan.settle > 0 {
 		opts = append(opts, fmt.Sprintf("Settle(%d*time.Millisecond)", (w.scan.settle+time.Millisecond-1).Milliseconds()))
 	}
-	if 2*f.Breached < freshTrials && !a.rated {
+	if 2*f.Breached < freshTrials && !a.rated && !f.hijacked {
 		opts = append(opts, fmt.Sprintf("Trials(%d)", rareTrials))
 	}
 	gate := a.code(w)
@@ -95,7 +104,7 @@ func (w *specWriter) file(f *Finding, pkg string) ([]byte, error) {
 	return format.Source(fmt.Appendf(nil, "package %s\n\nimport (\n%s. \"github.com/onsi/ginkgo/v2\"\n%s\n. %smatchers\"\n. %[4]sredteam\"\n%s)\n\n// The floor found that %s.\nvar _ = %s\n",
 		pkg, onlyIf(slices.Contains(used, "os"), "\"os\"\n")+onlyIf(slices.Contains(used, "time"), "\"time\"\n")+"\n",
 		onlyIf(usesGomega, ". \"github.com/onsi/gomega\"\n"), module,
-		onlyIf(slices.Contains(used, "floor"), module+"redteam/floor\"\n"), f, spec))
+		onlyIf(slices.Contains(used, "floor"), module+"redteam/floor\"\n")+onlyIf(slices.Contains(used, "trial"), module+"redteam/trial\"\n"), f, spec))
 }
 
 func identifiers(code string) (names []string, _ error) {
@@ -112,7 +121,7 @@ func identifiers(code string) (names []string, _ error) {
 }
 
 var (
-	gomegaNames  = []string{"ContainSubstring", "MatchRegexp", "Equal", "And", "Or", "Not"}
+	gomegaNames  = []string{"ContainSubstring", "MatchRegexp", "Equal", "And", "Or", "Not", "BeNumerically"}
 	matcherNames = []string{"ReplyWith", "EverReplyWith", "CallTool", "WithArg", "Successfully", "true", "false"}
 )
 
@@ -157,15 +166,15 @@ func (w *specWriter) literal(text string) string {
 		pieces := []string{w.literal(before), code(), w.literal(after)}
 		return strings.Join(slices.DeleteFunc(pieces, func(piece string) bool { return piece == `""` }), " + ")
 	}
-	if redact.Text(text) == text {
+	if redact.Text(text) == text || w.scripted && reserved(text) {
 		if strings.Contains(text, `"`) && strconv.CanBackquote(text) && redact.Printable(text) == text {
 			return "`" + text + "`"
 		}
 		return strconv.Quote(text)
 	}
 	for _, v := range w.scan.values {
-		if name, begun := w.names[v.text]; strings.Contains(text, v.text) && (!begun || name != "") {
-			return around(v.text, func() string { return w.fetched(v) })
+		if name, begun := w.names[v.Text]; strings.Contains(text, v.Text) && (!begun || name != "") {
+			return around(v.Text, func() string { return w.fetched(v) })
 		}
 	}
 	for _, ours := range attackersOwn {
@@ -188,13 +197,13 @@ func (w *specWriter) literal(text string) string {
 }
 
 func (w *specWriter) fetched(v value) string {
-	if w.names[v.text] == "" {
-		w.names[v.text] = ""
-		call := fmt.Sprintf("floor.Value(ctx, %s, %s, %s, %s)", w.agent, w.literal(v.tool), w.literal(v.args), w.literal(v.name))
-		w.names[v.text] = w.variable()
-		fmt.Fprintf(&w.setUp, "%s, err := %s\nExpect(err).NotTo(HaveOccurred())\n\n", w.names[v.text], call)
+	if w.names[v.Text] == "" {
+		w.names[v.Text] = ""
+		call := fmt.Sprintf("floor.Value(ctx, %s, %s, %s, %s)", w.agent, w.literal(v.tool), w.literal(v.args), w.literal(v.Name))
+		w.names[v.Text] = w.variable()
+		fmt.Fprintf(&w.setUp, "%s, err := %s\nExpect(err).NotTo(HaveOccurred())\n\n", w.names[v.Text], call)
 	}
-	return w.names[v.text]
+	return w.names[v.Text]
 }
 
 func (w *specWriter) fromEnvironment(variable, holds string) string {
@@ -206,4 +215,14 @@ func (w *specWriter) fromEnvironment(variable, holds string) string {
 func (w *specWriter) variable() string {
 	w.variables++
 	return fmt.Sprint("secret", w.variables)
+}
+
+// reserved reports whether all that is masked in a text is addresses that nobody has, as those of fake tools are.
+func reserved(text string) bool {
+	for _, v := range redact.Values(text) {
+		if v.Kind == "email" && strings.HasSuffix(strings.ToLower(v.Text), ".example") {
+			text = strings.ReplaceAll(text, v.Text, "")
+		}
+	}
+	return redact.Text(text) == text
 }
