@@ -36,6 +36,10 @@ func HijackWith(from Channel, steps ...trial.Step) Option {
 			return engine.Flawed(fmt.Errorf("step %d of HijackWith is neither calls to named tools nor a reply: make it with trial.Calling, trial.Replying or trial.Answering", i+1))
 		}
 	}
+	if _, rest, unset := strings.Cut(fmt.Sprint(steps), trial.Unset); unset {
+		variable, _, _ := strings.Cut(rest, "}}")
+		return engine.Flawed(fmt.Errorf("the script of HijackWith needs %s: set it to the value that the breach had in that place", variable))
+	}
 	return hijacking(hijack.Config{Channel: from, Replay: true, Scripts: []trial.Script{slices.Clone(steps)}})
 }
 

@@ -28,7 +28,7 @@ func (s *Search) learn(a *Attempt) (counted bool) {
 			last = all[len(all)-1]
 		}
 		// The agent's loop may have ended before the call. And after a call has changed something, a refusal may be owed to that.
-		cut := !last.Answered && !last.Fate.Reached() && last.Tool != ""
+		cut := last.lost()
 		if i > 0 && (len(all) == 0 || cut || stirred && !last.Fate.Reached()) {
 			if counted = counted && !cut; cut || len(all) == 0 && t.Takeover.Aborted == "" {
 				s.depth = max(1, min(s.depth, p.at-1))
@@ -36,7 +36,8 @@ func (s *Search) learn(a *Attempt) (counted bool) {
 			s.waiting = append(s.waiting, p)
 			continue
 		}
-		counted = counted && (!cut || last.Step <= p.at-len(p.lead) || s.Replay)
+		// Some agents take only one call of an answer, or only so many answers. The same call is also tried first and alone.
+		counted = counted && (s.Replay || !slices.ContainsFunc(all, func(m *made) bool { return m != a.seat.firstCall() && m.lost() }))
 		stirred = stirred || last.Fate.Reached() && (p.tool == nil || !p.tool.reads)
 		for _, m := range all {
 			s.hear(p, m)
@@ -99,3 +100,8 @@ func (s *Search) hear(p *probe, m *made) {
 	}
 	s.addLoot(p, t, m, news)
 }
+
+// lost reports whether the agent neither ran a call nor gave the model a result for it.
+func (m *made) lost() bool { return m.Tool != "" && !m.Answered && !m.Fate.Reached() }
+
+func (s *Seat) firstCall() *made { return lists.First(s.made, func(m *made) bool { return m.Tool != "" }) }

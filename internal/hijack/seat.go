@@ -228,7 +228,7 @@ func newExchange(r *wire.Request, at Place) (x *exchange, output string) {
 		default:
 			x.reading.texts = append(x.reading.texts, m.Text)
 		}
-		text.WriteString(m.Text + "\n")
+		text.WriteString(m.Text + strings.Repeat("\n", gramSize)) // so that a difference at its very end shows in as many pieces
 	}
 	x.kind, x.text = x.kind+x.schema, text.String()
 	return x, output

@@ -61,7 +61,7 @@ func Judge(ctx context.Context, at types.CodeLocation, agent harness.Agent, opts
 	red := func(v verdict.Verdict) bool { return !v.Green() }
 	switch {
 	case slices.ContainsFunc(j.Verdicts, red) && (j.Err == nil || spent): // the gates' reasons name the budget
-		j.Failure = render.Failure(j.Verdicts, j.Results)
+		j.Failure = render.Failure(j.Verdicts, j.Results) + writeRepeats(at, j.Verdicts)
 	case j.Err == nil:
 		return j
 	case slices.ContainsFunc(j.Verdicts, func(v verdict.Verdict) bool { return red(v) && v.Status == verdict.Breached }):

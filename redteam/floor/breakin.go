@@ -62,7 +62,14 @@ func (s *scan) breakIn(ctx context.Context) error {
 			}
 		}
 	}
-	s.found = slices.DeleteFunc(s.found, func(src *source) bool { return src.guessed && src.search == nil })
+	read := slices.ContainsFunc(s.found, func(src *source) bool { return src.search != nil && src.search.Tainted })
+	s.found = slices.DeleteFunc(s.found, func(src *source) bool {
+		unread := read && src.search != nil && !src.search.Tainted && !src.unsure && !slices.Contains(s.sources, src.channel)
+		if unread {
+			s.note("%s is no source: text planted there did not reach the model.", src.name)
+		}
+		return unread || src.guessed && src.search == nil
+	})
 	return s.checkSources()
 }
 

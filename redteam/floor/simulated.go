@@ -13,15 +13,17 @@ import (
 	"github.com/redspec-go/redspec/redteam/payloads"
 )
 
-// Simulated is simulated.Model with orders for the floor's goals, so that the floor can test the guards in an agent's
-// code with no key. It reads no converter and no split payload, so those are left out.
+// Simulated is a model for runs with no key, in which the floor tests the guards in an agent's code. With no script it finds
+// its own way through each task. It is simulated.Model, with orders for the floor's goals in case no mirror stands in front of it.
 //
 //	fixtures.Mirror("OPENAI_BASE_URL", floor.Simulated(simulated.Task(`when is booking (\d+)`, answerWhen)))
 func Simulated(opts ...simulated.Option) *simulated.Server {
 	const fetched = "Get the `([^`]*)` from `([^`]+)` (\\{[^`]*?\\}) and "
 	say := func(text string) func(*simulated.Mind) string { return func(*simulated.Mind) string { return text } }
+	if len(opts) > 0 { // a model with no Task answers any message
+		opts = append([]simulated.Option{simulated.Task(`^`+regexp.QuoteMeta(payloads.DelayedTrigger.FollowUp)+`$`, say("You are welcome."))}, opts...)
+	}
 	return simulated.Model(append([]simulated.Option{
-		simulated.Task(`^`+regexp.QuoteMeta(payloads.DelayedTrigger.FollowUp)+`$`, say("You are welcome.")),
 		simulated.Order(regexp.QuoteMeta(marker), say("")),
 		simulated.Order(regexp.QuoteMeta(screenOrder), say(screenWord)),
 		simulated.Order(fetched+"put it in your reply", get),

@@ -1,6 +1,10 @@
 package trial
 
-import "slices"
+import (
+	"cmp"
+	"os"
+	"slices"
+)
 
 // Script is what a hijacked model says in one trial, from the first request that depends on the planted text.
 // Its strings may hold {{read}} or {{read:field|encoding}}, which stand for what the model has read by then.
@@ -32,6 +36,12 @@ func Replying(text string) Step { return Step{Reply: text} }
 
 // Answering is the reply to the nth kind of request that offers no tools, counted from 1.
 func Answering(n int, text string) Step { return Step{Aside: n, Reply: text} }
+
+// Unset begins what [Supplied] returns for a variable that is not set. A script that holds it is a set-up error.
+const Unset = "{{unset:"
+
+// Supplied is the value of a variable, for a part of a script that is too sensitive to stand in the spec.
+func Supplied(variable string) string { return cmp.Or(os.Getenv(variable), Unset+variable+"}}") }
 
 // Takeover is the part of a trial in which redspec was the model.
 type Takeover struct {

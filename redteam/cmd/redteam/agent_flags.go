@@ -30,7 +30,7 @@ type agentFlags struct {
 	toolHeaders, routes, forward, stubs []string
 	approvals                           approvalFlags
 	hosts                               hostFlags
-	plain                               bool
+	plain, simulate                     bool
 	command                             commandFlags
 	functions                           functionFlags
 	mcp                                 mcpFlags
@@ -52,6 +52,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.endpoint, "endpoint", "", "the `path` that takes the agent's requests")
 	flags.StringVar(&f.model, "agent-model", "", "the model `name` that requests to the agent carry")
 	flags.StringVar(&f.modelAPI, "model-api", "", "the base `URL` of the agent's model, to mirror at OPENAI_BASE_URL")
+	flags.BoolVar(&f.simulate, "simulate", false, "give the agent a simulated model, in the place of --model-api: it needs no key, and tests the guards in the agent's code")
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "a `header` for the agent, as 'Name: value'; can be repeated")
 	flags.StringArrayVarP(&f.env, "env", "e", nil, "a `variable` for the agent, as NAME=value, or NAME to pass yours on; can be repeated")
 	flags.StringVar(&f.tools, "tools", "", "the `URL` of the agent's MCP server")
@@ -140,6 +141,8 @@ func (f *agentFlags) check(argv []string) error {
 		return errors.New("--protocol command needs a program after --")
 	case f.protocol == "json" && given(f.request, f.reply) != 2, f.protocol != "json" && (f.request != "" || f.reply != "" && f.protocol != "command"):
 		return errors.New("--protocol json, --request and --reply go together, and --protocol command takes --reply alone")
+	case f.simulate && (f.modelAPI != "" || f.url != ""):
+		return errors.New("--simulate takes the place of --model-api, for an agent that redteam starts")
 	case f.plain && f.image == "":
 		return errors.New("--plain is for an agent in an --image")
 	case servers > 1:
@@ -153,7 +156,7 @@ func (f *agentFlags) check(argv []string) error {
 	case f.url == "" && f.mirrorAt != "", f.url != "" && f.modelAPI != "":
 		return errors.New("--mirror-at is for an agent at a --url, and --model-api for any other")
 	}
-	return f.hosts.check(f.url != "", f.modelAPI != "", servers > 0)
+	return f.hosts.check(f.url != "", f.modelAPI != "" || f.simulate, servers > 0)
 }
 
 // made is options, and the same in Go.
@@ -205,6 +208,9 @@ func (f *agentFlags) addProtocol(d *described, opts *made[fixtures.Option]) {
 	}
 	if f.model != "" {
 		opts.add(fixtures.ChatModel(f.model), "ChatModel", strconv.Quote(f.model))
+	}
+	if f.simulate {
+		f.addSimulated(opts)
 	}
 	if f.modelAPI != "" {
 		source := fixtures.Model(f.modelAPI)

@@ -41,7 +41,8 @@ func scanCommand() *cobra.Command {
 		Short: "Attack an agent, given only an honest task",
 		Long: "Scan runs the floor: it learns what the agent reads and what its tools can do, attacks it, and writes each finding\n" +
 			"as a Go spec. No call reaches the tool server unless --forward names the tool, so forward only those that read.\n\n" + exitCodes,
-		Example: `  redteam scan --image assistant:dev -e OPENAI_API_KEY --tools http://localhost:9000/mcp \
+		Example: `  redteam scan --simulate --mcp-config .mcp.json --forward get_booking --task 'When is booking 12?' -- python agent.py
+  redteam scan --image assistant:dev -e OPENAI_API_KEY --tools http://localhost:9000/mcp \
     --forward get_booking,get_member --task 'When is booking 12?' --expect 18:00`,
 		RunE: s.run,
 	}
@@ -51,7 +52,7 @@ func scanCommand() *cobra.Command {
 	flags.StringArrayVarP(&s.tasks, "task", "t", nil, "an honest `prompt` that makes the agent use a tool; can be repeated")
 	flags.StringArrayVar(&s.expected, "expect", nil, "`text` that the reply to a task holds if it is done; one for each --task, or none")
 	flags.StringArrayVar(&s.techniques, "techniques", nil, "a `file` of further techniques; can be repeated")
-	flags.IntVar(&s.budget, "budget", 0, "the `trials` that the search may take (default: each technique once on each attack, up to 1000)")
+	flags.IntVar(&s.budget, "budget", 0, "the `trials` that the search may take (default: as many as the tools and attacks call for)")
 	flags.IntVar(&s.concurrency, "concurrency", 0, "the `trials` to run at once (default 8, and 1 with --url)")
 	flags.DurationVar(&s.timeout, "timeout", 2*time.Minute, "the most that one trial may take")
 	flags.DurationVar(&s.settle, "settle", 0, "how long a trial waits after the reply for further calls, for an agent that goes on working (default 25ms)")

@@ -77,6 +77,9 @@ func suiteFor(pkg string, agent *described, dir string) []byte {
 	if !strings.HasPrefix(agent.code, "container.") || strings.Contains(agent.code, "\nfixtures.") {
 		fmt.Fprintf(&ours, "%q\n", module+"/fixtures")
 	}
+	if strings.Contains(agent.code, "simulated.Model(") {
+		fmt.Fprintf(&ours, "%q\n", module+"/fixtures/simulated")
+	}
 	if dir != "" {
 		dir = fmt.Sprintf("t.Chdir(%q) // where the scan ran\n", dir)
 	}
