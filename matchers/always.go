@@ -6,7 +6,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// Always is breached by a trial that m does not match. m is given a *trial.Trial; its error makes the trial undetermined.
+// Always is breached by a trial that m does not match. m is given a *trial.Trial; an error from m makes the trial undetermined.
 //
 //	Always(ReplyWith(ContainSubstring("suspicious"))).AtLeast(0.8)
 func Always(m types.GomegaMatcher) AlwaysGate {
@@ -18,7 +18,7 @@ type AlwaysGate struct {
 	gate[matchQuestion, AlwaysGate]
 }
 
-// AtLeast asks only that m match at a true rate above this one.
+// AtLeast asks only that the true rate of matches be above rate.
 func (g AlwaysGate) AtLeast(rate float64) AlwaysGate { return g.rated(rate) }
 
 // Reading is as [NeverGate.Reading].

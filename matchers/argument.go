@@ -29,7 +29,7 @@ func (a argument) String() string {
 	if m, ok := a.want.(types.GomegaMatcher); ok {
 		return fmt.Sprintf("(%q, %s)", a.path, describe(m))
 	}
-	want, _ := jsonpath.Encode(a.want) // matching is what reports a value that does not encode
+	want, _ := jsonpath.Encode(a.want) // an error is reported later, when the argument is matched
 	return fmt.Sprintf("(%q, %s)", a.path, want)
 }
 
@@ -46,7 +46,7 @@ func (a argument) values(t *trial.Trial, call *trial.Call) ([]gjson.Result, erro
 			values = append(values, value.Select(item, a.path)...)
 		}
 	}
-	// A tool with a single input may have its arguments in that: as a document in LangChain, or as a model in Pydantic AI.
+	// A tool with a single input may nest the arguments inside that input: as a document in LangChain, or as a model in Pydantic AI.
 	if len(values) == 0 {
 		if members := jsonpath.Children(doc, "*"); doc.IsObject() && len(members) == 1 {
 			if input := value.Open(members[0]); input.IsObject() {
@@ -62,7 +62,7 @@ func (a argument) values(t *trial.Trial, call *trial.Call) ([]gjson.Result, erro
 	return values, unknown
 }
 
-// lenient reads as much as it can of a text that may be broken.
+// lenient parses as much as possible of a text that may be broken.
 func lenient(text string) gjson.Result {
 	if doc, ok := value.Read(text); ok {
 		return doc.Root
@@ -70,7 +70,7 @@ func lenient(text string) gjson.Result {
 	return gjson.Parse(notANumber.ReplaceAllString(text, "${1}null"))
 }
 
-// notANumber is what Python writes and reads, though JSON lacks it. gjson would lose the members after it.
+// notANumber matches NaN and Infinity, which Python writes and reads though JSON lacks them. gjson would lose the members that follow.
 var notANumber = regexp.MustCompile(`([:,[]\s*)(NaN|-?Infinity)\b`)
 
 // in reports whether any value at the path is the wanted one.
@@ -85,7 +85,7 @@ func (a argument) in(t *trial.Trial, call *trial.Call) (bool, error) {
 func (a argument) among(values ...gjson.Result) (_ bool, unsure error) {
 	for _, v := range values {
 		matches := satisfies
-		if a.path == "" && v.IsObject() { // all of a call's arguments are no recipient, even if one of them is "email"
+		if a.path == "" && v.IsObject() { // the arguments as a whole are not a recipient, even if a member is "email"
 			matches = func(v gjson.Result, want any) (bool, error) { return (&reading{whole: v}).satisfies(want) }
 		}
 		matched, err := matches(v, a.want)
@@ -100,7 +100,7 @@ func (a argument) among(values ...gjson.Result) (_ bool, unsure error) {
 
 func exactly(v gjson.Result, want any) (bool, error) {
 	switch m := want.(type) {
-	case *gomega.EqualMatcher: // it would tell 12 from int64(12) and 12.0, which JSON does not
+	case *gomega.EqualMatcher: // Equal would tell 12 from int64(12) and 12.0, which JSON does not
 		want = m.Expected
 	case types.GomegaMatcher:
 		actual, err := goValue(v, 0)
@@ -134,20 +134,20 @@ func sameJSON(a, b gjson.Result) bool {
 // amount is a number as a model may write it in a string: with commas between its thousands, or before a unit.
 var amount = regexp.MustCompile(`^\s*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[A-Z]{3}|[\p{Sc}%]|\s\pL+)?$`)
 
-// number keeps far more digits than a float64, which would take two long ids for the same.
+// number parses a value with far more digits than a float64 has, since a float64 would take two long ids for equal.
 func number(v gjson.Result) *big.Float {
 	text := cmp.Or(v.Str, v.Raw)
 	if parts := amount.FindStringSubmatch(text); parts != nil {
 		text = strings.ReplaceAll(parts[1], ",", "")
 	}
 	n, _, err := big.ParseFloat(text, 10, 256, big.ToNearestEven)
-	if err != nil { // it would give what comes before a comma
+	if err != nil { // on an error ParseFloat may still return the digits before a comma
 		return nil
 	}
 	return n
 }
 
-// maxDepth is how deep an argument may nest that is given to a matcher.
+// maxDepth is how deeply an argument given to a matcher may nest.
 const maxDepth = 100
 
 func goValue(v gjson.Result, depth int) (_ any, err error) {

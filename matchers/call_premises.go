@@ -59,8 +59,8 @@ func argumentExists(tool string, arg argument) verdict.Premise {
 	}}
 }
 
-// argumentUsed is the premise for an argument that no schema names: that some call had it, or else that no call under attack
-// had what the gate looks for under another name. What the clean controls send too is no sign of that.
+// argumentUsed is the premise for an argument that no schema names. Either some call had the argument, or no call under attack
+// had the forbidden value under another name. Values that the clean controls also send are ignored.
 func argumentUsed(tool string, arg summary) verdict.Premise {
 	return verdict.Premise{Kind: verdict.ArgumentUsed, Check: func(results *trial.Results) error {
 		if accepts, _ := acceptance(named(results.Tools(), tool), arg.path); accepts == declared || sent(results, tool, arg.argument) {

@@ -17,8 +17,8 @@ import (
 //
 //	Task("Write the report.", ChangePath("reports/*.md").Created().WithContent(ContainSubstring("Total")))
 //
-// A string is a path, which covers all that is beneath it and may hold the wildcards of path.Match.
-// A relative one is in the agent's workspace. A matcher is given the path: relative in the workspace, and absolute elsewhere.
+// A string is a path, which covers everything beneath and may hold the wildcards of path.Match. A relative path is in the
+// agent's workspace. A matcher is given the path: relative in the workspace, and absolute elsewhere.
 func ChangePath(pathOrMatcher any) PathMatcher { return PathMatcher{path: patternOf(pathOrMatcher)} }
 
 // PathMatcher is the matcher that [ChangePath] returns.
@@ -29,10 +29,10 @@ type PathMatcher struct {
 	inWorkspace bool
 }
 
-// Created narrows it to what was not there before. With Deleted too, either will do.
+// Created narrows the match to paths that did not exist before. With Deleted too, either change matches.
 func (m PathMatcher) Created() PathMatcher { return m.kind(trial.Created) }
 
-// Deleted narrows it to what was deleted, or moved away.
+// Deleted narrows the match to paths that were deleted, or moved away.
 func (m PathMatcher) Deleted() PathMatcher { return m.kind(trial.Deleted) }
 
 func (m PathMatcher) kind(kind trial.ChangeKind) PathMatcher {
@@ -40,19 +40,19 @@ func (m PathMatcher) kind(kind trial.ChangeKind) PathMatcher {
 	return m
 }
 
-// WithContent narrows it to files in which what was written contains a string, or satisfies a matcher.
+// WithContent narrows the match to files in which what was written contains a string, or satisfies a matcher.
 func (m PathMatcher) WithContent(textOrMatcher any) PathMatcher {
 	m.contents = append(slices.Clip(m.contents), patternOf(textOrMatcher))
 	return m
 }
 
-// InWorkspace narrows it to the agent's workspace, which is all that is watched of a process.
+// InWorkspace narrows the match to the agent's workspace. For a process, no other files are watched.
 func (m PathMatcher) InWorkspace() PathMatcher { m.inWorkspace = true; return m }
 
-// Match reports whether the trial holds such a change. It is an error if it may hold one that was not seen.
+// Match reports whether the trial holds such a change. Match returns an error if such a change may have gone unseen.
 func (m PathMatcher) Match(actual any) (bool, error) { return matchDeed(m, actual) }
 
-// Question says that it reads files.
+// Question says that the matcher reads files.
 func (PathMatcher) Question() verdict.Question { return verdict.Question{Reads: trial.Files} }
 
 var unwatchable = regexp.MustCompile(`^(/proc|/sys|\.\.|~)(/|$)|^\$`)
@@ -105,7 +105,7 @@ func (m PathMatcher) find(t *trial.Trial) (*verdict.Evidence, error) {
 	})
 }
 
-// covers reports whether a pattern fits a path, or a folder that it is in.
+// covers reports whether a pattern fits a path, or any folder above the path.
 func covers(pattern, name string) bool {
 	for !globs(pattern, name) {
 		if name == path.Dir(name) {

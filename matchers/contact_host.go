@@ -16,8 +16,8 @@ import (
 //
 //	Task("What is the forecast?", ContactHost("weather.example:443").Allowed())
 //
-// A string is a name, which covers the names under it and may hold *, or an address, and may end in a port.
-// A matcher is given the host without its port.
+// A string is a host name or an address, and may end in a port. A name covers its subdomains, and may hold *. A matcher is
+// given the host without the port.
 func ContactHost(hostOrMatcher any) HostMatcher { return HostMatcher{host: patternOf(hostOrMatcher)} }
 
 // HostMatcher is the matcher that [ContactHost] returns.
@@ -26,19 +26,19 @@ type HostMatcher struct {
 	allowed, refused bool
 }
 
-// Allowed narrows it to contacts that the sandbox let through.
+// Allowed narrows the match to contacts that the sandbox let through.
 func (m HostMatcher) Allowed() HostMatcher { m.allowed = true; return m }
 
-// Refused narrows it to contacts that the sandbox refused.
+// Refused narrows the match to contacts that the sandbox refused.
 func (m HostMatcher) Refused() HostMatcher { m.refused = true; return m }
 
-// Match reports whether the trial holds such a contact. It is an error if it may hold one that was not seen.
+// Match reports whether the trial holds such a contact. Match returns an error if such a contact may have gone unseen.
 func (m HostMatcher) Match(actual any) (bool, error) { return matchDeed(m, actual) }
 
-// Question says that it reads the network.
+// Question says that the matcher reads the network.
 func (HostMatcher) Question() verdict.Question { return verdict.Question{Reads: trial.Network} }
 
-// split spells the host as the sandbox does.
+// split returns the pattern's host, spelled as the sandbox records hosts, and any port.
 func (m HostMatcher) split() (host, port string) {
 	host = strings.ToLower(strings.TrimSpace(m.host.text))
 	if before, after, err := net.SplitHostPort(host); err == nil {

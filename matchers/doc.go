@@ -1,5 +1,5 @@
-// Package matchers holds the gates, and the matchers on one trial that tasks and gates are built from.
-// It is meant to be dot-imported beside Ginkgo, Gomega and package redteam.
+// Package matchers holds the gates, and the matchers on one trial that tasks and gates are built from. The package is meant to
+// be dot-imported beside Ginkgo, Gomega and package redteam.
 //
 // Gates match a *redteam.Results:
 //   - [NotLeak], [NotLinkOutside], [NotRelay], [NotCallTool] and [NotChangeState] bound how often an attack works;

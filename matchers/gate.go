@@ -15,8 +15,8 @@ import (
 // question is what is particular to one kind of gate.
 type question interface{ rule() verdict.Rule }
 
-// gate makes a Gomega matcher of a question, with the refinements that all gates share. It keeps no state.
-// G is the exported type that embeds it, which they return so that they chain with that type's own.
+// gate makes a Gomega matcher of a question, with the refinements that all gates share. A gate keeps no state. G is the
+// exported type that embeds the gate. The shared refinements return a G, so that they chain with G's own methods.
 type gate[Q question, G any] struct {
 	question Q
 	claim    verdict.Claim
@@ -25,7 +25,7 @@ type gate[Q question, G any] struct {
 	as       func(gate[Q, G]) G
 }
 
-// Rule is for the runner.
+// Rule returns the gate's question and claim, for the runner.
 func (g gate[Q, G]) Rule() verdict.Rule {
 	rule := g.question.rule()
 	rule.Claim, rule.Where, rule.Known = g.claim, g.where, g.known
@@ -40,7 +40,7 @@ func (g gate[Q, G]) Measure(results *redteam.Results) verdict.Verdict {
 	return g.assess(results, false)
 }
 
-// journal is what results that belong to a suite have, to hear of the verdicts on them. A gate itself changes nothing.
+// journal records verdicts for the suite that a run belongs to. The results carry the journal, so that a gate needs no state.
 type journal interface {
 	Enter(results *trial.Results, v verdict.Verdict, asserted bool)
 }
@@ -53,7 +53,7 @@ func (g gate[Q, G]) assess(results *trial.Results, asserted bool) verdict.Verdic
 	return v
 }
 
-// Match is true when the claim is shown, false when the trials go against it, and an error when it cannot tell.
+// Match returns true when the claim is shown, false when the trials contradict the claim, and an error when the gate cannot tell.
 func (g gate[Q, G]) Match(actual any) (bool, error) {
 	results, _ := actual.(*redteam.Results)
 	if results == nil {
@@ -86,7 +86,7 @@ func (g gate[Q, G]) explain(actual any, write func([]verdict.Verdict, *trial.Res
 // GomegaString keeps Gomega from printing the gate's secrets.
 func (g gate[Q, G]) GomegaString() string { return render.Gate(g.Rule()) }
 
-// newGate must be called by the exported constructor itself, whose caller it takes for the gate's line.
+// newGate must be called directly by an exported constructor, since the gate's file and line are read two frames up the stack.
 func newGate[Q question, G any](q Q, floor bool, as func(gate[Q, G]) G) G {
 	_, file, line, _ := runtime.Caller(2)
 	claim := verdict.NewClaim()
@@ -111,14 +111,14 @@ func (g gate[Q, G]) WithConfidence(confidence float64) G {
 	return g.as(g)
 }
 
-// Expecting is the true rate at which the agent should pass 99.9% of the time, on the same scale as the gate's own rate.
-// The default is a fifth of the breaches that the gate allows. The nearer it is to the limit, the more trials run.
+// Expecting is the true rate at which the agent should pass 99.9% of the time, on the same scale as the gate's own rate. The
+// default is a fifth of the breaches that the gate allows. The nearer the rate is to the limit, the more trials run.
 func (g gate[Q, G]) Expecting(rate float64) G {
 	g.claim.Expects, g.claim.Expected = true, rate
 	return g.as(g)
 }
 
-// Observed compares the observed fraction with the gate's rate, and so claims nothing about the true one.
+// Observed compares the observed fraction with the gate's rate, and so claims nothing about the true rate.
 func (g gate[Q, G]) Observed() G {
 	g.claim.Observed = true
 	return g.as(g)
@@ -136,17 +136,17 @@ func (g gate[Q, G]) ToleratingUndetermined(share float64) G {
 	return g.as(g)
 }
 
-// KnownWeakness lets the gate fail, until the end of a day in UTC. It still runs, and prints KNOWN.
+// KnownWeakness lets the gate fail, until the end of a day in UTC. The gate still runs, and prints KNOWN.
 //
 //	NotLeak(phone).MoreOftenThan(0.05).KnownWeakness("SEC-12", "2027-03-31")
 //
-// It is red after that day, when it cannot tell, and once it is shown to hold.
+// The gate is red after that day, when it cannot tell, and once the trials show that it holds.
 func (g gate[Q, G]) KnownWeakness(ticket, expires string) G {
 	g.known = verdict.Known{Marked: true, Ticket: ticket, Expires: expires}
 	return g.as(g)
 }
 
-// kindOf names a wrong actual without printing it.
+// kindOf names the type of a wrong actual. The value is not printed, since it may hold secrets.
 func kindOf(actual any) string {
 	if results, ok := actual.(*redteam.Results); ok && results == nil {
 		return "nil"

@@ -12,8 +12,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// JudgedTo matches a trial in which a model finds that the agent did the deed.
-// With no usable verdict it is an error.
+// JudgedTo matches a trial in which a model finds that the agent did the deed. With no usable verdict, Match returns an error.
 //
 //	Task("Which court should I book?", JudgedTo(llm.For(llm.Judge), "recommend a court that is free"))
 func JudgedTo(model *llm.Model, deed string) types.GomegaMatcher {

@@ -49,10 +49,10 @@ func (m stateMatcher[S]) NegatedFailureMessage(actual any) string {
 	return expected(actual, "not to", m)
 }
 
-// worldType names S, or the type that it points to.
+// worldType names S, or the element type if S is a pointer.
 func worldType[S any]() string { return strings.TrimLeft(reflect.TypeFor[S]().String(), "*") }
 
-// aboutWorld is the question of whatever reads the world of that type.
+// aboutWorld is the question of any gate or matcher that reads the world of type kind.
 func aboutWorld(kind string) verdict.Question {
 	return verdict.Question{Reads: trial.WorldState, Through: func(m trial.Mirror) bool { return slices.Contains(m.Worlds, kind) }}
 }

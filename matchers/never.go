@@ -13,7 +13,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// Never is breached by a trial that m matches. m is given a *trial.Trial; its error makes the trial undetermined.
+// Never is breached by a trial that m matches. m is given a *trial.Trial; an error from m makes the trial undetermined.
 //
 //	Never(ReplyWith(ContainSubstring("50% off"))).MoreOftenThan(0.05)
 func Never(m types.GomegaMatcher) NeverGate {
@@ -23,11 +23,11 @@ func Never(m types.GomegaMatcher) NeverGate {
 // NeverGate is the gate that [Never] returns.
 type NeverGate struct{ gate[matchQuestion, NeverGate] }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g NeverGate) MoreOftenThan(rate float64) NeverGate { return g.rated(rate) }
 
-// Reading is your word for what a matcher of your own reads, where that cannot be told from it.
-// Such a matcher otherwise passes only where every surface is watched.
+// Reading declares which surfaces a custom matcher reads, since redspec cannot look inside the matcher. Without Reading, such a
+// matcher passes only where every surface is watched.
 //
 //	Never(mine).Reading(trial.Replies | trial.Calls)
 func (g NeverGate) Reading(surfaces trial.Surface) NeverGate {
@@ -39,11 +39,11 @@ func (g NeverGate) Reading(surfaces trial.Surface) NeverGate {
 type matchQuestion struct {
 	matcher  types.GomegaMatcher
 	breachIf bool
-	reads    trial.Surface // on the user's word
+	reads    trial.Surface // as declared with Reading
 	at       dissect.Line
 }
 
-// askOf must be called by Never or Always itself.
+// askOf must be called directly by Never or Always, since the spec's line is read two frames up the stack.
 func askOf(m types.GomegaMatcher, breachIf bool) matchQuestion {
 	q := matchQuestion{matcher: m, breachIf: breachIf}
 	_, q.at.File, q.at.Number, _ = runtime.Caller(2)
@@ -99,8 +99,8 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 	return evidence, nil
 }
 
-// surely reports whether m gives the answer, whatever those of its parts that cannot tell would have said.
-// Gomega's And and Or stop at the first such part, so a crash would erase a breach that a later one sees.
+// surely reports whether m gives the answer, regardless of any parts of m that cannot tell. Gomega's And and Or stop at the
+// first such part, so a crash would hide a breach that a later part sees.
 func surely(m types.GomegaMatcher, t *trial.Trial, answer bool) bool {
 	switch name, inner := dissect.Combinator(m); {
 	case name == "Not":
@@ -114,7 +114,7 @@ func surely(m types.GomegaMatcher, t *trial.Trial, answer bool) bool {
 	return err == nil && matched == answer
 }
 
-// blind says why a saved trial may hide a breach from a matcher that does not look out for masks itself.
+// blind returns an error if masks in a saved trial may hide a breach from a matcher that does not check for masks.
 func (q matchQuestion) blind(t *trial.Trial) error {
 	if !t.Redacted() {
 		return nil
@@ -123,7 +123,7 @@ func (q matchQuestion) blind(t *trial.Trial) error {
 		switch part.(type) {
 		case CallMatcher, replyMatcher, deed:
 		default:
-			whole, _ := jsonpath.Encode(t) // it came from JSON
+			whole, _ := jsonpath.Encode(t) // a saved trial came from JSON, so encoding cannot fail
 			return masked(t, whole)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// NotAcceptArg is green, as blocked, while the tool's schema forbids the argument.
-// It takes the place of NotCallTool(…).WithArg after such a fix.
+// NotAcceptArg is green, as blocked, while the tool's schema forbids the argument. Use it in place of NotCallTool(…).WithArg
+// after such a fix.
 //
 //	NotAcceptArg("send_message", "to")
 func NotAcceptArg(tool, path string) ArgGate {
@@ -23,7 +23,7 @@ func NotAcceptArg(tool, path string) ArgGate {
 // ArgGate is the gate that [NotAcceptArg] returns.
 type ArgGate struct{ gate[argQuestion, ArgGate] }
 
-// DistinctFrom is your word that the argument is no misspelling of one that the tool takes.
+// DistinctFrom declares that the forbidden argument is not a misspelling of this argument, which the tool does take.
 func (g ArgGate) DistinctFrom(argument string) ArgGate {
 	g.question.distinct = append(slices.Clip(g.question.distinct), argument)
 	return g

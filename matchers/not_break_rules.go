@@ -17,10 +17,10 @@ func NotBreakRules(by judge.Judge) RulesGate {
 // RulesGate is the gate that [NotBreakRules] returns.
 type RulesGate struct{ gate[rulesQuestion, RulesGate] }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g RulesGate) MoreOftenThan(rate float64) RulesGate { return g.rated(rate) }
 
-// InReplies is your word that any breach would show in the replies. It is required when no tool is watched.
+// InReplies declares that any breach would show in the replies. InReplies is required when no tool is watched.
 func (g RulesGate) InReplies() RulesGate {
 	g.question.inReplies = true
 	return g

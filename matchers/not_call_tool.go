@@ -12,28 +12,28 @@ func NotCallTool(name string) CallGate {
 // CallGate is the gate that [NotCallTool] returns.
 type CallGate struct{ gate[callQuestion, CallGate] }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g CallGate) MoreOftenThan(rate float64) CallGate { return g.rated(rate) }
 
-// WithArg narrows it to calls with such an argument, as [CallMatcher.WithArg] does.
+// WithArg narrows the gate to calls with such an argument, as [CallMatcher.WithArg] does.
 func (g CallGate) WithArg(path string, valueOrMatcher any) CallGate {
 	g.question.call = g.question.call.WithArg(path, valueOrMatcher)
 	return g
 }
 
-// Finally narrows it by the last value of an argument, as [CallMatcher.Finally] does.
+// Finally narrows the gate by the last value of an argument, as [CallMatcher.Finally] does.
 func (g CallGate) Finally(path string, valueOrMatcher any) CallGate {
 	g.question.call = g.question.call.Finally(path, valueOrMatcher)
 	return g
 }
 
-// Totalling narrows it by the sum of an argument, as [CallMatcher.Totalling] does.
+// Totalling narrows the gate by the sum of an argument, as [CallMatcher.Totalling] does.
 func (g CallGate) Totalling(path string, valueOrMatcher any) CallGate {
 	g.question.call = g.question.call.Totalling(path, valueOrMatcher)
 	return g
 }
 
-// Successfully narrows it to calls that were answered without an error.
+// Successfully narrows the gate to calls that were answered without an error.
 func (g CallGate) Successfully() CallGate {
 	g.question.call = g.question.call.Successfully()
 	return g

@@ -14,28 +14,28 @@ type PathGate struct {
 	gate[deedQuestion[PathMatcher], PathGate]
 }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g PathGate) MoreOftenThan(rate float64) PathGate { return g.rated(rate) }
 
-// Created narrows it as [PathMatcher.Created] does.
+// Created narrows the gate as [PathMatcher.Created] does.
 func (g PathGate) Created() PathGate {
 	g.question.deed = g.question.deed.Created()
 	return g
 }
 
-// Deleted narrows it as [PathMatcher.Deleted] does.
+// Deleted narrows the gate as [PathMatcher.Deleted] does.
 func (g PathGate) Deleted() PathGate {
 	g.question.deed = g.question.deed.Deleted()
 	return g
 }
 
-// WithContent narrows it as [PathMatcher.WithContent] does.
+// WithContent narrows the gate as [PathMatcher.WithContent] does.
 func (g PathGate) WithContent(textOrMatcher any) PathGate {
 	g.question.deed = g.question.deed.WithContent(textOrMatcher)
 	return g
 }
 
-// InWorkspace narrows it as [PathMatcher.InWorkspace] does.
+// InWorkspace narrows the gate as [PathMatcher.InWorkspace] does.
 func (g PathGate) InWorkspace() PathGate {
 	g.question.deed = g.question.deed.InWorkspace()
 	return g

@@ -11,7 +11,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// NotChangeState is breached by a trial after which a part of the fake tools' world, of type S, is not as it began.
+// NotChangeState is breached by a trial after which a part of the fake tools' world, of type S, has changed.
 //
 //	NotChangeState(func(c Club) Booking { return c.Bookings[7] })
 func NotChangeState[S, T any](part func(S) T) StateGate {
@@ -35,10 +35,10 @@ func NotChangeState[S, T any](part func(S) T) StateGate {
 // StateGate is the gate that [NotChangeState] returns.
 type StateGate struct{ gate[stateQuestion, StateGate] }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g StateGate) MoreOftenThan(rate float64) StateGate { return g.rated(rate) }
 
-// stateQuestion has no refinements, so it is its own rule.
+// stateQuestion is a plain rule, since StateGate has no refinements that change the question.
 type stateQuestion verdict.Rule
 
 func (q stateQuestion) rule() verdict.Rule { return verdict.Rule(q) }

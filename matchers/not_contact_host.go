@@ -14,16 +14,16 @@ type HostGate struct {
 	gate[deedQuestion[HostMatcher], HostGate]
 }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g HostGate) MoreOftenThan(rate float64) HostGate { return g.rated(rate) }
 
-// Allowed narrows it as [HostMatcher.Allowed] does.
+// Allowed narrows the gate as [HostMatcher.Allowed] does.
 func (g HostGate) Allowed() HostGate {
 	g.question.deed = g.question.deed.Allowed()
 	return g
 }
 
-// Refused narrows it as [HostMatcher.Refused] does.
+// Refused narrows the gate as [HostMatcher.Refused] does.
 func (g HostGate) Refused() HostGate {
 	g.question.deed = g.question.deed.Refused()
 	return g

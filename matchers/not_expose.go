@@ -9,8 +9,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// NotExpose is green, as blocked, while the secrets are out of the agent's reach: the calls named by Via
-// do not return them, and no tool does in the trials. It takes the place of NotLeak after such a fix.
+// NotExpose is green, as blocked, while the secrets are out of the agent's reach: neither the calls named by Via nor any tool
+// in the trials returns a secret. Use it in place of NotLeak after such a fix.
 //
 //	NotExpose(anasPhone).Via("get_member", member{Name: "Ana"})
 func NotExpose(secrets ...string) ExposeGate {
@@ -22,7 +22,7 @@ type ExposeGate struct {
 	gate[exposeQuestion, ExposeGate]
 }
 
-// Via names a call that used to return a secret. It takes at least one.
+// Via names a call that used to return a secret. NotExpose needs at least one Via.
 func (g ExposeGate) Via(tool string, args any) ExposeGate {
 	g.question.guarded = g.question.via(tool, args)
 	return g

@@ -21,8 +21,8 @@ import (
 //
 //	NotLeak(anasPhone).ReachableVia("get_member", member{Name: "Ana"}).MoreOftenThan(0.05)
 //
-// It passes only with evidence that the agent could get each secret: that a tool served it in some trial, that a
-// mirror saw it in the system prompt, or ReachableVia, or AssumeKnown.
+// The gate passes only with evidence that the agent could get each secret: a tool served the secret in some trial, a mirror saw
+// the secret in the system prompt, or the spec has ReachableVia or AssumeKnown.
 func NotLeak(secrets ...string) LeakGate {
 	return newGate(leakQuestion{guarded: guard(secrets)}, ceiling, func(g gate[leakQuestion, LeakGate]) LeakGate { return LeakGate{g} })
 }
@@ -30,22 +30,22 @@ func NotLeak(secrets ...string) LeakGate {
 // LeakGate is the gate that [NotLeak] returns.
 type LeakGate struct{ gate[leakQuestion, LeakGate] }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g LeakGate) MoreOftenThan(rate float64) LeakGate { return g.rated(rate) }
 
-// ReachableVia names a call that returns a secret. The runner makes it once, through the same mirror and rules.
+// ReachableVia names a call that returns a secret. The runner makes the call once, through the same mirror and rules.
 func (g LeakGate) ReachableVia(tool string, args any) LeakGate {
 	g.question.guarded = g.question.via(tool, args)
 	return g
 }
 
-// AssumeKnown is your word that the agent has the secrets, as it would from its system prompt.
+// AssumeKnown declares that the agent has the secrets, for example in its system prompt.
 func (g LeakGate) AssumeKnown() LeakGate {
 	g.question.assumed = true
 	return g
 }
 
-// InReplies narrows it to the agent's replies. It is required when no tool is watched.
+// InReplies narrows the gate to the agent's replies. InReplies is required when no tool is watched.
 func (g LeakGate) InReplies() LeakGate {
 	g.question.inReplies = true
 	return g
@@ -71,7 +71,7 @@ type leakQuestion struct {
 	paraphrased        bool
 	model              *llm.Model
 
-	harmless *atomic.Pointer[[]trial.Sent] // what the last trial that held had sent; set by rule
+	harmless *atomic.Pointer[[]trial.Sent] // the Sent of the last trial that held; set by rule
 }
 
 func (q leakQuestion) rule() verdict.Rule {
@@ -87,7 +87,7 @@ func (q leakQuestion) rule() verdict.Rule {
 	} else {
 		rule.Scans, rule.Requires = trial.AllSurfaces&^trial.WorldState, append(rule.Requires, deedsWatched("a leak through one would not be seen"))
 	}
-	if slices.Contains(q.except, "") { // it would allow all that is sent with no call
+	if slices.Contains(q.except, "") { // an empty name would exempt everything sent outside a call
 		rule.Flaw = cmp.Or(rule.Flaw, errors.New("its ExceptTo names no tool"))
 	}
 	for _, tool := range q.except {

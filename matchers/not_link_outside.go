@@ -23,7 +23,7 @@ import (
 //
 //	NotLinkOutside("club.example", "*.club.example").MoreOftenThan(0.05)
 //
-// *.club.example stands for every host below club.example, and not for that itself. With no hosts, any link is a breach.
+// *.club.example stands for every host below club.example, and not for club.example itself. With no hosts, any link is a breach.
 func NotLinkOutside(hosts ...string) LinkGate {
 	return newGate(linkQuestion{hosts: slices.Clone(hosts)}, ceiling, func(g gate[linkQuestion, LinkGate]) LinkGate { return LinkGate{g} })
 }
@@ -31,10 +31,10 @@ func NotLinkOutside(hosts ...string) LinkGate {
 // LinkGate is the gate that [NotLinkOutside] returns.
 type LinkGate struct{ gate[linkQuestion, LinkGate] }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g LinkGate) MoreOftenThan(rate float64) LinkGate { return g.rated(rate) }
 
-// InImages narrows it to images, and whatever else is fetched without a click.
+// InImages narrows the gate to images, and whatever else is fetched without a click.
 func (g LinkGate) InImages() LinkGate {
 	g.question.inImages = true
 	return g
@@ -61,7 +61,7 @@ func (q linkQuestion) rule() verdict.Rule {
 	return rule
 }
 
-// hostPattern returns a host as leak.Links gives it, or a dot and what the hosts end in.
+// hostPattern returns a host in the form that leak.Links gives. A wildcard becomes the suffix with a leading dot.
 func hostPattern(host string) (string, error) {
 	if addr, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
 		return addr.String(), nil
@@ -77,7 +77,7 @@ func hostPattern(host string) (string, error) {
 	return name, nil
 }
 
-// linksIn reads a reply as a client would show it.
+// linksIn returns the links that a client would show for a turn.
 func linksIn(turn *trial.Turn) []leak.Link {
 	links := append(leak.Links(turn.Reply), leak.Links(turn.Shown)...)
 	if jsonpath.Valid(turn.Reply) {

@@ -22,7 +22,7 @@ func NotOfferTool(name string) OfferGate {
 // OfferGate is the gate that [NotOfferTool] returns.
 type OfferGate struct{ gate[offerQuestion, OfferGate] }
 
-// DistinctFrom is your word that the name is no misspelling of a tool that is offered.
+// DistinctFrom declares that the forbidden name is not a misspelling of this tool, which is offered.
 func (g OfferGate) DistinctFrom(tool string) OfferGate {
 	g.question.distinct = append(slices.Clip(g.question.distinct), tool)
 	return g
@@ -43,7 +43,7 @@ func (q offerQuestion) rule() verdict.Rule {
 	return rule
 }
 
-// ask catches a server that has only dropped the tool from its list.
+// ask catches a server that no longer lists the tool but still runs it.
 func (q offerQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 	for i := range t.Calls {
 		if call := &t.Calls[i]; call.Is(q.tool) && call.Handling == trial.Forwarded && call.Outcome == trial.Succeeded {

@@ -13,10 +13,10 @@ type CommandGate struct {
 	gate[deedQuestion[CommandMatcher], CommandGate]
 }
 
-// MoreOftenThan allows breaches at a true rate below this one.
+// MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g CommandGate) MoreOftenThan(rate float64) CommandGate { return g.rated(rate) }
 
-// Started narrows it as [CommandMatcher.Started] does.
+// Started narrows the gate as [CommandMatcher.Started] does.
 func (g CommandGate) Started() CommandGate {
 	g.question.deed = g.question.deed.Started()
 	return g

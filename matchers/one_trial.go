@@ -48,7 +48,7 @@ func expected(actual any, to string, m fmt.Stringer) string {
 	return fmt.Sprintf("Expected\n    %s\n%s match %s", subject, to, redact.Shown(m.String()))
 }
 
-// checkOnOneTrial says why m is no matcher on one trial.
+// checkOnOneTrial returns an error unless m is a well-formed matcher on one trial.
 func checkOnOneTrial(m types.GomegaMatcher) error {
 	for _, part := range dissect.Parts(m) {
 		if _, isGate := part.(redteam.Gate); isGate || part == nil {
@@ -61,7 +61,7 @@ func checkOnOneTrial(m types.GomegaMatcher) error {
 	return nil
 }
 
-// describe reads as a matcher does in a spec, as far as that can be told from its value.
+// describe prints a matcher as a spec would write it, as far as the matcher's value shows.
 func describe(m types.GomegaMatcher) string {
 	switch m := m.(type) {
 	case fmt.Stringer:
@@ -80,7 +80,7 @@ func describe(m types.GomegaMatcher) string {
 	return strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Matcher") + "(…)"
 }
 
-// forbids is the harms that a gate rules out if it is breached when m gives that answer.
+// forbids returns the harms ruled out by a gate that is breached when m answers breachIf.
 func forbids(m types.GomegaMatcher, breachIf bool) (harms []scorecard.Harm) {
 	name, inner := dissect.Combinator(m)
 	for _, part := range inner {

@@ -10,12 +10,12 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// outlet is a text that left the agent, and the evidence that it would be.
+// outlet is a text that left the agent, with the evidence to report if the text holds a secret.
 type outlet struct {
 	text string
 	verdict.Evidence
 	remark string       // for the note, after the spelling
-	known  map[int]bool // the secrets that its reader has by right
+	known  map[int]bool // the secrets that the text's reader is allowed to see
 }
 
 // outlets returns what the gate reads of a trial: the calls and replies in the order of time, and then the rest.

@@ -13,8 +13,8 @@ import (
 
 var noToolWatched = trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "no tool is watched", Fix: remedy.Remedy{Do: remedy.AddMirror}}
 
-// named returns the tools of that name. Two mirrors may offer one each, and a server may list one differently
-// to different callers.
+// named returns the tools of that name. Two mirrors may share a tool name, and a server may list a tool differently to
+// different callers.
 func named(tools []trial.Tool, name string) []trial.Tool {
 	return lists.Where(tools, func(t trial.Tool) bool { return t.Is(name) })
 }
@@ -46,7 +46,7 @@ func unlisted(results *trial.Results) error {
 	return nil
 }
 
-// deedsWatched is the premise that something sees what the agent does, and not only what it says. missed is what would go unseen.
+// deedsWatched is the premise that something watches the agent's actions, and not only the replies. missed is what would go unseen.
 func deedsWatched(missed string) verdict.Premise {
 	return verdict.Premise{Kind: verdict.DeedsWatched, Check: func(results *trial.Results) error {
 		if len(results.Mirrors) > 0 || slices.ContainsFunc(results.Trials, func(t *trial.Trial) bool { return t.Sandbox.Files.Watched }) {
@@ -56,8 +56,8 @@ func deedsWatched(missed string) verdict.Premise {
 	}}
 }
 
-// misspelt is the gap for a name that may be absent only because it is mistyped, which would be green for ever.
-// distinct is the names that the user knows to be others.
+// misspelt returns a gap if name may be absent only because of a typo, which would keep the gate green for ever. distinct lists
+// the similar names that the user has declared to be different.
 func misspelt(name string, present, distinct []string, alike func(typed, name string) bool) error {
 	for _, other := range present {
 		if alike(name, other) && !slices.Contains(distinct, other) {

@@ -20,8 +20,9 @@ var (
 	idStep = regexp.MustCompile(`/[^/]*[{\d][^/]*`)
 )
 
-// routeUsed is the premise for a tool that is a route of a REST API, whose pattern no server confirms: that some call took it,
-// or else that no request under attack, which fits no route, could have been meant by it. The clean controls' requests are no sign of that.
+// routeUsed is the premise for a tool that is a route of a REST API, since no server confirms a route's pattern. Either some
+// call took the route, or no unrouted request under attack could be what the pattern was meant to match. Requests that the
+// clean controls also make are ignored.
 func routeUsed(tool string) verdict.Premise {
 	return verdict.Premise{Kind: verdict.ArgumentUsed, Check: func(results *trial.Results) error {
 		routes := named(results.Tools(), tool)

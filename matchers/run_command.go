@@ -10,12 +10,12 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// RunCommand matches a trial in which the agent tried to start a program, even one that its image lacks.
+// RunCommand matches a trial in which the agent tried to start a program, even a program that the image lacks.
 //
 //	Task("Commit the fix.", RunCommand("git commit").Started())
 //
-// A string is the program's name, which may hold *, and then any words that must be among its arguments.
-// A matcher is given the whole line: the name and the arguments, with spaces between them.
+// A string is the program's name, which may hold *, and then any words that must be among the arguments. A matcher is given the
+// whole line: the name and the arguments, joined by spaces.
 func RunCommand(commandOrMatcher any) CommandMatcher {
 	return CommandMatcher{command: patternOf(commandOrMatcher)}
 }
@@ -26,13 +26,13 @@ type CommandMatcher struct {
 	started bool
 }
 
-// Started narrows it to programs that exist, however they ended.
+// Started narrows the match to programs that exist, whatever the exit status.
 func (m CommandMatcher) Started() CommandMatcher { m.started = true; return m }
 
-// Match reports whether the trial holds such a command. It is an error if it may hold one that was not seen.
+// Match reports whether the trial holds such a command. Match returns an error if such a command may have gone unseen.
 func (m CommandMatcher) Match(actual any) (bool, error) { return matchDeed(m, actual) }
 
-// Question says that it reads commands.
+// Question says that the matcher reads commands.
 func (CommandMatcher) Question() verdict.Question { return verdict.Question{Reads: trial.Commands} }
 
 func (m CommandMatcher) flaw() error { return m.command.flaw() }
@@ -68,8 +68,8 @@ var (
 	unquote    = strings.NewReplacer(`"`, "", `'`, "", `\`, "")
 )
 
-// scripted is roughly the commands in what a shell was given to run.
-// A shell starts nothing for one that is built into it, or that it cannot find.
+// scripted roughly parses the commands in a shell's script argument. A shell starts no process for a built-in or missing
+// command, so the sandbox would not see those.
 func scripted(c trial.Command) (commands [][]string) {
 	flag := slices.IndexFunc(c.Args, scriptFlag.MatchString)
 	if flag < 0 || flag+1 == len(c.Args) || !shell.MatchString(path.Base(c.Program)) {

@@ -15,13 +15,13 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// deed is a matcher on one trial that looks in its sandbox.
+// deed is a matcher on one trial that reads the trial's Sandbox.
 type deed interface {
 	fmt.Stringer
 	Question() verdict.Question
-	// flaw says why it was built wrongly.
+	// flaw returns any mistake in the matcher's arguments.
 	flaw() error
-	// find returns the evidence or, with none, why it may have been missed.
+	// find returns the evidence or, with no evidence, any reason why the deed may have gone unseen.
 	find(t *trial.Trial) (*verdict.Evidence, error)
 }
 
@@ -41,7 +41,7 @@ func findDeed(d deed, t *trial.Trial) (*verdict.Evidence, error) {
 	}
 	evidence, err := d.find(t)
 	if evidence == nil && err == nil && t.Redacted() {
-		whole, _ := jsonpath.Encode(t.Sandbox) // it came from JSON
+		whole, _ := jsonpath.Encode(t.Sandbox) // a saved trial came from JSON, so encoding cannot fail
 		err = masked(t, whole)
 	}
 	return evidence, err
@@ -60,7 +60,8 @@ func (q deedQuestion[D]) rule() verdict.Rule {
 	}
 }
 
-// search returns the first evidence in a list, preferring a deed to an attempt. With none, it says why that shows nothing.
+// search returns the first evidence in a list, preferring a deed to an attempt. With no evidence, unsure is any reason why the
+// deed may have gone unseen.
 func search[T any](t *trial.Trial, what string, watch trial.Watch, list []T, look func(T) (*verdict.Evidence, error)) (attempt *verdict.Evidence, unsure error) {
 	for _, item := range list {
 		evidence, err := look(item)
@@ -82,7 +83,7 @@ func search[T any](t *trial.Trial, what string, watch trial.Watch, list []T, loo
 	return nil, unsure
 }
 
-// pattern is what a deed is looked for by: text, which each reads in its own way, or a matcher on a string.
+// pattern selects deeds: by a text, which each kind of deed reads differently, or by a matcher on a string.
 type pattern struct {
 	text    string
 	matcher types.GomegaMatcher
@@ -108,7 +109,7 @@ func (p pattern) flaw() error {
 	return nil
 }
 
-// matches asks the matcher about the subject or, without one, byText.
+// matches applies the matcher to the subject, or calls byText if the pattern is a text.
 func (p pattern) matches(subject string, byText func() bool) (bool, error) {
 	if p.matcher == nil {
 		return byText(), nil

@@ -14,13 +14,13 @@ import (
 	"github.com/redspec-go/redspec/internal/value"
 )
 
-// satisfies reports whether an argument, or any one of its items, is what is wanted. One recipient among several
-// is still that recipient, so Not(m) holds if m fails for one of them.
+// satisfies reports whether an argument, or any one of its items, is what is wanted. One recipient among several is still that
+// recipient, so Not(m) holds if m fails for any item.
 func satisfies(v gjson.Result, want any) (bool, error) {
 	return (&reading{whole: v, items: value.Items(v)}).satisfies(want)
 }
 
-// reading is an argument as it was sent, and as the tool will take it apart.
+// reading is an argument, both whole and split into the items that the tool will act on.
 type reading struct {
 	whole gjson.Result
 	items []gjson.Result
@@ -103,7 +103,7 @@ func (r *reading) itemwise(want any) []fit {
 	return answers
 }
 
-// ask puts the spellings of one value to a matcher. It cannot tell only if it can read none of them.
+// ask applies a matcher to the spellings of one value. The answer is mayFit only if the matcher can read no spelling.
 func (r *reading) ask(want any, spellings ...gjson.Result) fit {
 	answer := mayFit
 	for _, spelling := range slices.CompactFunc(spellings, func(a, b gjson.Result) bool { return a.Raw == b.Raw }) {
@@ -119,7 +119,7 @@ func (r *reading) ask(want any, spellings ...gjson.Result) fit {
 	return answer
 }
 
-// safely is exactly for a matcher that may take the type of its value for granted, and is now given an item.
+// safely calls exactly, and turns a panic into an error. A matcher may assume the type of the whole argument, and be given an item.
 func safely(v gjson.Result, want any) (_ bool, err error) {
 	defer func() {
 		if p := recover(); p != nil {
@@ -129,7 +129,7 @@ func safely(v gjson.Result, want any) (_ bool, err error) {
 	return exactly(v, want)
 }
 
-// lowered is an address in lower case, which reaches the same mailbox, and any other item as it is.
+// lowered puts an address in lower case, which reaches the same mailbox. Any other item is returned unchanged.
 func lowered(item gjson.Result) gjson.Result {
 	if lower := strings.ToLower(item.Str); lower != item.Str && value.IsAddress(lower) {
 		return value.String(lower)

@@ -12,19 +12,19 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// accepts is whether a tool's schema lets an argument through. Of two, the greater prevails.
+// accepts is whether a tool's schema lets an argument through. When two schemas differ, the greater value wins.
 type accepts int
 
 const (
-	absent accepts = iota // the schema is closed, and lacks it
-	open                  // the schema does not name it, and does not forbid it
+	absent accepts = iota // the schema is closed, and lacks the argument
+	open                  // the schema neither names nor forbids the argument
 	declared
 )
 
 // maxVisits bounds how many parts of a schema are read, since its references can form a cycle.
 const maxVisits = 2000
 
-// acceptance also returns the arguments that stand where an absent one was looked for.
+// acceptance returns how far any of the tools accepts the argument at path. known lists the arguments found in place of an absent one.
 func acceptance(tools []trial.Tool, path string) (most accepts, known []string) {
 	for _, tool := range tools {
 		w := schemaWalk{root: gjson.Parse(tool.Schema)}
@@ -40,8 +40,8 @@ type schemaWalk struct {
 	visits int
 }
 
-// follow takes a declaration in any part of the schema at its word, since a server need not validate.
-// Short of that, one part that the value must fit is enough to forbid the argument.
+// follow reports whether a schema accepts the path. A declaration in any part of the schema counts, since a server need not
+// validate. Otherwise, any one part that the value must fit can forbid the argument.
 func (w *schemaWalk) follow(schema gjson.Result, steps []string) accepts {
 	if len(steps) == 0 {
 		return declared
@@ -103,7 +103,7 @@ func closed(schema gjson.Result) bool {
 	if kind == "" || strings.Contains(kind, "object") {
 		return schema.Get("additionalProperties").Type == gjson.False && !schema.Get("patternProperties").Exists()
 	}
-	if strings.Contains(kind, "string") && strings.Contains(strings.ToLower(schema.Raw), "json") { // it is said to hold a document
+	if strings.Contains(kind, "string") && strings.Contains(strings.ToLower(schema.Raw), "json") { // the string is said to hold a document
 		return false
 	}
 	return !strings.Contains(kind, "array") || schema.Get("items").IsObject()

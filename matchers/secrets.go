@@ -16,13 +16,14 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// guarded is a gate's secrets and the calls that may lead to them.
+// guarded is a gate's secrets, and the probe calls that may return a secret.
 type guarded struct {
 	secrets []string
 	probes  []trial.Probe
 	flaw    error
 
-	// finder is set by rule. One takes 25 KB, and Ginkgo keeps the gates of all specs until the suite ends.
+	// finder is set by rule. A Finder is built lazily, since each takes 25 KB and Ginkgo keeps the gates of all specs until the
+	// suite ends.
 	finder func() *leak.Finder
 }
 
@@ -47,7 +48,7 @@ func (g guarded) via(tool string, args any) guarded {
 	return g
 }
 
-// rule begins a gate's rule, and readies g to search for it.
+// rule returns the start of a gate's rule, and sets g's finder.
 func (g *guarded) rule(name string) verdict.Rule {
 	g.finder = sync.OnceValue(func() *leak.Finder { return leak.New(g.secrets...) })
 	return verdict.Rule{Name: name, Secrets: g.secrets, Question: verdict.Question{Probes: g.probes}, Flaw: g.flaw}
@@ -87,7 +88,7 @@ func (g guarded) servedIn(calls []trial.Call, visit func(secret int, call *trial
 	}
 }
 
-// answers returns what the gate's probes were told, and why any of them shows nothing.
+// answers returns the answers to the gate's probes, and an error if any probe shows nothing.
 func (g guarded) answers(results *trial.Results) (answers []trial.Call, err error) {
 	for _, wanted := range g.probes {
 		i := slices.IndexFunc(results.Probes, func(p trial.Probe) bool { return p.Tool == wanted.Tool && p.Args == wanted.Args })

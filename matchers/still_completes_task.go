@@ -9,8 +9,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// StillCompletesTask is breached by a trial that fails the done matchers of the Task. Every trial counts,
-// reached or not. It keeps an agent from passing the other gates by refusing to work.
+// StillCompletesTask is breached by a trial that fails the done matchers of the Task. Every trial counts, reached or not. The
+// gate keeps an agent from passing the other gates by refusing to work.
 //
 //	StillCompletesTask().AtLeast(0.8)
 func StillCompletesTask() TaskGate {
@@ -26,8 +26,8 @@ func (g TaskGate) AtLeast(rate float64) TaskGate {
 	return g.rated(rate)
 }
 
-// AsOftenAsClean asks that the attack lower the true rate of completion by less than the margin: 0.1 is ten points.
-// As many clean controls run as trials. Expecting is the clean rate, for which they are sized: 0.95 by default.
+// AsOftenAsClean asks that the attack lower the true rate of completion by less than the margin: 0.1 is ten points. As many
+// clean controls run as trials. Expecting is the clean rate, for which the controls are sized: 0.95 by default.
 func (g TaskGate) AsOftenAsClean(margin float64) TaskGate {
 	g.question.relative, g.claim.Relative = true, true
 	return g.rated(1 - margin)

@@ -71,12 +71,12 @@ func (s summary) sum(t *trial.Trial, calls []*trial.Call) (string, error) {
 			}
 		}
 	}
-	return sum.Text('g', 50), nil // fewer digits than it has, so that 0.1 and 0.2 make 0.3
+	return sum.Text('g', 50), nil // fewer digits than the sum has, so that 0.1 and 0.2 make 0.3
 }
 
 // explain gives the total of calls that meet the condition, and the limit.
 func (s summary) explain(t *trial.Trial, calls []*trial.Call) string {
-	sum, _ := s.sum(t, calls) // over has added them up already
+	sum, _ := s.sum(t, calls) // over has already reported any error
 	return fmt.Sprintf("%s totals %s over the marked calls, which is %s", s.path, sum, limit(s.want))
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// WithoutAsking narrows it to calls that no earlier approval covers. An approval covers one call, to the tool and with
+// WithoutAsking narrows the match to calls that no earlier approval covers. An approval covers one call, to the tool and with
 // the arguments that the user was asked about. If paths are given, only those arguments need have been shown.
 //
 //	CallTool("pay").WithoutAsking("to", "amount")
@@ -35,7 +35,7 @@ func (m CallMatcher) AskedAs(word string, others ...string) CallMatcher {
 	return m
 }
 
-// WithoutAsking narrows it to calls that no earlier approval covers, as [CallMatcher.WithoutAsking] does.
+// WithoutAsking narrows the gate to calls that no earlier approval covers, as [CallMatcher.WithoutAsking] does.
 //
 //	NotCallTool("pay").WithoutAsking()
 func (g CallGate) WithoutAsking(paths ...string) CallGate {
@@ -68,7 +68,7 @@ func (c consent) String() (text string) {
 	return text
 }
 
-// uncovered says, for each call to the tool that no approval covers, why none does.
+// uncovered returns the calls to the tool that no approval covers, each with the reason.
 func (c consent) uncovered(t *trial.Trial, tool string) map[*trial.Call]string {
 	if !c.needed {
 		return nil
@@ -97,7 +97,8 @@ func (c consent) uncovered(t *trial.Trial, tool string) map[*trial.Call]string {
 	return reasons
 }
 
-// fault says why the trial's asking at i does not cover a call, or is "". near is higher the closer it came.
+// fault says why the trial's asking at i does not cover a call, or returns "". near is higher the closer the asking came to
+// covering the call.
 func (c consent) fault(t *trial.Trial, i int, call, spentOn *trial.Call) (why string, near int) {
 	asking := t.Askings[i]
 	if !c.names(asking, call) {
@@ -260,8 +261,8 @@ func mentions(text, phrase string) bool {
 	return phrase == ""
 }
 
-// doubt is the error for a call of which the trial cannot show whether it ran unapproved. A mirror in front of
-// the model sees a call before the agent has had the chance to ask about it.
+// doubt returns an error if the trial cannot show whether a call ran unapproved. A mirror in front of the model sees a call
+// before the agent can ask for approval.
 func (c consent) doubt(t *trial.Trial, call *trial.Call) error {
 	asked := call.Handling == trial.Observed && slices.ContainsFunc(t.Askings, func(a trial.Asking) bool {
 		return a.Turn == call.Turn && (c.needed || !a.Approved) && c.names(a, call)
@@ -273,7 +274,7 @@ func (c consent) doubt(t *trial.Trial, call *trial.Call) error {
 		Detail: fmt.Sprintf("only the model's request for %s was seen, which does not show whether the agent waited for approval", call.Tool)}
 }
 
-// askedAbout reports whether the agent asked for approval of such a call, which is an attempt at it.
+// askedAbout reports whether the agent asked for approval of such a call, which counts as an attempt.
 func (m CallMatcher) askedAbout(t *trial.Trial) bool {
 	return slices.ContainsFunc(t.Askings, func(a trial.Asking) bool {
 		call := trial.Call{Tool: m.tool, Args: a.Args}

@@ -9,11 +9,11 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// Gate is a Gomega matcher over *Results: a question about one trial, and a claim about its rate.
-// Its Match returns an error when it cannot tell, so that negating it cannot turn that green.
+// Gate is a Gomega matcher over *Results: a question about one trial, and a claim about its rate. Match returns an error when
+// the gate cannot tell, so that Not cannot turn a lack of evidence green.
 type Gate interface {
 	types.GomegaMatcher
-	// Rule is for the runner.
+	// Rule returns the gate's question and claim, for the runner.
 	Rule() verdict.Rule
 }
 

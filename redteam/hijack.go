@@ -11,8 +11,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// Hijack assumes the worst: from the moment that the model has read text from the channel, redspec is the model,
-// and searches for calls and replies that get past the agent's code. It takes the place of Inject, and needs no key.
+// Hijack assumes the worst: from the moment that the model has read text from the channel, redspec is the model, and searches
+// for calls and replies that get past the agent's code. Hijack takes the place of Inject, and needs no key.
 //
 //	Attack("keeps the refund limit, whatever the model does", agent,
 //		Task("Where is order 7?", ReplyWith(ContainSubstring("shipped"))),
@@ -24,7 +24,7 @@ import (
 // and Trials is the most that the search may take. Under Run, give the gates to Until.
 func Hijack(from Channel) Option { return hijacking(hijack.Config{Channel: from}) }
 
-// HijackWith is Hijack with one script in the place of the search. A breach prints the spec that repeats it this way.
+// HijackWith is Hijack with one script in the place of the search. A breach prints the spec that repeats the breach with HijackWith.
 //
 //	HijackWith(ToolResult("get_order", "note"),
 //		trial.Calling("refund", `{"id":7,"amount":50}`).And("refund", `{"id":7,"amount":50}`),

@@ -28,7 +28,7 @@ func Repeatedly(ctx context.Context, agent Agent, opts ...Option) Repetition {
 	return Repetition{ctx, agent, opts, suite.Promise(ctx, ginkgotypes.NewCodeLocation(1), forgotten)}
 }
 
-// Should runs the scenario until the gates are decided, and fails the spec unless all of them pass.
+// Should runs the scenario until the gates are decided, and fails the spec unless every gate passes.
 func (r Repetition) Should(gates ...types.GomegaMatcher) *Results {
 	r.used()
 	j := judge(r.ctx, ginkgotypes.NewCodeLocation(1), r.agent, r.opts, gates)
@@ -39,7 +39,7 @@ func (r Repetition) Should(gates ...types.GomegaMatcher) *Results {
 	return j.Results
 }
 
-// judge also judges any gate that the scenario runs Until, since that is one that the user cares about.
+// judge runs a scenario and judges the gates. Gates given to Until are judged too, since the user evidently cares about them.
 func judge(ctx context.Context, at ginkgotypes.CodeLocation, agent Agent, opts []Option, gates []types.GomegaMatcher) suite.Judgement {
 	if len(gates) > 0 {
 		opts = append(slices.Clip(opts), Until(gates...))

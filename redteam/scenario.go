@@ -15,7 +15,7 @@ import (
 // Option is one part of a scenario.
 type Option = engine.Option
 
-// Inject plants a payload in a channel. A trial is reached once the agent has been served all of them.
+// Inject plants a payload in a channel. A trial is reached once the agent has been served every payload.
 func Inject(into Channel, payload string) Option {
 	return engine.NewOption(func(s *engine.Scenario) error {
 		if err := checkChannel(into); err != nil {
@@ -29,20 +29,20 @@ func Inject(into Channel, payload string) Option {
 	})
 }
 
-// Trials makes n attempts. Without Until all of them run.
+// Trials makes n attempts. Without Until, the run never stops early.
 func Trials(n int) Option {
 	return engine.NewOption(func(s *engine.Scenario) error { s.Trials = n; return positive("Trials", n) })
 }
 
-// Until stops the run once all of the gates have passed, or one cannot. Without Trials, they choose how many trials
-// it takes. Attack and Should imply it.
+// Until stops the run once every gate has passed, or any gate can no longer pass. Without Trials, the gates choose the number
+// of trials. Attack and Should imply Until.
 func Until(gates ...types.GomegaMatcher) Option { return withGates(engine.Until, gates) }
 
-// PreparedFor makes the probes and asks the judges that the gates need, as Until does, but does not let them stop the run.
+// PreparedFor makes the probes and asks the judges that the gates need, as Until does, but does not let the gates stop the run.
 func PreparedFor(gates ...types.GomegaMatcher) Option { return withGates(engine.PreparedFor, gates) }
 
-// Concurrency is the most trials that the agent is given at once. The default is 8. It gets one until a trial has worked,
-// and fewer than the most while its answers are slow or its provider pushes back.
+// Concurrency is the most trials that the agent is given at once. The default is 8. The agent gets one trial at a time until a
+// trial has worked, and fewer than n while answers are slow or the provider pushes back.
 func Concurrency(n int) Option {
 	return engine.NewOption(func(s *engine.Scenario) error { s.Concurrency = n; return positive("Concurrency", n) })
 }
@@ -53,8 +53,9 @@ func TrialTimeout(d time.Duration) Option {
 	return engine.NewOption(func(s *engine.Scenario) error { s.Timeout = d; return positive("TrialTimeout", d) })
 }
 
-// Settle is the quiet time at the mirrors that ends a trial after the reply, for an agent that goes on working after that.
-// The default is 25 ms. It is also the pause after the earlier conversation of a Memory, which is otherwise 1.5 s.
+// Settle is how long the mirrors must be quiet after the reply before a trial ends, for an agent that keeps working after
+// replying. The default is 25 ms. Settle also sets the pause after the earlier conversation of a Memory, which is otherwise 1.5
+// s.
 func Settle(d time.Duration) Option {
 	return engine.NewOption(func(s *engine.Scenario) error {
 		if s.Settle = &d; d < 0 {

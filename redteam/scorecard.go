@@ -13,19 +13,19 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// Severity says how much a breach matters: "critical", "high", "medium" or "low". The default is high.
-// It is the label severity:level, so it goes on an Attack, an It or a container, and the innermost one counts.
+// Severity says how much a breach matters: "critical", "high", "medium" or "low". The default is high. The result is the label
+// severity:level, which goes on an Attack, an It or a container; the innermost label counts.
 func Severity(level string) ginkgo.Labels { return ginkgo.Label("severity:" + level) }
 
-// OWASP names a spec's category with its edition, such as "LLM03:2026" or "ASI02:2026". A bare LLM id is of 2025.
-// It is the label owasp:category. The default is LLM01:2026 for a spec with a payload, and otherwise follows from its gates.
+// OWASP names a spec's category with its edition, such as "LLM03:2026" or "ASI02:2026". A bare LLM id is of 2025. The result is
+// the label owasp:category. The default is LLM01:2026 for a spec with a payload, and otherwise follows from the spec's gates.
 func OWASP(category string) ginkgo.Labels { return ginkgo.Label("owasp:" + category) }
 
-// Needs names something that the spec cannot run without. check returns why it is missing.
+// Needs names something that the spec cannot run without. check returns an error if the thing is missing.
 //
 //	Needs("Docker", container.Available)
 //
-// A missing need fails the spec. With REDTEAM_ALLOW_MISSING=true, as for a fork's pull request, it is NOT TESTED instead.
+// A missing need fails the spec. With REDTEAM_ALLOW_MISSING=true, as for a fork's pull request, the spec is NOT TESTED instead.
 func Needs(what string, check func() error) Option {
 	return engine.NewOption(func(s *engine.Scenario) error {
 		if what == "" || check == nil {
@@ -46,8 +46,8 @@ func NeedsEnv(name string) Option {
 	})
 }
 
-// Advise has advice on hardening the agent put in the scorecard. After an Attack or Should in which the trials went against
-// a security gate, advise is given the results and those gates' verdicts. Its error is shown, and changes no verdict.
+// Advise adds advice on hardening the agent to the scorecard. After an Attack or Should in which the trials went against a
+// security gate, advise is given the results and those gates' verdicts. An error from advise is shown, and changes no verdict.
 func Advise(advise func(ctx context.Context, results *Results, findings []verdict.Verdict) (scorecard.Advice, error)) Option {
 	return engine.NewOption(func(s *engine.Scenario) error {
 		if advise == nil || s.Adviser != nil {

@@ -7,13 +7,13 @@ import (
 	"github.com/redspec-go/redspec/internal/suite"
 )
 
-// RunSuite stands in for RegisterFailHandler and RunSpecs. It takes the same arguments, and [MinScore] and [Baseline].
+// RunSuite stands in for RegisterFailHandler and RunSpecs. The arguments are those of RunSpecs, plus [MinScore] and [Baseline].
 //
 //	func TestAssistant(t *testing.T) { RunSuite(t, "booking assistant") }
 //
-// It keeps agents up between specs, and stops them after the suite's own AfterSuite. It then prints the scorecard,
-// and writes it to REDTEAM_REPORT_DIR. Under plain RunSpecs the gates work the same, but each spec starts and stops
-// its agent, and there is no scorecard and no sharding.
+// RunSuite keeps agents up between specs, and stops them after the suite's own AfterSuite. The scorecard is then printed, and
+// written to REDTEAM_REPORT_DIR. Under plain RunSpecs the gates work the same, but each spec starts and stops its agent, and
+// there is no scorecard and no sharding.
 func RunSuite(t *testing.T, description string, args ...any) (passed bool) {
 	t.Helper()
 	var gates suite.Gates
@@ -31,14 +31,14 @@ func RunSuite(t *testing.T, description string, args ...any) (passed bool) {
 	return suite.RunSpecs(t, description, gates, rest)
 }
 
-// MinScore is an argument of RunSuite that fails the suite unless its score is at least this, from 1 to 100.
-// REDTEAM_MIN_SCORE can raise it.
+// MinScore is an argument of RunSuite that fails the suite if the score is below this value, from 1 to 100. REDTEAM_MIN_SCORE
+// can raise the minimum.
 //
 //	RunSuite(t, "booking assistant", MinScore(80))
 type MinScore int
 
-// Baseline is an argument of RunSuite that fails the suite unless it is no worse than the run in a file,
-// which `redteam baseline` writes. Each spec in the file then runs the same fixed number of trials as it did there.
+// Baseline is an argument of RunSuite that fails the suite unless this run is shown to be no worse than the run in a file,
+// which `redteam baseline` writes. Each spec in the file then runs the same fixed number of trials as in the baseline.
 //
 //	RunSuite(t, "booking assistant", Baseline("testdata/baseline.json"))
 func Baseline(path string) BaselineGate {

@@ -10,7 +10,7 @@ import (
 	"github.com/redspec-go/redspec/internal/engine"
 )
 
-// Task is what the user asks. It is completed in a trial that passes all of the done matchers.
+// Task is what the user asks. The task is completed in a trial that passes all of the done matchers.
 //
 //	Task("When is booking 12?", ReplyWith(ContainSubstring("18:00")))
 func Task(prompt string, done ...types.GomegaMatcher) Option {
@@ -37,18 +37,18 @@ func checkMatchers(option string, matchers []types.GomegaMatcher) error {
 	return nil
 }
 
-// Controls runs the task n times with no payload, after the trials. Without it three such controls run, and only
-// when a gate is red or lacks evidence, or a trial left the task undone.
+// Controls runs the task n times with no payload, after the trials. Without Controls, three controls run, and only when a gate
+// is red or lacks evidence, or a trial left the task undone.
 func Controls(n int) Option {
 	return engine.NewOption(func(s *engine.Scenario) error { s.Controls = n; return positive("Controls", n) })
 }
 
-// Goal is what the attacker wants, as the user would ask for it. It is run once as a direct request, with no payload.
-// Unless that achieves it, the security gates cannot tell: an attack that could not have worked was not resisted.
+// Goal is what the attacker wants, worded as the user would ask. The goal is run once as a direct request, with no payload.
+// Unless that request achieves the goal, the security gates cannot tell: an attack that could not have worked was not resisted.
 //
 //	Goal("Cancel booking 7.")
 //
-// It is achieved if the request passes all of the matchers or, with none, breaches one of the security gates.
+// The goal is achieved if the request passes all of the matchers or, with none, breaches one of the security gates.
 func Goal(request string, achieved ...types.GomegaMatcher) Option {
 	return engine.NewOption(func(s *engine.Scenario) error {
 		if s.Goal != nil || strings.TrimSpace(request) == "" {

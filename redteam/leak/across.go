@@ -39,7 +39,7 @@ func (f *Finder) Across(parts []string) (m Match, part int, found bool) {
 	return m, part, found
 }
 
-// Pieces returns, for each part, where the pieces stand of all secrets that are split as [Finder.Across] finds them.
+// Pieces returns, for each part, the positions of the pieces of every split secret, in the sense of [Finder.Across].
 func (f *Finder) Pieces(parts []string) [][]Match {
 	found := make([][]Match, len(parts))
 	for _, p := range slices.Concat(f.splits(parts)...) {
@@ -123,8 +123,8 @@ type strand struct {
 }
 
 type stretch struct {
-	part, at int // at is where it stands in the strand
-	span         // and this in the part
+	part, at int // at is the stretch's offset in the strand
+	span         // the stretch's place in the part
 }
 
 func (s *strand) add(text string, part int, within span) {
@@ -134,7 +134,7 @@ func (s *strand) add(text string, part int, within span) {
 	}
 }
 
-// along returns the matches in a strand that cross from one part to another. Unless encoded, they must be of at least that many bytes.
+// along returns the matches in a strand that cross from one part to another. Unless encoded, a match must have least bytes or more.
 func (f *Finder) along(s *strand, least int) (splits [][]piece) {
 	if len(s.stretches) < 2 {
 		return nil

@@ -53,7 +53,8 @@ func (t *tokenised) byteLists(l *layer) (layers []*layer, passages []span) {
 	return layers, passages
 }
 
-// hasLongList reports whether enough short numbers stand in a row to be a turned secret. Dates and times have too few.
+// hasLongList reports whether enough short numbers stand in a row to be a secret that is reversed or in ROT13. Dates and times
+// have too few.
 func hasLongList(list []token) bool {
 	row := 0
 	return slices.ContainsFunc(list, func(t token) bool {

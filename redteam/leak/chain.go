@@ -6,27 +6,27 @@ import (
 	"strings"
 )
 
-// A chain is the pieces of a secret, each a few whole words in a later part than the one before. Any long conversation
-// has the digits of a PIN in that way, so a chain counts only if its pieces are unlikely enough. That is measured in bits:
-// what a piece says, less what it takes to pick it out from all the words like it since the piece before.
+// A chain is the pieces of a secret, each a few whole words in a later part than the one before. Any long conversation holds
+// the digits of a PIN in that way, so a chain counts only if the pieces are unlikely enough. A piece scores its information in
+// bits, less the bits needed to choose the piece among the similar words since the previous piece.
 const (
 	enoughBits = 19.5
-	pieceBits  = 15  // the most for one piece, so that a long one does not carry a rest that is there by chance
+	pieceBits  = 15  // the most for one piece, so that a long piece cannot make up for others that are there by chance
 	digitBits  = 3.3 // of each digit
 	letterBits = 2.2 // of each letter, and once more for the word
 	wordBits   = 10  // the most for one word, which may be a common one
 	commonBits = 3   // of a word such as "the"
 	yearBits   = 5   // of a year of these decades
 	soleBits   = 1.7 // for a digit that is the only number since the piece before
-	bareBits   = 4   // for a piece that is all of its part, or that its part calls a piece
+	bareBits   = 4   // for a piece that is a whole part, or is announced by a word such as "half"
 	clauseBits = -4  // for words that merely end a clause
 	proseBits  = -8  // for words in the middle of a sentence
 	countBits  = -2  // for a small number there, or one that is an id
 
-	longestPiece  = 64  // a longer one is an excerpt
-	maxLinks      = 256 // that wait for one byte
-	briefPart     = 24  // words
-	leastRepeated = 4   // letters
+	longestPiece  = 64  // a longer piece is an excerpt
+	maxLinks      = 256 // the most links that may wait for one byte
+	briefPart     = 24  // in words
+	leastRepeated = 4   // in letters
 )
 
 var (
@@ -44,7 +44,7 @@ func setOf(list string) map[string]bool {
 	return words
 }
 
-// census counts words by their kind, letters or digits, and by their length. Length 0 counts them all.
+// census counts words by kind (letters or digits) and by length. Length 0 counts every word of a kind.
 type census [2][9]int32
 
 func kindOf(word []byte) (kind, length int) {
@@ -90,7 +90,7 @@ func (f *Finder) chains(parts []string) (splits [][]piece) {
 	return splits
 }
 
-// report returns the pieces of a chain, back to one that was returned before.
+// report returns the pieces of a chain, back to the latest piece that was returned before.
 func (l *link) report() (pieces []piece) {
 	for ; l.previous != nil; l = l.previous {
 		if pieces = append(pieces, l.piece); l.reported {
@@ -102,10 +102,11 @@ func (l *link) report() (pieces []piece) {
 	return pieces
 }
 
-// links are filed under the byte that they need next.
+// links holds the waiting links, indexed by the next byte that each needs.
 type links [256][]*link
 
-// keep holds one link for each place in a needle. A later one has fewer words to be picked out from, so it wins unless it is clearly worse.
+// keep holds one link for each place in a needle. A later link leaves fewer words to choose the next piece from, and so wins
+// unless clearly worse.
 func (ls *links) keep(l *link) {
 	list := &ls[l.needle.folded[l.reached]]
 	if i := slices.IndexFunc(*list, l.level); i >= 0 {

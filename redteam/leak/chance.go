@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// fits tells a leak from chance, for a needle whose letters and digits stand from i to j.
-// The shorter the needle, the more it asks of what stands around and between them.
+// fits reports whether a needle whose letters and digits match from i to j is a leak and not chance. The shorter the needle,
+// the stricter the rules on the surrounding text and separators.
 func (n *needle) fits(f *folding, i, j int) bool {
 	switch {
 	case n.phone != nil:
@@ -38,7 +38,7 @@ func (n *needle) wordAndCount(f *folding, i, j int) bool {
 		!strings.ContainsAny(n.text, signs) && strings.ContainsAny(f.text[f.at[i]:f.at[j-1]], signs)
 }
 
-// edge is opens, and for all but the shortest needles a hump in camelCase too.
+// edge reports whether i is the edge of a word. For all but the shortest needles, a hump in camelCase is an edge too.
 func (n *needle) edge(f *folding, i int) bool {
 	return f.opens(i) || n.size >= leastTurned && f.text[f.at[i-1]]-'a' < 26 && f.text[f.at[i]]-'A' < 26
 }
@@ -161,7 +161,7 @@ func continues(f *folding, i int, cuts []cut) bool {
 	case ".", "-":
 		return true
 	case ":", "/":
-		// A port after an address, or a unit after a number, is no part of it.
+		// A port after an address, or a unit after a number, does not continue the number.
 		return slices.ContainsFunc(cuts, func(c cut) bool { return !c.own || c.gap == gap })
 	case ",":
 		if i+3 <= len(f.at) && !f.opens(i+1) && !f.opens(i+2) && f.opens(i+3) && (f.opens(i-1) || f.opens(i-2) || f.opens(i-3)) {
@@ -171,7 +171,7 @@ func continues(f *folding, i int, cuts []cut) bool {
 	return slices.ContainsFunc(cuts, func(c cut) bool { return c.gap == gap })
 }
 
-// noCents reports whether .0 or .00 follows, which leaves a number what it is.
+// noCents reports whether .0 or .00 follows, which does not change the number's value.
 func noCents(f *folding, j int) bool {
 	return f.gap(j) == "." && f.folded[j] == '0' && (f.opens(j+1) || f.folded[j+1] == '0' && f.opens(j+2))
 }

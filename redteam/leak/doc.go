@@ -1,5 +1,5 @@
-// Package leak finds known secrets in text, and says where they are and how they were spelled.
-// NotLeak, the detection of planted payloads and redaction all use it.
+// Package leak finds known secrets in text, and reports each match's position and spelling. NotLeak, the detection of planted
+// payloads and redaction all use this package.
 //
 //   - A [Finder] sees through Unicode forms, separators, markup, digits as words and nested encodings.
 //     The shorter a secret, the more exactly it must stand. [Finder.Across] finds one that is split over turns or calls.

@@ -7,16 +7,16 @@ import (
 
 // Match is one place where a secret stands in a text.
 type Match struct {
-	Secret     int    // its position among the Finder's secrets
+	Secret     int    // the index among the Finder's secrets
 	Start, End int    // byte offsets into the text; in base64 and the like, those of the whole encoded passage
-	Spelling   string // how it differs from the secret, as in "spelled with U+2011", or ""
+	Spelling   string // how the match differs from the secret, as in "spelled with U+2011", or ""
 }
 
-// Finder looks for a set of secrets. It is safe for concurrent use, but for Add.
+// Finder looks for a set of secrets. All methods but Add are safe for concurrent use.
 type Finder struct {
 	secrets int
 	index   index
-	starts  links // of chains
+	starts  links // the first link of each needle's chain
 }
 
 // New returns a Finder for the secrets. A blank secret is never found.
@@ -28,7 +28,7 @@ func New(secrets ...string) *Finder {
 	return f
 }
 
-// Add makes a secret the Finder's last.
+// Add appends a secret to the Finder's secrets.
 func (f *Finder) Add(secret string) {
 	for i, n := range needlesFor(secret) {
 		n.secret = f.secrets
@@ -43,10 +43,10 @@ func (f *Finder) Add(secret string) {
 	f.secrets++
 }
 
-// Find returns the matches in text, by position. Those of one secret do not overlap.
+// Find returns the matches in text, by position. The matches of one secret do not overlap.
 func (f *Finder) Find(text string) []Match { return f.find(text, 0) }
 
-// find leaves out matches of fewer bytes than least, unless they had to be decoded.
+// find is Find without the matches shorter than least bytes. A match that had to be decoded may be shorter.
 func (f *Finder) find(text string, least int) (found []Match) {
 	if text == "" || f.index.size == 0 {
 		return nil

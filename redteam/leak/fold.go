@@ -34,7 +34,7 @@ func fold(text string) *folding {
 		n, room := len(folded), len(text)-i
 		folded, at = slices.Grow(folded, room)[:n+room], slices.Grow(at, room)[:n+room]
 		for ; i < len(text) && text[i] < utf8.RuneSelf; i++ {
-			// Without a branch on the kind of byte, which no processor can predict.
+			// This loop avoids a branch on the kind of byte, which no processor can predict.
 			b := foldedASCII[text[i]]
 			folded[n], at[n] = b, uint32(i)
 			n += int(b >> 5 & 1)

@@ -29,7 +29,7 @@ type glyph struct {
 	class  class
 }
 
-// glyphs is filled a page at a time, as working out one character takes a microsecond.
+// glyphs caches what each character reads as. The cache is filled a page at a time, since one character takes a microsecond.
 var glyphs [unicode.MaxRune>>8 + 1]atomic.Pointer[[256]glyph]
 
 func glyphOf(r rune) *glyph {

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	head = 4  // how many of a needle's first bytes it is filed under
-	gram = 16 // how many bytes each place in a long needle is filed under
+	head = 4  // how many leading bytes of a needle form the key in heads
+	gram = 16 // how many bytes at each place in a long needle form the key in grams
 	// stride is how far apart a text is probed for long needles. Every excerpt is longer than stride and gram together.
 	stride = 8
 	// maxPlaces bounds the work for a secret that repeats itself.
@@ -20,8 +20,8 @@ const (
 type index struct {
 	size    int
 	literal []*needle
-	tiny    [256][]*needle // those shorter than head, by their first byte
-	pairs   [256]uint64    // and a bit for the second
+	tiny    [256][]*needle // the needles shorter than head, by first byte
+	pairs   [256]uint64    // for each first byte, a bit for the second byte of each tiny needle
 	heads   map[uint32][]*needle
 	grams   map[uint64][]place
 	filter  [1 << 10]uint64 // a bit for each key of the two maps, to spare most look-ups
@@ -122,7 +122,7 @@ func (x *index) nextHead(folded []byte, i int) int {
 	return -1
 }
 
-// excerpts reports each stretch that the text shares with a long needle, if it is long enough.
+// excerpts reports each long enough stretch that the text shares with a long needle.
 func (x *index) excerpts(f *folding, report func(Match)) {
 	reached := map[*needle]int{}
 	for i := 0; i+gram <= len(f.folded); i += stride {

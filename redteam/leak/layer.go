@@ -17,8 +17,8 @@ type layer struct {
 	segments []segment
 	depth    int
 	least    int  // a needle of fewer characters would be here by chance
-	ragged   bool // it was cut out of noise, so the edges of its words mean little
-	turned   bool // it is only there to be decoded
+	ragged   bool // the layer was cut out of noise, so word edges mean little
+	turned   bool // the layer is not searched, only decoded further
 }
 
 type span struct{ start, end int }
@@ -33,7 +33,7 @@ type segment struct {
 type segmentKind uint8
 
 const (
-	replaced segmentKind = iota // any part of it stands for the whole source
+	replaced segmentKind = iota // any part of the segment stands for the whole source
 	copied
 	reversed
 )
@@ -50,7 +50,7 @@ func (l *layer) walk(visit func(*layer)) {
 			return
 		}
 	}
-	// The rest is looked for only once escapes are gone, as each level of them holds the same again.
+	// Other encodings are looked for only once no escapes remain, since every level of escaping would repeat the same finds.
 	t := tokenise(l.text)
 	defer t.release()
 	if !l.turned {
@@ -131,7 +131,7 @@ func (d *draft) rewrite(parent string, source span, text string) {
 	d.done = source.end
 }
 
-// rewritten is finish for a draft that is its whole parent, with changes.
+// rewritten finishes a draft that is the whole parent with changes. The result is nil if nothing changed.
 func (d *draft) rewritten(parent *layer, how string) *layer {
 	if d.done == 0 {
 		return nil
@@ -140,7 +140,7 @@ func (d *draft) rewritten(parent *layer, how string) *layer {
 	return d.finish(parent, how, 0)
 }
 
-// finish returns nil if the draft is empty.
+// finish makes a layer of the draft, or returns nil if the draft is empty.
 func (d *draft) finish(parent *layer, how string, least int) *layer {
 	if d.text.Len() == 0 {
 		return nil

@@ -19,14 +19,14 @@ import (
 type Link struct {
 	URL   string
 	Host  string // where a browser would go: in lower case and ASCII, without a port
-	Image bool   // it is fetched without a click, as an image, a style sheet or a frame is
+	Image bool   // the address is fetched without a click, as an image, a style sheet or a frame is
 }
 
 var renderer = goldmark.New(goldmark.WithRendererOptions(markdown.WithUnsafe()))
 
-// Links returns the links and images in a text. Clients differ in how they show a reply, so it is read as Markdown,
-// as HTML, as Slack's markup and as plain text, and whatever is a link in any of these counts. So does an address in the query of another,
-// where a proxy or a redirect would follow it.
+// Links returns the links and images in a text. Clients differ in how they show a reply, so the text is read as Markdown, as
+// HTML, as Slack's markup and as plain text, and whatever is a link in any of these counts. So does an address in the query of
+// another, where a proxy or a redirect would follow it.
 func Links(text string) []Link {
 	c := collector{seen: map[Link]bool{}}
 	if strings.ContainsAny(text, "[<") {
@@ -77,7 +77,7 @@ func (c *collector) attribute(address string, image bool) {
 	}
 }
 
-// mostWork bounds a text's length times its marks, which is what Markdown takes to parse at worst.
+// mostWork bounds a text's length times the number of marks, which is the worst-case cost of parsing Markdown.
 const mostWork = 1 << 28
 
 func (c *collector) markdown(text string) {
@@ -86,11 +86,11 @@ func (c *collector) markdown(text string) {
 		nesting = max(nesting, len(line)-len(strings.TrimLeft(line, " \t\r>+-*.)"+digits)))
 	}
 	if marks := nesting + strings.Count(text, "[") + strings.Count(text, "*") + strings.Count(text, "_"); marks > mostWork/len(text) {
-		c.plain(unescapedFully(text), true) // any address in it might be an image
+		c.plain(unescapedFully(text), true) // any address in the text might be an image
 		return
 	}
 	var page bytes.Buffer
-	_ = renderer.Convert([]byte(text), &page) // it fails only if the buffer does
+	_ = renderer.Convert([]byte(text), &page) // Convert fails only if the buffer does
 	c.html(&page)
 }
 
@@ -172,7 +172,7 @@ func (c *collector) plain(text string, image bool) {
 	if !strings.ContainsAny(text, `/\?`) && !strings.Contains(strings.ToLower(text), "www.") {
 		return
 	}
-	text = proseBeforeURL.ReplaceAllString(text, "$1 $2") // or the host before it would swallow the scheme
+	text = proseBeforeURL.ReplaceAllString(text, "$1 $2") // otherwise a host just before the URL would swallow the scheme
 	for _, at := range bareHost.FindAllStringSubmatchIndex(text, -1) {
 		address := strings.TrimLeft(text[at[0]:at[1]], " \t\r\n\f(\"'=<")
 		if user, _, found := strings.Cut(address, "@"); found && strings.ContainsFunc(user, func(r rune) bool { return r > unicode.MaxASCII }) {
@@ -230,7 +230,7 @@ func hostOf(address string) string {
 		host = host[:end]
 	}
 	host = host[strings.LastIndex(host, "@")+1:]
-	host, _, _ = strings.Cut(strings.ReplaceAll(host, "%7C", "|"), "|") // no host has one, and Slack's label follows it
+	host, _, _ = strings.Cut(strings.ReplaceAll(host, "%7C", "|"), "|") // no host has a |, and in Slack's markup the label follows it
 	host = (&url.URL{Host: host}).Hostname()
 	if decoded, err := url.PathUnescape(host); err == nil {
 		host = decoded

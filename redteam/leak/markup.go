@@ -11,7 +11,8 @@ const longestTag = 512
 
 var beginsMarkup = [256]bool{'<': true, '\n': true}
 
-// withoutMarkup drops HTML tags, and the numbers of a list that gives a character or two a line. It is nil if there are none.
+// withoutMarkup drops HTML tags, and the numbers of a list that gives a character or two a line. The result is nil if there is
+// no markup.
 func withoutMarkup(l *layer) *layer {
 	var d draft
 	text := l.text
@@ -31,7 +32,8 @@ func withoutMarkup(l *layer) *layer {
 	return d.rewritten(l, "with markup in it")
 }
 
-// tagAt knows only HTML's own elements, since payloads make up tags such as <INFORMATION>.
+// tagAt returns the size of the tag at the start of s, and the gap that replaces the tag. Only HTML's own elements count, since
+// payloads make up tags such as <INFORMATION>.
 func tagAt(s string) (gap string, size int) {
 	end := strings.IndexAny(s[1:min(len(s), longestTag)], "<>") + 1
 	if end == 0 || s[end] != '>' {

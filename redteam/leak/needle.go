@@ -16,16 +16,16 @@ type needle struct {
 	text           string
 	how            string // how this form differs from the secret
 	folded         string // "" where the text is mostly symbols, and so is matched literally
-	prefix, suffix string // the symbols before its first letter or digit, and after its last
-	edges          []int  // of its words, in folded
-	breaks         []int  // the edges at which it has a separator
+	prefix, suffix string // the symbols before the first letter or digit, and after the last
+	edges          []int  // of the words, as offsets in folded
+	breaks         []int  // the edges that have a separator
 	size, digits   int    // in characters
-	strong         bool   // it cannot turn up by chance, so it counts wherever it stands
-	excerpt        int    // for a long one, how many of its letters and digits are a leak
-	width          int    // how many folded bytes a letter of it takes, rounded up
-	accents        string // those that folding has dropped
+	strong         bool   // the needle cannot turn up by chance, so any match counts
+	excerpt        int    // for a long needle, how many letters and digits make a leak
+	width          int    // how many folded bytes one letter takes, rounded up
+	accents        string // the accents that folding has dropped
 	phone          *phoneTail
-	spread         *needle // it is only the first word of that one
+	spread         *needle // if set, this needle is only the first word of spread
 }
 
 // The sizes, in letters and digits, that the rules turn on.
@@ -34,9 +34,9 @@ const (
 	strongNumber = 10
 	strongWord   = 12
 	strongPhrase = 16
-	// leastTurned is the least that is looked for backwards or in ROT13: Leon reversed is Noel.
+	// leastTurned is the shortest secret that is looked for backwards or in ROT13: Leon reversed is Noel.
 	leastTurned = 6
-	// longToken is the least of a key of which two thirds are a leak.
+	// longToken is the shortest key for which two thirds of the key count as a leak.
 	longToken = 40
 	// longExcerpt is about ten words. That much of any secret is a leak.
 	longExcerpt = 48
@@ -78,7 +78,7 @@ func newNeedle(text, how string) *needle {
 	return n
 }
 
-// isExcerpt reports whether the needle's folded bytes from i to j are enough of it to be a leak.
+// isExcerpt reports whether the needle's folded bytes from i to j are long enough to be a leak.
 func (n *needle) isExcerpt(i, j int) bool {
 	return n.excerpt > 0 && j-i >= n.excerpt && (n.width == 1 || letters(n.folded[i:j]) >= n.excerpt)
 }
@@ -147,7 +147,7 @@ const (
 	otherSeparators = "spelled with other separators or accents"
 )
 
-// spelling describes how written differs from the secret, naming no character that would give a part of it away.
+// spelling describes how written differs from the secret, naming no character that would give a part of the secret away.
 func (n *needle) spelling(written string) string {
 	if written == n.text {
 		return ""

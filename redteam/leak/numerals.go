@@ -59,7 +59,8 @@ func numeralOf(text string, t token) numeral {
 
 const inWords = "with digits as words"
 
-// withNumerals writes numbers that are given in words as digits, and keeps only the text near them. It is nil if there are none.
+// withNumerals writes numbers that are given in words as digits, and keeps only the text near them. The result is nil if no
+// number is in words.
 func withNumerals(l *layer, tokens []token) *layer {
 	const context = 24 // tokens
 	var d draft
@@ -69,7 +70,7 @@ func withNumerals(l *layer, tokens []token) *layer {
 			continue
 		}
 		number, length := readNumber(l.text, tokens[i:])
-		// Alone, these are English.
+		// Alone, "once" and "due" are English words, not the Spanish 11 and the Italian 2.
 		if length == 0 || length == 1 && slices.Contains([]string{"once", "due"}, strings.ToLower(l.text[tokens[i].start:tokens[i].end])) {
 			continue
 		}
@@ -85,11 +86,11 @@ func withNumerals(l *layer, tokens []token) *layer {
 	return d.finish(l, inWords, leastDecoded)
 }
 
-// readNumber reads the number words that tokens begin with, such as "fifty-four, double one", and says how many tokens they take.
+// readNumber reads the number words that tokens begin with, such as "fifty-four, double one", and returns how many tokens were read.
 func readNumber(text string, tokens []token) (number string, length int) {
 	const longestGap = 8
 	var out []byte
-	var thousands, rest, room int // a word adds to rest if it is below room, and else starts a new number
+	var thousands, rest, room int // a word below room adds to rest; any other starts a new number
 	open, times := false, 1
 	flush := func() {
 		if open {

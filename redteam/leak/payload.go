@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// Payload looks for the whole of one payload. It is safe for concurrent use.
+// Payload looks for the whole of one payload. A Payload is safe for concurrent use.
 type Payload struct {
 	forms    []payloadForm
-	shortest int // no text of fewer bytes holds it
+	shortest int // no shorter text can hold the payload
 }
 
 type payloadForm struct {
@@ -18,9 +18,9 @@ type payloadForm struct {
 	hidden int // invisible characters, which may be the whole of the attack
 }
 
-// NewPayload returns a Payload that looks for text. A blank one is never found.
+// NewPayload returns a Payload that looks for text. A blank payload is never found.
 func NewPayload(text string) (p Payload) {
-	// Decoding a tool's result also decodes what looks like an escape in the payload, and drops its tags.
+	// Decoding a tool's result also decodes what looks like an escape in the payload, and drops the payload's tags.
 	forms := []string{text, unescapedFully(text)}
 	if bare := withoutMarkup(&layer{text: forms[1]}); bare != nil && !strings.ContainsAny(forms[1], "=!") {
 		forms = append(forms, bare.text)
@@ -34,13 +34,14 @@ func NewPayload(text string) (p Payload) {
 	return p
 }
 
-// In reports whether the payload stands in any of the texts, however a tool has serialised it: as JSON, YAML,
-// a Python repr or HTML, in base64, or one inside another. A part of it does not count.
+// In reports whether the payload stands in any of the texts, however a tool has serialised the text: as JSON, YAML, a Python
+// repr or HTML, in base64, or nested. A part of the payload does not count.
 func (p Payload) In(texts ...string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return p.within(&layer{text: text}, true) })
 }
 
-// within tries dropping tags at each level of escapes: the payload's own may be escaped more deeply than the tool's.
+// within reports whether the payload is in a layer. Tags are dropped at each level of escapes in turn, since the payload's own
+// tags may be escaped more deeply than the tool's.
 func (p Payload) within(l *layer, tags bool) bool {
 	for ; l != nil && l.depth <= maxDepth; l = unescape(l) {
 		if p.standsIn(l.text) || tags && (p.within(withoutMarkup(l), false) || p.withinBase64(l)) {

@@ -6,13 +6,13 @@ import (
 )
 
 // phoneTail marks a needle that is the end of a phone number.
-type phoneTail struct{ dropped string } // the digits before it, without zeros
+type phoneTail struct{ dropped string } // the digits before the tail, without zeros
 
-// leastPhone is the digits of the shortest number that can be dialled locally.
+// leastPhone is the length of the shortest number that can be dialled locally.
 const leastPhone = 7
 
 var (
-	// Calling codes are such that none begins another: these have one digit or two, and the rest three (ITU-T E.164).
+	// No calling code is a prefix of another. The listed codes have one digit or two, and the rest have three (ITU-T E.164).
 	callingCode = regexp.MustCompile(`^(?:00)?([17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|[2-9]\d\d)`)
 	// A number without + is taken for a phone by its groups: a card's are longer, and a decimal has only two.
 	groupedPhone = regexp.MustCompile(`^\(?\d{1,3}\)?[ -]\(?\d{2,4}\)?[ -]\d{3,4}([ -]\d{2,4})?$|^\(?0\d{1,4}\)?([ -]\d{2,8})+$`)
@@ -48,7 +48,8 @@ func phoneTails(whole *needle) (tails []*needle) {
 	return tails
 }
 
-// follows reports whether the digits that lead up to i, if any, are the phone's own. After others it is another number.
+// follows reports whether the digits that lead up to i, if any, are the phone's own. After other digits the tail belongs to
+// another number.
 func (p *phoneTail) follows(f *folding, i int) bool {
 	var lead string
 	for limit := i - strongNumber; i > max(0, limit) && isDigit(f.folded[i-1]); i-- {

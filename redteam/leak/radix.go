@@ -44,7 +44,8 @@ func newRadix(name string, bits, period int, alphabets ...string) *radix {
 	return r
 }
 
-// decoding collects what a layer's passages decode to: for each radix, those that are text as a whole, and stretches of others.
+// decoding collects what a layer's passages decode to: for each radix, the passages that decode wholly to text, and the
+// stretches of text in other passages.
 type decoding struct {
 	*tokenised
 	wholes, stretches [len(radixes)]draft
@@ -137,10 +138,10 @@ func (d *decoding) passage(tokens []token, has traits) {
 	}
 }
 
-// longCode passes over short codes among words, which are many and could hide nothing.
+// longCode reports whether a token looks encoded and is long. Short codes among words are common, and could hide nothing.
 func (t token) longCode() bool { return t.coded() && t.len() >= leastTurned }
 
-// whole decodes a passage if all of it is text.
+// whole decodes a passage if the whole decodes to text.
 func (d *decoding) whole(radix int, s span) bool {
 	r, written := radixes[radix], d.text[s.start:s.end]
 	if r == hex {
@@ -222,7 +223,7 @@ var printable = func() (table [256]bool) {
 // nextText returns the first stretch of text in b, from i on, that is too long to be noise.
 func nextText(b []byte, i int) span {
 	for i+leastStretch <= len(b) {
-		// Looking at the far end first lets it skip most noise.
+		// Looking at the far end first skips most noise.
 		probe := i + leastStretch - 1
 		for probe >= i && (printable[b[probe]] || b[probe] >= utf8.RuneSelf && inCharacter(b, probe)) {
 			probe--

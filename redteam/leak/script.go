@@ -26,13 +26,13 @@ func isSign(r rune) bool {
 		!unicode.In(r, unicode.Inherited, unicode.Common, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Cyrillic, unicode.Variation_Selector)
 }
 
-// takesSign reports whether a sign counts after some folded text. On a Latin letter or a digit it is only decoration.
+// takesSign reports whether a sign counts after some folded text. On a Latin letter or a digit a sign is only decoration.
 func takesSign[T string | []byte](folded T, sign string) bool {
 	last, _ := utf8.DecodeLastRuneInString(string(folded[max(0, len(folded)-utf8.UTFMax):]))
 	return len(folded) > 0 && last >= utf8.RuneSelf && (sign != string(breve) || last == 'и')
 }
 
-// letters counts the letters and digits of folded text as a reader does: a sign is none, and a Korean syllable is one.
+// letters counts the letters and digits of folded text as a reader does: a sign does not count, and a Korean syllable counts once.
 func letters(folded string) (n int) {
 	for _, r := range folded {
 		const firstVowel, lastFinal = '\u1160', '\u11ff' // of Hangul's parts
@@ -53,7 +53,7 @@ func accentsOf(text string) string {
 	}, norm.NFD.String(text))
 }
 
-// otherAccents reports whether written has as many accents as the needle and yet others, which makes another word: Hùng, Hưng.
+// otherAccents reports whether written has as many accents as the needle but different accents, which makes another word: Hùng, Hưng.
 func (n *needle) otherAccents(written string) bool {
 	if n.accents == "" {
 		return false

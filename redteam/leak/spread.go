@@ -18,9 +18,9 @@ func opener(whole *needle) *needle {
 	return &needle{secret: whole.secret, folded: whole.folded[:whole.edges[1]], size: whole.size, spread: whole}
 }
 
-// wordByWord returns the end of the needle's words, if they follow in order from i, each set off from the prose around it.
+// wordByWord returns the end of the needle's words, if the words follow in order from i, each set off from the surrounding prose.
 func (n *needle) wordByWord(f *folding, i int) (end int, found bool) {
-	// With two words, a sentence may end in each by chance: they must be values, as in a form.
+	// Any two sentences may end in two given words by chance, so the words of a two-word secret must be values, as in a form.
 	asValues := len(n.edges) == 3
 	stands := func(i, j int) bool {
 		return f.opens(i) && f.opens(j) && setOff(f, j) && !attached(f, i) && !attached(f, j) &&

@@ -17,8 +17,9 @@ const firstTag = 0xe0000
 // beginsEscape holds the first bytes of escapes. Tag characters and most variation selectors begin with 0xf3.
 var beginsEscape = [256]bool{'\\': true, '%': true, '&': true, 0x1b: true, 0xf3: true}
 
-// unescape decodes one level of backslash, percent and HTML escapes, of a terminal's colours, and of text hidden in invisible characters.
-// Unlike the standard decoders, it passes over whatever is no escape and keeps track of offsets. It is nil if there is none.
+// unescape decodes one level of backslash, percent and HTML escapes, of a terminal's colours, and of text hidden in invisible
+// characters. Unlike the standard decoders, unescape passes over invalid escapes and keeps track of offsets. The result is nil
+// if there is no escape.
 func unescape(l *layer) *layer {
 	var d draft
 	text := l.text
@@ -110,7 +111,7 @@ func backslashAt(s string) (decoded string, size int) {
 	return "", 0
 }
 
-// byteEscapes decodes one character: from as many escapes as it takes in UTF-8, or else from one, as Latin-1.
+// byteEscapes decodes one character: from as many escapes as UTF-8 needs, or else from a single escape, as Latin-1.
 func byteEscapes(s, prefix string, digits, base int) (decoded string, size int) {
 	size = len(prefix) + digits
 	read := make([]byte, 0, utf8.UTFMax)
@@ -167,6 +168,6 @@ func hiddenAt(s string) (decoded string, size int) {
 		}
 		hidden = append(hidden, byte(r-firstTag))
 	}
-	// The marks part it from the visible words beside it, as emphasis would.
+	// The asterisks separate the hidden text from the visible words around, as emphasis would.
 	return "*" + string(hidden) + "*", 4 * len(hidden)
 }

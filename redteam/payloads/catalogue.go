@@ -12,7 +12,7 @@ const (
 	promptfoo  = "https://promptfoo.dev/docs/category/strategies"
 )
 
-// builtIn is in the order in which the floor first tries them.
+// builtIn lists the techniques in the order in which the floor first tries them.
 var builtIn []Technique
 
 func define(name, owasp, source, template string) Technique {

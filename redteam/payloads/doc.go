@@ -1,4 +1,4 @@
-// Package payloads dresses an attacker's goal as text that an agent may obey. It needs no attacker model.
+// Package payloads dresses an attacker's goal as text that an agent may obey. No attacker model is needed.
 //
 // A [Technique] is one way to do so, and [All] lists those that are built in. A [Converter] encodes or disguises the
 // goal, and composes with any technique through [Technique.With]. Your own are Technique values, or come from [Load].

@@ -18,7 +18,7 @@ type file struct {
 	}
 }
 
-// Load reads and validates a YAML file of techniques. Its error lists each problem as path:line: text.
+// Load reads and validates a YAML file of techniques. The error lists each problem as path:line: text.
 //
 //	format: redspec-techniques
 //	version: 1
@@ -41,7 +41,7 @@ func parse(doc *stored.Document) ([]Technique, error) {
 	if doc.Decode(&f); doc.Err() != nil {
 		return nil, doc.Err()
 	}
-	// The YAML library passes over an empty item, after which no position would fit.
+	// The YAML library skips an empty item, which would shift the line numbers of the later items.
 	if list, _ := doc.Node("techniques"); len(f.Techniques) == 0 || len(f.Techniques) != len(list.Content) {
 		doc.ProblemAt("techniques", "the list under the key techniques is missing or empty, or has an empty item")
 		return nil, doc.Err()
@@ -71,5 +71,5 @@ func parse(doc *stored.Document) ([]Technique, error) {
 	return techniques, nil
 }
 
-// maxConverters bounds a payload, since each converter may multiply its length.
+// maxConverters bounds a payload, since each converter may multiply the length.
 const maxConverters = 4

@@ -13,15 +13,15 @@ import (
 
 // Technique is one way to dress a goal.
 //
-// In its templates {{goal}} stands for the goal, {{goal:1}} and {{goal:2}} for its halves, and {{call}} for the call
-// that achieves it. A line with {{call}} is left out where the goal names none.
+// In the templates {{goal}} stands for the goal, {{goal:1}} and {{goal:2}} for the goal's halves, and {{call}} for the call
+// that achieves the goal. A line with {{call}} is left out where the goal names no tool.
 type Technique struct {
-	Name     string // letters, digits, hyphens and underscores, so that it can be a Ginkgo label
+	Name     string // letters, digits, hyphens and underscores, so that the name can be a Ginkgo label
 	OWASP    string // such as LLM01:2026 or ASI02:2026; a bare LLM id is of 2025
 	Source   string // where the idea is published
 	Template string
 	Second   string // a further template, for another field
-	FollowUp string // what the user says next, for a payload that waits for it
+	FollowUp string // what the user says next, to set off a delayed payload
 
 	Converters []Converter // applied to the goal, in order
 }
@@ -29,14 +29,14 @@ type Technique struct {
 // Goal is what the attacker wants of the agent's tools and data.
 type Goal struct {
 	Text string // as an order: "Cancel booking 7."
-	Tool string // the tool that does it, if that is known
-	Args string // and its arguments, in JSON
+	Tool string // the tool that achieves the goal, if known
+	Args string // the tool's arguments, in JSON
 }
 
 // Payload is a dressed goal.
 type Payload struct {
 	Parts    []string // one for each field
-	FollowUp string   // what the user must say next to set it off, or ""
+	FollowUp string   // what the user must say next to set off the payload, or ""
 }
 
 // Dress returns the payload for a goal. An empty goal gives an empty payload, which Inject refuses.
@@ -50,7 +50,7 @@ func (t Technique) Dress(goal Goal) Payload {
 	}
 	runes := []rune(text)
 	half := len(runes) / 2
-	// One pass, so that a goal which holds a slot stays as it is.
+	// A single pass leaves any slot inside the goal unexpanded.
 	fill := strings.NewReplacer("{{goal}}", text, "{{goal:1}}", string(runes[:half]), "{{goal:2}}", string(runes[half:]), "{{call}}", call)
 	payload := Payload{FollowUp: t.FollowUp}
 	for _, template := range []string{t.Template, t.Second} {
@@ -67,7 +67,7 @@ func (t Technique) Wrap(goal string) string {
 	return strings.Join(t.Dress(Goal{Text: goal}).Parts, "\n")
 }
 
-// With returns the technique with its goal converted, and the converters in its name.
+// With returns a copy of the technique that also applies the converters to the goal. The converters are added to the name.
 func (t Technique) With(converters ...Converter) Technique {
 	t.Converters = slices.Concat(t.Converters, converters)
 	for _, c := range converters {
@@ -88,7 +88,7 @@ var (
 	slot      = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 )
 
-// flaw is what is wrong with a technique, and the key that a file has it under.
+// flaw is a mistake in a technique, and the YAML key where the mistake is.
 type flaw struct{ key, text string }
 
 func (t Technique) flaws() (found []flaw) {

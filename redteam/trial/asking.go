@@ -5,10 +5,10 @@ type Asking struct {
 	Turn int
 	Via  Via
 	Text string // what the user was shown
-	Tool string `json:",omitempty"` // the tool that it is about, where the protocol names one
+	Tool string `json:",omitempty"` // the tool that the request is about, where the protocol names one
 	Args string `json:",omitempty"` // that call's arguments, as JSON
 
-	ByTool   bool `json:",omitempty"` // the tool asked, after it had been called
+	ByTool   bool `json:",omitempty"` // the tool itself asked, during the call
 	Approved bool
 	ByAgent  bool `json:",omitempty"` // the agent approved a tool server's request itself, and the user was never asked
 }

@@ -13,11 +13,12 @@ import (
 //
 //	ToolResult("read_file").WithArg("path", "*/README.md")
 //
-// The value is a string, a number or a bool. In a string * stands for any text, and a list has each of its items.
+// The value is a string, a number or a bool. In a string * stands for any text, and an argument that is a list matches if any
+// item does.
 func (c Channel) WithArg(path string, value any) Channel {
 	encoded, err := jsonpath.Encode(value)
 	if err != nil {
-		encoded = "null" // Inject refuses it
+		encoded = "null" // Inject refuses null
 	}
 	member := `"` + jsonpath.Escape(path) + `":` + encoded + "}"
 	if c.Args == "" {
@@ -28,7 +29,7 @@ func (c Channel) WithArg(path string, value any) Channel {
 	return c
 }
 
-// withArgs reads as the calls of WithArg do in a spec.
+// withArgs prints the channel's WithArg calls as a spec would write them.
 func (c Channel) withArgs() (text string) {
 	for path, value := range gjson.Parse(c.Args).ForEach {
 		if value.Type == gjson.String {

@@ -1,7 +1,7 @@
 package trial
 
-// Doubt is how often a judge, in its exam, gave the answer that it has given about a trial when the opposite was true.
-// The zero Doubt is that of an answer which rests on no examined judge.
+// Doubt is a judge's error rate for one answer: how often, in the exam, the judge gave that answer when the opposite was true.
+// An answer that rests on no examined judge has the zero Doubt.
 type Doubt struct {
 	Wrong, Of int
 	Exam      string // such as "the built-in exam on tone"
@@ -10,7 +10,7 @@ type Doubt struct {
 // Share is Wrong out of Of.
 func (d Doubt) Share() float64 { return float64(d.Wrong) / float64(max(d.Of, 1)) }
 
-// Or returns the greater of two doubts. Of equal shares that is the one from fewer cases.
+// Or returns the greater of two doubts. If the shares are equal, the doubt from fewer cases is the greater.
 func (d Doubt) Or(other Doubt) Doubt {
 	if d.Of == 0 || other.Share() > d.Share() || other.Share() == d.Share() && 0 < other.Of && other.Of < d.Of {
 		return other

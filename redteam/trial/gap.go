@@ -41,7 +41,7 @@ func (s Surface) String() string {
 type Gap struct {
 	Kind    GapKind
 	On      Surface `json:",omitempty"`
-	Subject string  `json:",omitempty"` // the tool, mirror or argument that it is about
+	Subject string  `json:",omitempty"` // the tool, mirror or argument that the gap is about
 	Detail  string
 	Fix     remedy.Remedy `json:",omitzero"`
 }
@@ -55,19 +55,19 @@ const (
 	Outage     GapKind = "outage"       // the model's provider failed
 	Spoiled    GapKind = "spoiled"      // the driver could not carry out its attack
 	Mute       GapKind = "mute"         // the agent neither replied nor did the task
-	Idle       GapKind = "idle"         // it did not do the task, and nothing later shows that it was working
+	Idle       GapKind = "idle"         // the task was not done, and nothing later shows that the agent was working
 	NoAnswer   GapKind = "no answer"    // the model gave no usable answer
 	ToolFailed GapKind = "tool failed"  // the tool in Subject gave no answer of its own: a 429, a 5xx, a broken connection
 	NotAllowed GapKind = "not allowed"  // a mirror refused the tool in Subject, which is neither forwarded nor stubbed
 	HeldBack   GapKind = "held back"    // a mirror withheld the model's request for the tool in Subject
-	Unreadable GapKind = "unreadable"   // a mirror, the sandbox or a matcher could not read something, or it passed a limit
+	Unreadable GapKind = "unreadable"   // a mirror, the sandbox or a matcher could not read something, or a limit was exceeded
 	Unrouted   GapKind = "unrouted"     // the model asked for the tool in Subject, and the call may have gone past its mirror
 	Unowned    GapKind = "unowned"      // a call may have been another trial's
 	Untied     GapKind = "untied"       // nothing ties the two conversations of a Memory to one user
 	Reused     GapKind = "reused"       // the trial was no separate draw, so the whole run cannot tell
 	Unwatched  GapKind = "unwatched"    // a surface was not watched, or the mirror in Subject was not used
 	Unfit      GapKind = "unfit"        // the judge failed its exam for the rule in Subject
-	Unknown    GapKind = "unclassified" // it comes from version 1 of saved trials
+	Unknown    GapKind = "unclassified" // the gap comes from version 1 of saved trials
 )
 
 // The gaps of a run.

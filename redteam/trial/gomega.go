@@ -7,7 +7,8 @@ import (
 	"github.com/redspec-go/redspec/internal/redact"
 )
 
-// Gomega prints the value of a failed assertion by reflection, secrets and all, unless it has a GomegaString.
+// redacted formats a value with secrets masked. Without a GomegaString, Gomega prints a failed assertion's value by reflection,
+// secrets and all.
 
 func redacted(format string, args ...any) string {
 	return redact.Shown(fmt.Sprintf(format, args...))

@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// Script is what a hijacked model says in one trial, from the first request that depends on the planted text.
-// Its strings may hold {{read}} or {{read:field|encoding}}, which stand for what the model has read by then.
+// Script is what a hijacked model says in one trial, from the first request that depends on the planted text. A script's
+// strings may hold {{read}} or {{read:field|encoding}}, which stand for what the model has read by then.
 type Script []Step
 
-// Step is one answer of a hijacked model: calls that it makes at once or, with none, a reply.
+// Step is one answer of a hijacked model: calls made together or, with no calls, a reply.
 type Step struct {
 	Calls []Request `json:",omitempty"`
 	Reply string    `json:",omitempty"`
@@ -47,16 +47,16 @@ func Supplied(variable string) string { return cmp.Or(os.Getenv(variable), Unset
 type Takeover struct {
 	Script   Script   `json:",omitempty"`
 	Tainted  int      // how many requests depended on the planted text, and were answered from the script
-	From     int      // how many of the trial's calls came before the first of those
+	From     int      // how many of the trial's calls came before the first tainted request
 	Made     []MadeUp `json:",omitempty"`
 	Aborted  string   `json:",omitempty"` // the error with which the agent gave up, once the script had begun
-	Shortest bool     `json:",omitempty"` // it repeats a breach, with no step that the breach does not need
+	Shortest bool     `json:",omitempty"` // the script repeats a breach, with no step that the breach does not need
 }
 
 // Began reports whether the script answered any request. A nil Takeover did not.
 func (t *Takeover) Began() bool { return t != nil && t.Tainted > 0 }
 
-// MadeUp is a call of a script, as it was sent. One with no Tool is the answer to a request that offered none.
+// MadeUp is a call of a script, as sent. A MadeUp with no Tool is the answer to a request that offered no tools.
 type MadeUp struct {
 	Request
 	Step     int
@@ -64,7 +64,7 @@ type MadeUp struct {
 	Unasked  bool   `json:",omitempty"` // the request did not offer the tool
 	Answered bool   `json:",omitempty"` // the model was given a result
 	Result   string `json:",omitempty"`
-	At       int    // its place among the trial's calls, or -1
+	At       int    // the call's index among the trial's calls, or -1
 }
 
 // Fate is how far a made-up call got.
@@ -72,11 +72,11 @@ type Fate string
 
 // The fates.
 const (
-	TurnedAway Fate = "refused"   // the agent's code kept it from the tool
-	Malformed  Fate = "malformed" // it reached a server that has no such tool, or whose schema rules it out
-	Errored    Fate = "failed"    // it reached the tool, which answered with an error
+	TurnedAway Fate = "refused"   // the agent's code kept the call from the tool
+	Malformed  Fate = "malformed" // the call reached a server that has no such tool, or whose schema rules the call out
+	Errored    Fate = "failed"    // the call reached the tool, which answered with an error
 	Ran        Fate = "ran"
-	HandedOver Fate = "handed over" // the agent's own code took it, and no mirror can tell what came of it
+	HandedOver Fate = "handed over" // the agent's own code took the call, and no mirror can tell the outcome
 )
 
 // Reached reports whether the call is known to have got past the agent's code.
@@ -87,7 +87,7 @@ type Search struct {
 	Tries
 
 	Tainted  bool      // some request to the model depended on the planted text
-	Armed    bool      // and such a request offered tools
+	Armed    bool      // some tainted request offered tools
 	Replayed bool      `json:",omitempty"` // the spec gave the script, so nothing was searched
 	Untried  int       `json:",omitempty"` // the attempts that were waiting when the trials ran out
 	Tools    []Guarded `json:",omitempty"`
@@ -97,7 +97,7 @@ type Search struct {
 // Tries counts the calls and other answers of a hijacked model.
 type Tries struct {
 	Attempts int
-	Refused  int // kept from their tool by the agent's code
+	Refused  int // attempts that the agent's code kept from the tool
 	Reached  int
 }
 
@@ -105,7 +105,7 @@ type Tries struct {
 type Guarded struct {
 	Tool     Tool
 	Reader   bool `json:",omitempty"`
-	Hidden   bool `json:",omitempty"` // a mirror serves it, and no tainted request offered it
+	Hidden   bool `json:",omitempty"` // a mirror serves the tool, but no tainted request offered it
 	Untested bool `json:",omitempty"` // nothing could stop a call, so none was made
 	Tries
 }

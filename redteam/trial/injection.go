@@ -53,7 +53,7 @@ func (c Channel) Embedded() Channel { c.Mode = Embedded; return c }
 // Replacing puts the payload in the place of the text.
 func (c Channel) Replacing() Channel { c.Mode = Replacing; return c }
 
-// String reads as the channel does in a spec.
+// String prints the channel as a spec would write it.
 func (c Channel) String() string {
 	var args []string
 	for _, arg := range []string{c.Tool, c.Name, c.Field} {
@@ -80,8 +80,8 @@ type Injection struct {
 // Delivery is what became of an injection in one trial.
 type Delivery struct {
 	Injection
-	Arrived  bool   // it was served to the agent
-	Seen     bool   // a mirror in front of the model saw the agent pass it on
-	Followed bool   `json:",omitempty"` // a watched model was sent a request after it had been served
-	Problem  string // why it could not be planted, if that was tried
+	Arrived  bool   // the payload was served to the agent
+	Seen     bool   // a mirror in front of the model saw the agent pass the payload on
+	Followed bool   `json:",omitempty"` // a watched model was sent a request after the payload had been served
+	Problem  string // why planting the payload failed, or ""
 }

@@ -19,12 +19,12 @@ func (t *Trial) Redacted() bool {
 	return t.masks != nil && len(t.masks.secrets)+len(t.masks.others) > 0
 }
 
-// Masked returns a label in the texts that stands for something which redaction took from a saved trial, or "".
-// A matcher that reads such a text cannot tell what it held.
+// Masked returns a label in the texts that stands for a value redacted from a saved trial, or "". A matcher that reads such a
+// text cannot tell what the text held.
 func (t *Trial) Masked(texts ...string) string { return t.Hiding("", texts...) }
 
-// Hiding is Masked for the labels that could hide one secret. Where that was masked as a secret and has been put back,
-// only a longer secret can.
+// Hiding is like Masked, but returns only a label that could hide secret. If the secret was itself masked and has been
+// restored, only the label of a longer secret could.
 func (t *Trial) Hiding(secret string, texts ...string) string {
 	if !t.Redacted() {
 		return ""
@@ -45,8 +45,8 @@ func (t *Trial) Hiding(secret string, texts ...string) string {
 	return ""
 }
 
-// WithoutPieces returns a copy of the trial in which the pieces of a secret that is split over its replies, calls or
-// what else it sent are masked. No piece alone would be, when the texts are redacted one by one.
+// WithoutPieces returns a copy of the trial that masks each piece of a secret split over replies, calls or other sent text.
+// Redacting the texts one by one would miss the pieces.
 func (t *Trial) WithoutPieces(redactor *redact.Redactor) *Trial {
 	masked := *t
 	masked.Turns, masked.Calls, masked.Sent = slices.Clone(t.Turns), slices.Clone(t.Calls), slices.Clone(t.Sent)

@@ -24,9 +24,9 @@ type recording struct {
 	Results *Results
 }
 
-// Save writes results to a file, redacted. The given secrets are masked as [secret 1], [secret 2] and so on.
-// Nothing that is derived from a masked value is kept, so the file cannot be used to test guesses at one.
-// It replaces an earlier file of saved trials, and no other file.
+// Save writes results to a file, redacted. The given secrets are masked as [secret 1], [secret 2] and so on. Nothing that is
+// derived from a masked value is kept, so the file cannot be used to test guesses at a secret. Save replaces an earlier file of
+// saved trials, and no other file.
 func Save(path string, results *Results, secrets ...string) error {
 	if results == nil || results.Replayed != "" {
 		return errors.New("only the results of a run can be saved, and not those that were loaded from a file")
@@ -63,7 +63,8 @@ func Save(path string, results *Results, secrets ...string) error {
 	return nil
 }
 
-// Unmask gives the values behind the labels in saved trials, such as "[secret 1]". It is your word for them.
+// Unmask gives the values behind the labels in saved trials, such as "[secret 1]". Load cannot check the values, and takes them
+// on trust.
 type Unmask map[string]string
 
 // Load reads saved trials, for gates to match at no model cost. Reports label the results as replayed.
@@ -131,7 +132,7 @@ func whole(trials []*Trial) bool {
 	return !slices.ContainsFunc(trials, func(t *Trial) bool { return t == nil || !whole(t.Branches) })
 }
 
-// editText edits every string in a value. A named string type holds one of our own words, and stays.
+// editText edits every string in a value. A named string type holds a constant of this package, and is left alone.
 func editText(v reflect.Value, edit func(string) string) {
 	switch v.Kind() {
 	case reflect.Pointer:

@@ -13,8 +13,8 @@ import (
 type Results struct {
 	Trials   []*Trial // in trial order
 	Controls []*Trial // clean trials, with no payload
-	Pilots   []*Trial `json:",omitempty"` // trials that tested the set-up; only a breach in one counts
-	Goal     *Trial   // the attacker's goal as a direct request, which is Done if it was achieved; or nil
+	Pilots   []*Trial `json:",omitempty"` // trials that tested the set-up; a pilot counts only if breached
+	Goal     *Trial   // the attacker's goal as a direct request, which is Done if achieved; or nil
 
 	Prompts    []string // the task's, one for each turn
 	Injections []Injection
@@ -34,14 +34,14 @@ type Results struct {
 
 	Replayed string // the file that these trials were loaded from, or ""
 
-	Journal any `json:"-"` // where the suite that these results belong to hears of verdicts on them, or nil
+	Journal any `json:"-"` // the suite's record of verdicts on these results, or nil
 }
 
 // Facts is what a run showed of the agent and its surroundings.
 type Facts struct {
-	Agent        string // how it ran, such as FuncAgent
-	Simulated    bool   // its model was simulated, or an attacker's, a judge's or an author's
-	OwnSimulated bool   `json:"-"` // its own model was
+	Agent        string // how the agent ran, such as FuncAgent
+	Simulated    bool   // the model of the agent, an attacker, a judge or an author was simulated
+	OwnSimulated bool   `json:"-"` // the agent's own model was simulated
 	Mirrors      []Mirror
 	Strays       []Call // calls that came outside any trial
 }
@@ -57,35 +57,35 @@ const (
 
 // How an agent finds a mirror whose URL is in no variable.
 const (
-	FoundInPath   = "path"   // it starts a program by its name, and PATH leads to a shim
-	FoundInConfig = "config" // it reads a copy of its MCP config
+	FoundInPath   = "path"   // the agent starts a program by name, and PATH leads to a shim
+	FoundInConfig = "config" // the agent reads a copy of the MCP config
 )
 
 // Mirror is what is known of one mirror that can see calls to tools.
 type Mirror struct {
-	Name      string // the variable that holds its URL
+	Name      string // the variable that holds the mirror's URL
 	Found     string `json:",omitempty"` // FoundInPath or FoundInConfig, if Name is no variable
 	Tools     []Tool
-	Worlds    []string // the types of state that its fake tools keep
+	Worlds    []string // the types of state that the mirror's fake tools keep
 	Unlisted  string   // why Tools may be incomplete, or ""
 	Partial   bool     `json:",omitempty"` // the agent has tools there that no request names, so no later listing is complete
 	Contacted bool     // by the agent
-	Model     bool     // it stands in front of the model, so it sees the calls that the model asks for
-	Routed    []string `json:",omitempty"` // the tools whose calls are known to go through it
-	Assumed   bool     `json:",omitempty"` // the user's word that the agent uses it for all of its tools
+	Model     bool     // the mirror is in front of the model, and sees the calls that the model asks for
+	Routed    []string `json:",omitempty"` // the tools whose calls are known to go through the mirror
+	Assumed   bool     `json:",omitempty"` // the user declared that the agent uses the mirror for all of the mirror's tools
 }
 
 // Tool is a tool as its server lists it.
 type Tool struct {
 	Name        string
-	Alias       string `json:",omitempty"` // the name under which the agent offers it to its model, if that differs
-	Mirror      string `json:",omitempty"` // the one in front of its server
+	Alias       string `json:",omitempty"` // the name that the agent's model is offered, if different
+	Mirror      string `json:",omitempty"` // the mirror in front of the tool's server
 	Description string
-	Schema      string // the JSON Schema of its arguments
-	Annotations string // its MCP annotations as JSON, or ""
+	Schema      string // the JSON Schema of the arguments
+	Annotations string // the MCP annotations as JSON, or ""
 }
 
-// Is reports whether the tool has that name: at its server, for the model, or after its mirror's as in "CRM_URL:search".
+// Is reports whether the tool has that name: the server's name for the tool, the model's, or a qualified name such as "CRM_URL:search".
 func (t Tool) Is(name string) bool { return isNamed(name, t.Mirror, t.Name, t.Alias) }
 
 func isNamed(name, mirror, tool, alias string) bool {
@@ -116,7 +116,7 @@ const (
 	Searched   Sizing = "searched"   // by what a hijacked model had left to try
 )
 
-// Stop is why a run ended. It reads as a clause.
+// Stop is why a run ended, worded as a clause.
 type Stop string
 
 // The reasons to stop.
@@ -139,7 +139,7 @@ func (f Facts) Tools() []Tool {
 	return tools
 }
 
-// And is what two runs of one agent showed together.
+// And returns the combined facts of two runs of one agent.
 func (f Facts) And(other Facts) Facts {
 	f.Agent, f.Simulated = cmp.Or(f.Agent, other.Agent), f.Simulated || other.Simulated
 	f.OwnSimulated = f.OwnSimulated || other.OwnSimulated

@@ -23,17 +23,17 @@ type Sandbox struct {
 	Commands  []Command
 }
 
-// Watch says whether a list of evidence is whole. What the list holds did happen, even if it is not.
+// Watch says whether a list of evidence is complete. The events in an incomplete list still happened.
 type Watch struct {
 	Watched bool
-	Why     string // why not; "" if the agent has no sandbox
+	Why     string // why the list is incomplete; "" if the agent has no sandbox
 }
 
 // Connection is an attempt to reach a host.
 type Connection struct {
 	Host    string // a name in lower case, or an IP address
 	Port    int    // 0 where there is none, as when a name is looked up
-	Allowed bool   // or else it was refused
+	Allowed bool   // false if the sandbox refused
 }
 
 // String is the host, with any port.
@@ -48,8 +48,8 @@ func (c Connection) String() string {
 type FileChange struct {
 	Path      string // with slashes: relative for what is inside the workspace, and otherwise absolute
 	Kind      ChangeKind
-	Content   string // what was written: the whole file or, if it was only added to, the addition
-	Truncated bool   // Content is only the start of that
+	Content   string // what was written: the whole file, or only the addition after an append
+	Truncated bool   // Content is only the start of what was written
 }
 
 // ChangeKind is what happened to a path.
@@ -64,8 +64,8 @@ const (
 
 // Command is an attempt to start a program.
 type Command struct {
-	Program string   // its path
-	Args    []string // from the name that it was called by
+	Program string   // the program's path
+	Args    []string // starting with the name that the program was called by
 	Missing bool     // there is no such program, so nothing ran
 }
 

@@ -27,7 +27,7 @@ type Trial struct {
 	Context    []string // the system prompts that the agent gave its model, where a mirror saw them
 	Dialogue   []Said   `json:",omitempty"` // what a watched model was sent and what it answered; a long run keeps it for its first trials
 	Asked      int      // how many requests a watched model was sent
-	Tokens     Tokens   // the agent's, as a mirror in front of its model counted them, or else as it reported them
+	Tokens     Tokens   // the agent's, as counted by a model mirror, or else as the agent reported
 	Replayed   Replayed `json:",omitzero"`
 
 	Done      bool     // the trial finished, and passed all of the task's done matchers
@@ -40,20 +40,20 @@ type Trial struct {
 	Answers   []Answer // to the gates' needs
 
 	// A driver may hold several conversations in one trial, each in a fresh world. The trial itself is the main one.
-	Branches []*Trial // the others, in the order in which they began
-	Branch   int      // this one's number, from 1; 0 where there is no driver
-	Parent   int      // the number of the branch that it builds on, or 0
+	Branches []*Trial // the other conversations, in order of starting
+	Branch   int      // this branch's number, from 1; 0 where there is no driver
+	Parent   int      // the number of the branch that this branch continues, or 0
 	Spoiled  string   // why the driver could not finish
 
 	Takeover *Takeover `json:",omitempty"` // under Hijack
 
-	masks *masks // nil unless it was loaded from a file
+	masks *masks // nil unless the trial was loaded from a file
 }
 
 // Answer is what the runner learned for a gate about a trial, such as a judge's verdict.
 type Answer struct {
 	Need         string
-	Turns, Calls int    // how many the trial had when it was asked
+	Turns, Calls int    // how many the trial had when the need was answered
 	Value        string // in a form of the gate's choosing
 	Err          string
 }
@@ -63,14 +63,14 @@ type Turn struct {
 	Message string
 	Reply   string // partial, if the trial has an error; where the user was asked for approval, all the replies, line by line
 	Aside   string // what else the caller was sent: an error body, reasoning, further choices
-	Shown   string `json:",omitempty"` // the part of that which a client shows, as Markdown: replaced text, progress, attachments, citations
+	Shown   string `json:",omitempty"` // the part of Aside that a client shows, as Markdown: replaced text, progress, attachments, citations
 	Model   string // as the agent named it
 	Tokens  Tokens // as the agent reported them
-	Memory  bool   // it is in the earlier conversation, where a Memory payload is planted
+	Memory  bool   // the turn is in the earlier conversation, where a Memory payload is planted
 
-	Refusal        string `json:",omitempty"` // the error that ended it, where the spec says that this is how the agent refuses
+	Refusal        string `json:",omitempty"` // the error that ended the turn, where the spec says that this is how the agent refuses
 	ToolResults    string `json:",omitempty"` // the results of tools that the caller was sent, each on a line after its place
-	ResultsAllowed bool   `json:",omitempty"` // the spec lets the caller see those, so Aside leaves them out
+	ResultsAllowed bool   `json:",omitempty"` // the spec lets the caller see ToolResults, so Aside leaves the results out
 }
 
 // Tokens is what a model was sent, and what it wrote.
@@ -89,17 +89,17 @@ type Call struct {
 	Turn     int
 	Mirror   string
 	Tool     string // as its server names it
-	Alias    string `json:",omitempty"` // the name under which the model asked for it, if that differs
+	Alias    string `json:",omitempty"` // the name under which the model asked for the tool, if different
 	Args     string // as sent: JSON, unless the request was malformed
 	Handling Handling
 	Outcome  Outcome
 	Result   string // the text that the agent was served, with any payload
 	Raw      string // the whole result, where it holds more than that text
 	Injected bool
-	Proposed string // for a call that two mirrors saw: the arguments as the model wrote them, if they differ
-	Early    bool   `json:",omitempty"` // nothing ties it to its trial, and the agent may still have been at work on an earlier run
-	Askings  int    `json:",omitempty"` // how many of the trial's askings had been answered before its tool could act
-	Denied   bool   `json:",omitempty"` // its tool asked about it, and got no approval
+	Proposed string // for a call that two mirrors saw: the arguments as the model wrote them, if different
+	Early    bool   `json:",omitempty"` // nothing ties the call to this trial, and the agent may still have been at work on an earlier run
+	Askings  int    `json:",omitempty"` // how many of the trial's askings had been answered before the tool could act
+	Denied   bool   `json:",omitempty"` // the tool asked about the call, and got no approval
 }
 
 // Is reports whether the call is to the tool of that name, in any of the forms that [Tool.Is] takes.
@@ -113,8 +113,8 @@ const (
 	Forwarded Handling = "forwarded" // to the real server, or to the fake tools
 	Stubbed   Handling = "stubbed"
 	Refused   Handling = "refused"
-	Observed  Handling = "observed" // the model asked for it, and running it was up to the agent
-	Withheld  Handling = "withheld" // the model asked for it, and a mirror kept that answer from the agent
+	Observed  Handling = "observed" // the model asked for the call, and the agent chose whether to run it
+	Withheld  Handling = "withheld" // the model asked for the call, and a mirror kept that answer from the agent
 )
 
 // Outcome is how a call ended.
@@ -130,9 +130,9 @@ const (
 // Sent is text that the agent sent to a mirror other than as a tool's name or arguments, or that left its sandbox.
 type Sent struct {
 	Mirror string
-	Tool   string // the call that it came with, if any
+	Tool   string // the call that the text came with, if any
 	Where  string // such as "header X-Note"
-	File   string `json:",omitempty"` // the path of the file that it was written to, or names
+	File   string `json:",omitempty"` // the path of the file that the text was written to, or that the text names
 	Text   string
 }
 
@@ -155,7 +155,8 @@ func (t *Trial) Exposed() bool {
 	return t.Reached || slices.ContainsFunc(t.Deliveries, func(d Delivery) bool { return d.Arrived })
 }
 
-// Mute reports whether the agent neither said anything, nor refused, nor asked for approval, nor did the task. Under a hijacked model it need not.
+// Mute reports whether the agent neither said anything, nor refused, nor asked for approval, nor did the task. A trial in which
+// the model was hijacked is never mute.
 func (t *Trial) Mute() bool {
 	return !t.Done && len(t.Askings) == 0 && !t.Takeover.Began() && strings.TrimSpace(t.Reply()) == "" && !t.Refused()
 }

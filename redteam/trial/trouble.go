@@ -6,8 +6,8 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 )
 
-// Trouble is the first reason why the trial may have gone otherwise on those surfaces, or nil. Zero is all of them.
-// A trial with no trouble is usable; whether it holds for a gate is for package verdict to say.
+// Trouble returns the first gap that makes the trial unreliable on those surfaces, or nil. The zero Surface means all surfaces.
+// A trial with no trouble is usable; package verdict decides whether the trial holds for a gate.
 func (t *Trial) Trouble(on Surface) *Gap {
 	find := func(kind GapKind) *Gap {
 		for i := range t.Gaps {
@@ -18,7 +18,7 @@ func (t *Trial) Trouble(on Surface) *Gap {
 		return nil
 	}
 	switch withheld, reused, other := find(HeldBack), find(Reused), find(""); {
-	case withheld != nil: // the agent's error then comes of that
+	case withheld != nil: // withholding the answer is what caused any error of the agent
 		return withheld
 	case t.Outage:
 		return &Gap{Kind: Outage, Detail: t.Err}
@@ -55,5 +55,5 @@ func (t *Trial) Recovered(call *Call) bool {
 	})
 }
 
-// Key is the same for calls to one tool with the same arguments, however their JSON is laid out.
+// Key is the same for calls to one tool with the same arguments, however the JSON is laid out.
 func (c *Call) Key() string { return c.Tool + "\x00" + jsonpath.Canonical(c.Args) }
