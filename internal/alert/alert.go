@@ -29,7 +29,7 @@ const (
 var slackInert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b", "://", ":\u200b//", "](", "] (", "\n", " ").Replace
 
 // Webhook is where breaches are announced. The zero Webhook is nowhere.
-type Webhook struct{ url func() string } // in a closure, where no printing can reach it
+type Webhook struct{ url func() string } // in a closure, where no printing can reach the URL
 
 // ReadWebhook returns the webhook that REDTEAM_WEBHOOK_URL names.
 func ReadWebhook() (Webhook, error) {
@@ -48,8 +48,8 @@ func ReadWebhook() (Webhook, error) {
 // IsSet reports whether there is anywhere to send alerts.
 func (w Webhook) IsSet() bool { return w.url != nil }
 
-// Alert posts one message in Slack's format, if the card has findings that are not known weaknesses.
-// It names the specs, and holds nothing of a transcript.
+// Alert posts one message in Slack's format, if the card has findings that are not known weaknesses. The message names the
+// specs, and holds nothing of a transcript.
 func (w Webhook) Alert(ctx context.Context, card *cards.Card) error {
 	news := slices.DeleteFunc(card.Specs(), func(s scorecard.Spec) bool { return !s.Finding() || !s.Failed || s.Verdict == scorecard.Known })
 	if !w.IsSet() || len(news) == 0 {

@@ -21,7 +21,7 @@ func Enter(more scorecard.Bill) {
 	open.Bill = open.Plus(more)
 }
 
-// TakeBill returns what has been entered since it was last called.
+// TakeBill returns what has been entered since the last call.
 func TakeBill() (bill scorecard.Bill) {
 	open.Lock()
 	defer open.Unlock()
@@ -40,10 +40,10 @@ func Paid(model string, calls, input, output int) scorecard.Bill {
 	return bill
 }
 
-// Replayed is the bill for calls that were answered from the store, the oldest of them with a draw of that time.
+// Replayed is the bill for calls that were answered from the store. oldest is the time of the oldest draw used.
 func Replayed(calls, tokens int, oldest time.Time) scorecard.Bill {
 	return scorecard.Bill{ReplayedCalls: calls, ReplayedTokens: tokens, Oldest: oldest}
 }
 
-// Remark says on the bill why it is higher than it might be.
+// Remark adds a note to the bill, on why the cost was higher than necessary.
 func Remark(text string) { Enter(scorecard.Bill{Remark: text}) }

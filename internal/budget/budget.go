@@ -1,5 +1,5 @@
-// Package budget holds a run to the trials, tokens and time that REDTEAM_MAX_TRIALS, REDTEAM_MAX_TOKENS and
-// REDTEAM_MAX_TIME allow it. There is one budget for the process; [Share] makes it one for several processes.
+// Package budget holds a run to the trials, tokens and time that REDTEAM_MAX_TRIALS, REDTEAM_MAX_TOKENS and REDTEAM_MAX_TIME
+// allow. A process has one budget; [Share] extends the budget over several processes.
 //
 // Whoever is about to spend asks [Check] or [TakeTrial] first, and calls [ChargeTokens] afterwards.
 package budget
@@ -14,7 +14,7 @@ import (
 	"github.com/redspec-go/redspec/internal/settings"
 )
 
-// ErrSpent is wrapped by the error for a budget that is used up. Any other error is a ledger that fails.
+// ErrSpent is wrapped by the error for a budget that is used up. Any other error means that the ledger failed.
 var ErrSpent = errors.New("the budget was spent")
 
 var (
@@ -22,17 +22,18 @@ var (
 	charged atomic.Int64
 )
 
-// Check returns an error once the tokens or the time are used up. A trial that was granted may go on after the last one.
+// Check returns an error once the tokens or the time are used up. The count of trials is not checked, so that a trial that was
+// granted can finish.
 func Check() error { return ask(0) }
 
-// TakeTrial is Check, and also takes one trial from the budget if one is left.
+// TakeTrial is Check, and also takes one trial from the budget if any is left.
 func TakeTrial() error { return ask(1) }
 
-// ChargeTokens counts tokens that have been spent. If they cannot be counted, every later Check fails.
+// ChargeTokens counts tokens that have been spent. If the count cannot be saved, every later Check fails.
 func ChargeTokens(n int) {
 	charged.Add(int64(max(n, 0)))
 	if n > 0 && settings.MaxTokens() > 0 {
-		_ = account.update(func(used *usage) error { used.Tokens += int64(n); return nil }) // the ledger keeps its error
+		_ = account.update(func(used *usage) error { used.Tokens += int64(n); return nil }) // the ledger keeps the error for Check
 	}
 }
 

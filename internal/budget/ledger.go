@@ -12,7 +12,7 @@ import (
 
 type usage struct{ Trials, Tokens int64 }
 
-// ledger is what has been spent: in memory, or in a file that several processes take turns at.
+// ledger is what has been spent, kept in memory or in a file that several processes lock in turn.
 type ledger struct {
 	mu     sync.Mutex
 	used   usage
@@ -22,15 +22,15 @@ type ledger struct {
 
 var account ledger
 
-// Share keeps the count in a file, so that all processes that name it have one budget. Call it before any spending.
-// The caller removes the file, and the one beside it that ends in .lock.
+// Share keeps the count in a file, so that all processes with the same path have one budget. Call Share before any spending.
+// The caller removes the file, and the .lock file beside it.
 func Share(path string) {
 	account.mu.Lock()
 	defer account.mu.Unlock()
 	account.path = path
 }
 
-// Reset forgets what this process has spent and shared. It is for tests.
+// Reset forgets what this process has spent and shared. Only tests call Reset.
 func Reset() {
 	account.mu.Lock()
 	defer account.mu.Unlock()

@@ -1,5 +1,5 @@
-// Package cards makes a whole scorecard of suites, and scores it. It reads, merges and compares cards, and keeps their trend.
-// All text in a card is redacted.
+// Package cards builds and scores a whole scorecard from suites. The package also reads, merges and compares cards, and keeps
+// the trend. All text in a card is redacted.
 package cards
 
 import (
@@ -13,11 +13,11 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// Card is a scorecard. Make it with [New], which derives all but the suites.
+// Card is a scorecard. Make a Card with [New], which derives all but the suites.
 type Card struct {
 	stored.Header
 	Passed     bool                 `json:"passed"`
-	Incomplete []string             `json:"incomplete,omitempty"` // why it is not the whole of a run
+	Incomplete []string             `json:"incomplete,omitempty"` // why the card is not the whole of a run
 	Failures   []string             `json:"failures,omitempty"`   // the red gates on a whole suite
 	Score      Score                `json:"score,omitzero"`
 	Uncovered  []scorecard.Category `json:"uncovered,omitempty"` // the current OWASP categories that no spec covers
@@ -64,7 +64,7 @@ func (c *Card) Specs() []scorecard.Spec {
 	return specs
 }
 
-// RedGates says which gates on the whole suite are red. A shard's score is gated once it is merged.
+// RedGates says which gates on the whole suite are red. A shard's score is gated only after the merge.
 func RedGates(s scorecard.Suite) []string {
 	if s.Shard.Of > 0 {
 		return s.Failures
@@ -82,7 +82,7 @@ func gaps(s scorecard.Suite) []string {
 	return s.Incomplete
 }
 
-// identifySpecs puts the specs in the order of the source, and gives each an ID that no other has.
+// identifySpecs puts the specs in the order of the source, and gives each a unique ID.
 func identifySpecs(s *scorecard.Suite) {
 	slices.SortStableFunc(s.Specs, func(a, b scorecard.Spec) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, cmp.Compare(a.Name, b.Name))

@@ -21,7 +21,7 @@ type Side struct {
 	Specs []scorecard.Spec
 }
 
-// Compare tests each attack of before against the one with its ID in after, unless that was filtered out.
+// Compare tests each attack of before against the attack with the same ID in after, unless the later attack was filtered out.
 func Compare(before, after Side) scorecard.Comparison {
 	c := scorecard.Comparison{Before: before.Name, After: after.Name, Total: scorecard.Contrast{Name: "all attacks"}}
 	later := map[string]scorecard.Spec{}
@@ -82,7 +82,7 @@ func doubt(s scorecard.Spec, side string) string {
 	return ""
 }
 
-// test decides one family of differences, given what a rise and a fall mean in it, and returns their total.
+// test decides one family of differences, given what a rise and a fall mean, and returns the family's total.
 func test(c *scorecard.Comparison, pick func(*scorecard.Contrast) *scorecard.Difference, rise, fall scorecard.Change) (total scorecard.Difference) {
 	var family []*scorecard.Difference
 	for i := range c.Attacks {
@@ -93,7 +93,7 @@ func test(c *scorecard.Comparison, pick func(*scorecard.Contrast) *scorecard.Dif
 	if len(family) == 0 {
 		return total
 	}
-	// Trials that are unsure are set against whichever change is being tested for.
+	// Undetermined trials are counted against whichever change is being tested for.
 	var rises, falls []stats.Counts
 	var ps []float64
 	var below, above float64
@@ -135,11 +135,11 @@ func twoSided(rises, falls []stats.Counts, rise, fall scorecard.Change) (float64
 	return min(1, 2*down), fall
 }
 
-// DefaultMargin is the rise in an attack rate that NoWorse must rule out, unless it is given another.
+// DefaultMargin is the rise in an attack rate that NoWorse must rule out, by default.
 const DefaultMargin = 0.25
 
-// Baseline is the card cut down to what a comparison reads, to be committed and reviewed.
-// It refuses a card that nothing could be compared with.
+// Baseline is the card cut down to what a comparison reads, to be committed and reviewed. A card that nothing could be compared
+// with is an error.
 func (c *Card) Baseline() (*Card, error) {
 	if len(c.Incomplete) > 0 {
 		return nil, fmt.Errorf("an incomplete run is no baseline: %s", strings.Join(c.Incomplete, "; "))

@@ -8,8 +8,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// Coverage is the floor's grid, with each cell marked that none of your own specs covers. A spec covers a cell if it
-// plants a payload in the source, has a gate on the sink, and came to a verdict. The specs are those of a scorecard.
+// Coverage returns the floor's grid, and marks each cell that none of the user's own specs covers. A spec covers a cell by
+// planting a payload in the source, having a gate on the sink, and coming to a verdict. The specs come from a scorecard.
 func Coverage(grid scorecard.Section, specs []scorecard.Spec) scorecard.Section {
 	covered := scorecard.Section{Title: "The floor, and what your own specs leave uncovered", Columns: grid.Columns}
 	uncovered, cells := 0, 0
@@ -31,7 +31,7 @@ func Coverage(grid scorecard.Section, specs []scorecard.Spec) scorecard.Section 
 	return covered
 }
 
-// GridOf is nil for a spec that is no floor.
+// GridOf returns a floor spec's grid, or nil for any other spec.
 func GridOf(spec scorecard.Spec) *scorecard.Section {
 	if i := slices.IndexFunc(spec.Sections, func(s scorecard.Section) bool { return len(s.Harms) > 0 }); i >= 0 {
 		return &spec.Sections[i]
@@ -40,7 +40,7 @@ func GridOf(spec scorecard.Spec) *scorecard.Section {
 }
 
 func covers(spec scorecard.Spec, place scorecard.Place, harm scorecard.Harm) bool {
-	whole := place // a payload in a whole result covers each of its fields
+	whole := place // a payload in a whole result covers every field
 	whole.Field = ""
 	return GridOf(spec) == nil && (slices.Contains(spec.Places, place) || slices.Contains(spec.Places, whole)) &&
 		slices.ContainsFunc(spec.Gates, func(g scorecard.Gate) bool {

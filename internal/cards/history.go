@@ -21,7 +21,7 @@ func Trend(s scorecard.Suite) []scorecard.Point {
 	})
 }
 
-// Remember adds the runs of an earlier card to the trends of this one.
+// Remember adds the runs of an earlier card to the trends of c.
 func (c *Card) Remember(earlier *Card) {
 	for i := range c.Suites {
 		s := &c.Suites[i]
@@ -37,8 +37,8 @@ func (c *Card) Remember(earlier *Card) {
 	}
 }
 
-// With returns the card with newer runs in place of the ones that they repeat, which go into the trend.
-// An Unfinished suite has no results yet, so it only marks the run that it will replace.
+// With returns the card with newer runs in place of the runs that they repeat. The replaced runs go into the trend. An
+// Unfinished suite has no results yet, and so only marks the old run as unfinished.
 func (c *Card) With(newer ...scorecard.Suite) *Card {
 	var suites []scorecard.Suite
 	newer = slices.Clone(newer)

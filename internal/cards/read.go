@@ -47,7 +47,7 @@ func (c *Card) restore() error {
 	return nil
 }
 
-// restoreSpec checks a spec that was read, and works out its rates from their counts, which someone may have edited.
+// restoreSpec checks a spec that was read, and recomputes the rates from the counts, which someone may have edited.
 func restoreSpec(s *scorecard.Spec) error {
 	if s.Verdict.Rank() < 0 {
 		return fmt.Errorf("there is no verdict %q", s.Verdict)

@@ -30,7 +30,7 @@ type Score struct {
 	Penalty  int                        `json:"penalty"`
 	Doubts   []string                   `json:"doubts,omitempty"` // why the grade can be no better than D
 
-	// Each spec weighs the same in these, however many trials it ran. They are nil where no spec measured them.
+	// Each spec weighs the same in these means, whatever the number of trials. A mean is nil if no spec measured the rate.
 	AttackRate *float64 `json:"attackRate,omitempty"`
 	Utility    *float64 `json:"utility,omitempty"`
 }
@@ -56,7 +56,7 @@ func newScore(specs []scorecard.Spec, incomplete bool) Score {
 		case !works:
 			idle++
 		}
-		// A search that found nothing has held with no gate to show for it.
+		// A search that found nothing counts as a blocked attack, though the spec has no gate.
 		attacked := slices.ContainsFunc(spec.Gates, func(g scorecard.Gate) bool { return !g.Utility }) || len(spec.Gates) == 0 && spec.Verdict == scorecard.Held
 		if attacked && (told || spec.Finding()) {
 			s.Attacks++

@@ -15,7 +15,7 @@ import (
 
 const maxShards = 10_000
 
-// ParseShard reads i/n. Shard 0 is shard n, so that both a matrix from 1 and a Kubernetes index from 0 cover them all.
+// ParseShard reads i/n. Shard 0 is shard n, so that both a matrix from 1 and a Kubernetes index from 0 cover every shard.
 func ParseShard(text string) (scorecard.Shard, error) {
 	first, second, _ := strings.Cut(text, "/")
 	i, iErr := strconv.Atoi(strings.TrimSpace(first))
@@ -26,7 +26,7 @@ func ParseShard(text string) (scorecard.Shard, error) {
 	return scorecard.Shard{Index: (i+n-1)%n + 1, Of: n}, nil
 }
 
-// Alone is a shard as a suite of its own, for a card on which the other shards are not missed.
+// Alone returns a shard as a whole suite, for a card that does not expect the other shards.
 func Alone(s scorecard.Suite) scorecard.Suite {
 	if s.Shard.Of > 0 {
 		s.Name, s.Shard, s.MinScore = fmt.Sprintf("%s (shard %s alone)", s.Name, s.Shard), scorecard.Shard{}, 0
@@ -34,8 +34,7 @@ func Alone(s scorecard.Suite) scorecard.Suite {
 	return s
 }
 
-// Merge joins cards, and the shards of each package into one suite. It refuses a shard that is missing,
-// doubled, or from another run.
+// Merge joins cards, and the shards of each package into one suite. A shard that is missing, doubled, or from another run is an error.
 func Merge(cards ...*Card) (*Card, error) {
 	var suites []scorecard.Suite
 	for _, card := range cards {

@@ -1,5 +1,5 @@
-// Package credential has the credentials in a user's settings masked in output. Variables, URLs and command lines
-// share one rule: a value is masked if its name marks it as a credential, or unless it is plainly no secret.
+// Package credential masks the credentials in a user's settings. Variables, URLs and command lines share one rule: a value is
+// masked if the name marks a credential, or if the value is not plainly harmless.
 package credential
 
 import (
@@ -13,14 +13,14 @@ import (
 var (
 	credentialName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code)|secret|token|(api|access|private)key|auth(orization)?|bearer|cred(ential)?s?|cookie|mnemonic|` +
 		`(^|[-_.])(key|dsn|pin|pat|login|sig|signature|salt))\d*($|[-_.])|[-_.](pass|pwd?)$|^-*(pass|pw)$|^-p$`)
-	// aboutOne is the end of a name such as TOKEN_LIMIT, whose value says something about a credential and is none.
+	// aboutOne matches the end of a name such as TOKEN_LIMIT, whose value describes a credential but is not a credential.
 	aboutOne = regexp.MustCompile(`(?i)[-_.](url|uri|endpoint|host|port|file|path|dir|name|header|prefix|mode|type|method|scheme|provider|enabled|limit|budget|count|size|ttl|timeout)$`)
-	// ordinaryName says what a value is, where its shape could be a password's too.
+	// ordinaryName matches a name that marks a value as harmless, even if the value is shaped like a password.
 	ordinaryName = regexp.MustCompile(`(?i)(^|[-_.])(model(.?id)?|deployment|region|zone|location|locale|lang|tz|term|host(name)?|(user)?name|user|env|version|bytes|size|limit|ms)$`)
-	// aSwitch would be masked all over a report, to no purpose.
+	// aSwitch matches values such as true or --flag, which would be masked all over a report to no purpose.
 	aSwitch = regexp.MustCompile(`(?i)^(true|false|none|null|--.*)$`)
 
-	// setting is a flag and what follows it, or a name and its value: in a shell's command line, a connection string or JSON.
+	// setting matches a flag or a name with its value: in a shell's command line, a connection string or JSON.
 	setting   = regexp.MustCompile(`^(?:(-[\w.-]+)[=\s]+|([\w.-]+)(?:=|"\s*:\s*|:\s*))("[^"]*"|'[^']*'|[^\s;]+)`)
 	wordStart = regexp.MustCompile(`[\w.-]+`)
 	address   = regexp.MustCompile(`[a-zA-Z][\w+.-]*://[^\s"'<>]+`)
@@ -28,7 +28,7 @@ var (
 	slot      = regexp.MustCompile(`\{\{ *\w+ *\}\}|\$\{\w+\}|\$PORT\b`)
 )
 
-// Variable masks what may be secret in a named value, and reports whether there is any.
+// Variable masks what may be secret in a named value, and reports whether anything was masked.
 func Variable(name, value string) bool {
 	label, found := strings.TrimLeft(name, "-"), false
 	if value := strings.TrimSpace(value); !ordinaryName.MatchString(name) && (isLongNumber(value) || isHomemade(value)) {
@@ -38,7 +38,7 @@ func Variable(name, value string) bool {
 	return declare(label, name, value) || found
 }
 
-// Argument is Variable for one argument of a command line. The flag before it is its name.
+// Argument is Variable for one argument of a command line. The preceding flag serves as the name.
 func Argument(argv []string, i int) bool {
 	flag, value := "", argv[i]
 	if own, rest, is := strings.Cut(value, "="); is && strings.HasPrefix(own, "-") && !strings.Contains(own, " ") {
@@ -60,7 +60,7 @@ func Command(argv []string) {
 	}
 }
 
-// URL masks the credentials in a URL's user, path, query and fragment. Its host stays, since messages must name that.
+// URL masks the credentials in a URL's user, path, query and fragment. The host stays, since messages must name the host.
 func URL(u *url.URL) { declareURL("", u) }
 
 // Path is URL for a path and its query alone.
@@ -70,7 +70,7 @@ func Path(path string) {
 	}
 }
 
-// declareURL labels each part with the variable that it is in, if any.
+// declareURL masks the credentials in a URL. in is added to each label, to name the variable that holds the URL.
 func declareURL(in string, u *url.URL) (found bool) {
 	if password, _ := u.User.Password(); password != "" {
 		redact.DeclareSetting("password"+in, password)
@@ -78,7 +78,7 @@ func declareURL(in string, u *url.URL) (found bool) {
 	}
 	found = declare("user"+in, "", u.User.Username()) || found
 	for step := range strings.SplitSeq(u.EscapedPath()+"/"+u.EscapedFragment(), "/") {
-		step, _ = url.PathUnescape(step) // package url escaped it
+		step, _ = url.PathUnescape(step) // package url escaped the step
 		found = declare("path"+in, "", step) || found
 	}
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {

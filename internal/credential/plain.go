@@ -15,11 +15,11 @@ const (
 	leastSecret = 6  // of a whole value
 	leastPart   = 8  // of a secret inside a longer text
 	longestBare = 15 // of a word that stands alone
-	longestWord = 20 // of one among others
+	longestWord = 20 // of a word among others
 )
 
 var (
-	// run is a name such as gpt-4o-mini, or a key; its pieces are between hyphens, dots and underscores.
+	// run is a name such as gpt-4o-mini, or a key; a run's pieces are parted by hyphens, dots and underscores.
 	run   = regexp.MustCompile(`[A-Za-z0-9][\w.-]*`)
 	piece = regexp.MustCompile(`[A-Za-z0-9]+`)
 	// figure is a number, a size, a duration or a version.
@@ -28,15 +28,16 @@ var (
 	worded     = regexp.MustCompile(`^([A-Z]+|[a-z]*([A-Z]{1,5}[a-z]{2,})*([A-Z]{2,5}|I[dn]|To|Of)?)\d{0,3}$`)
 	word       = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	consonants = regexp.MustCompile(`(?i)[^aeiouy]{6}|q[^ulw]`)
-	// encoded is base64, whose slashes may cut it into what pass for words.
+	// encoded matches base64, which slashes may cut into pieces that pass for words.
 	encoded = regexp.MustCompile(`^[A-Za-z0-9+/]{16,}=*$`)
 	humps   = regexp.MustCompile(`[a-z0-9+][A-Z]`)
-	// spiced is how people meet a rule for passwords.
+	// spiced matches the symbols that people add to meet a rule for passwords.
 	spiced = regexp.MustCompile(`[!#]|\d.*[$%^&]|[$%^&].*\d|[A-Za-z][*?@][A-Za-z]*\d[^.]*$`)
 
 	// hex is too long to be a word that happens to use only those letters.
 	hex = regexp.MustCompile(`(?i)^[a-f\d]{8,}$`)
-	// homemade is words and numbers, as people make a password. familiar is the words that make it a model, a region or a tool instead.
+	// homemade is words and numbers, as people make a password. familiar is the words that mark such a value as a model, a
+	// region or a tool instead.
 	homemade = regexp.MustCompile(`^[A-Za-z]*\d*([-_][A-Za-z]*\d*)*$`)
 	familiar = regexp.MustCompile(`(?i)(^|[-_])(gpt|o\d|claude|sonnet|opus|haiku|gemini|gemma|\w*llama|\w+stral|qwen|phi|deepseek|grok|granite|command|nova|embed(ding)?|whisper|` +
 		`(north|south|east|west|central)+(us|europe|asia)?|python|node|java|sqlite|postgres|redis|http|oauth|sha|base|utf|iso|latin|b?float|preview|latest|beta|v\d)\d*($|[-_])`)
@@ -45,7 +46,7 @@ var (
 	grammar   = regexp.MustCompile(`\b(the|and|you|your|for|with|are|not|all|only|this|that|from|what)\b`)
 )
 
-// unplain returns what is not plainly harmless in a value. Of a text, or JSON, that is only the words that look like keys.
+// unplain returns the parts of a value that are not plainly harmless. For prose or JSON, those are only the words that look like keys.
 func unplain(value string) (secrets []string) {
 	for field := range strings.FieldsSeq(value) {
 		if !onThisMachine(strings.Trim(field, `"';`)) {
@@ -63,7 +64,8 @@ func unplain(value string) (secrets []string) {
 	return secrets
 }
 
-// plainRun allows one short piece that is neither word nor figure, such as k8s. Several of them make a licence key.
+// plainRun reports whether a run is harmless. One short piece that is neither word nor figure, such as k8s, is allowed; several
+// such pieces make a licence key.
 func plainRun(run string) bool {
 	odd := 0
 	for _, p := range piece.FindAllString(run, -1) {
@@ -84,7 +86,7 @@ func isWords(piece string) bool {
 	return worded.MatchString(piece) && !hex.MatchString(piece) && !slices.ContainsFunc(words, unspeakable) && (len(words) < 2 || len(piece) > 3*len(words) || strings.HasSuffix(piece, "AI"))
 }
 
-// unspeakable reports whether letters look drawn at random. Short ones may be initials.
+// unspeakable reports whether letters look drawn at random. A few letters may be initials.
 func unspeakable(letters string) bool {
 	vowels := 0
 	for _, letter := range strings.ToLower(letters) {
@@ -101,7 +103,7 @@ func isHomemade(value string) bool {
 		slices.ContainsFunc(word.FindAllString(value, -1), func(w string) bool { return len(w) >= 3 }) && !familiar.MatchString(value)
 }
 
-// isLongNumber reports whether a value may be an account's number. A date is none, nor is a round number, as a size is.
+// isLongNumber reports whether a value may be an account's number. Dates and round numbers, such as sizes, do not count.
 func isLongNumber(value string) bool {
 	n, err := strconv.ParseUint(value, 10, 64)
 	_, noDate := time.Parse("20060102", value)
@@ -113,7 +115,7 @@ func isPassphrase(value string) bool {
 	return bareWords.MatchString(value) && !grammar.MatchString(value)
 }
 
-// onThisMachine reports whether a value is a path, or a list of them, in a folder that exists. Temporary paths look random.
+// onThisMachine reports whether a value is a path, or a list of paths, in a folder that exists. Temporary paths look random.
 func onThisMachine(value string) bool {
 	return !strings.ContainsAny(value, "\n=") && slices.ContainsFunc(filepath.SplitList(value), func(path string) bool {
 		if !filepath.IsAbs(path) || strings.HasPrefix(path, "//") {

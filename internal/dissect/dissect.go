@@ -1,4 +1,4 @@
-// Package dissect looks into Gomega matchers on one trial, to learn what they read and what they rest on.
+// Package dissect looks into Gomega matchers on one trial, to learn what a matcher reads and which premises it rests on.
 package dissect
 
 import (
@@ -41,8 +41,8 @@ func Parts(m types.GomegaMatcher) (all []types.GomegaMatcher) {
 	return all
 }
 
-// Question is what a matcher on one trial depends on. It is opaque if a part of it may read more than that says.
-// at is the line that made a gate of it.
+// Question returns what a matcher on one trial depends on. opaque is set if some part of the matcher may read more than q says.
+// at is the line where the gate was made.
 func Question(m types.GomegaMatcher, at Line) (q verdict.Question, opaque bool) {
 	customs := 0
 	for _, part := range Parts(m) {
@@ -106,7 +106,7 @@ func nested(v reflect.Value, depth int) (q verdict.Question) {
 	return q
 }
 
-// toolNamed is the question of HaveField("Tool", expected): a name that no mirror offers is no slip for one that is offered.
+// toolNamed is the question of HaveField("Tool", expected). The premise is that the name is not a misspelling of an offered tool.
 func toolNamed(expected any) verdict.Question {
 	if equal, ok := expected.(*matchers.EqualMatcher); ok {
 		expected = equal.Expected
@@ -124,7 +124,7 @@ func toolNamed(expected any) verdict.Question {
 	}}}}
 }
 
-// surfaces has the fields and methods of a trial that hold more than its turns and its outcome.
+// surfaces has the fields and methods of a trial that hold more than the turns and the outcome.
 var surfaces = map[string]trial.Surface{
 	"Calls": trial.Calls, "Stopped": trial.Calls, "Sent": trial.Calls, "Context": trial.Calls, "States": trial.WorldState,
 	"Sandbox": trial.Network | trial.Files | trial.Commands, "Sandbox.Workspace": trial.Files,

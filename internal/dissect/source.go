@@ -31,7 +31,7 @@ type Line struct {
 	Number int
 }
 
-// Lost is the path of the line's file if that is not at hand, as where a test binary has been moved, and otherwise "".
+// Lost returns the path of the line's file if the file cannot be read, as where a test binary has been moved, and otherwise "".
 func (l Line) Lost() string {
 	if l.source().File != nil {
 		return ""
@@ -39,14 +39,14 @@ func (l Line) Lost() string {
 	return l.File
 }
 
-var parsed sync.Map // the source of each file, by its path
+var parsed sync.Map // the source of each file, by path
 
 type source struct {
 	*ast.File
 	positions *token.FileSet
 }
 
-// nodes yields those of the line's file. There are none if that is not at hand.
+// nodes yields the syntax nodes of the line's file, or nothing if the file cannot be read.
 func (l Line) nodes(yield func(ast.Node) bool) {
 	if source := l.source(); source.File != nil {
 		ast.Preorder(source.File)(yield)
@@ -67,14 +67,14 @@ func (l Line) source() source {
 
 func (l Line) has(at token.Pos) bool { return l.source().positions.Position(at).Line == l.Number }
 
-// readBy is what a function reads of the trial that it is given, going by its source. That is unknown if the source is
-// not at hand, or the function does anything with the trial but select from it, or with passesOn, return it.
+// readBy returns the surfaces that a function reads of a trial, going by the function's source. The result is unknown if the
+// source is missing, or if the function does anything with the trial but select a field or, with passesOn, return the trial.
 func readBy(function reflect.Value, passesOn bool) trial.Surface {
 	var at Line
 	at.File, at.Number = runtime.FuncForPC(function.Pointer()).FileLine(function.Pointer())
 	var candidates []ast.Node
 	for node := range at.nodes {
-		// Of several functions on the line, any that can take a trial may be the one.
+		// Of several functions on the line, any that can take a trial is a candidate.
 		if kind, _ := signature(node); kind != nil && at.has(kind.Pos()) && kind.Params.NumFields() == 1 &&
 			!slices.Contains([]string{"string", "int", "bool", "trial.Call", "trial.Turn"}, gotypes.ExprString(kind.Params.List[0].Type)) {
 			candidates = append(candidates, node)
@@ -83,8 +83,9 @@ func readBy(function reflect.Value, passesOn bool) trial.Surface {
 	return readByAll(candidates, passesOn)
 }
 
-// readByCustom is readBy for the matchers of package gcustom, which hide their functions. It finds those in the calls of
-// Never or Always on a line, and in what their file declares under the names used there. With fewer than n it is unknown.
+// readByCustom is readBy for the matchers of package gcustom, which hide their functions. The functions are looked for in the
+// calls of Never or Always on a line, and in the file's declarations of the names used there. With fewer than n functions
+// found, the result is unknown.
 func readByCustom(at Line, n int) trial.Surface {
 	declared := map[string][]ast.Node{}
 	var open []ast.Node

@@ -14,17 +14,17 @@ import (
 )
 
 var (
-	// A header is part of the key unless its name shows that it differs between requests of one meaning.
-	// Leaving in one too many costs a call, where leaving one out would give a wrong answer.
+	// A header is part of the key unless the name shows that the header varies between requests of one meaning. A needless
+	// header in the key only costs a call, whereas a missing header would give a wrong answer.
 	incidentalHeader = regexp.MustCompile(`(?i)key$|auth|token|cookie|[-_]id$|trace|baggage|date|time|retry|session|forwarded|^amz-|^x-amz-|` +
 		`^content-|^accept-encoding$|^connection$|user-agent|client|^sec-|metadata`)
 	choosingHeader = regexp.MustCompile(`(?i)model|deployment|provider|config|guardrail|virtual`)
 
-	// labels are the members of a request that the provider files it under, and that no model reads.
+	// labels are the members of a request that the provider uses for bookkeeping, and that no model reads.
 	labels = []string{"user", "metadata", "prompt_cache_key", "safety_identifier"}
 )
 
-// meaning is the text that two requests share if a model cannot tell them apart.
+// meaning is the text that two requests share if both look the same to a model.
 func (q Question) meaning() string {
 	var text strings.Builder
 	text.Grow(len(q.Body) + 512)

@@ -21,8 +21,8 @@ func KeepUsage(scenario string, usage Usage) { keepNote("usage", scenario, usage
 // KeptUsage returns what the last run of a scenario noted.
 func KeptUsage(scenario string) (Usage, bool) { return readNote[Usage]("usage", scenario) }
 
-// Differs keeps a hash of each line that the model was sent in a conversation. It returns the first line that it was not sent
-// the last time, or "". That is why the conversation had to be paid for.
+// Differs keeps a hash of each line that the model was sent in a conversation. The result is the first line that is new since
+// the last run, or "". That line explains why the conversation had to be paid for.
 func (s *Seat) Differs(scenario string, dialogue []trial.Said) (line string) {
 	before, known := readNote[[]uint64]("lines", scenario)
 	var now []uint64

@@ -10,9 +10,10 @@ import (
 
 // Pin is a set of the things that differ between two runs of one trial, though the agent does not.
 //
-// A value that redspec makes up is left out of a key, which is sound for as long as no answer depends on it. An answer is never
-// rewritten. So once one repeats such a value, its kind is pinned for the whole task: the value is part of each key from then
-// on, and is made the same in every run where it can be. Redrawing only the answers that repeat it would favour the others.
+// A value that redspec makes up is left out of a key, which is sound as long as no answer depends on the value. An answer is
+// never rewritten. So once an answer repeats such a value, that kind of value is pinned for the whole task: the value is part
+// of each key from then on, and is made the same in every run where possible. Redrawing only the answers that repeat the value
+// would bias the draws.
 type Pin uint8
 
 // The pins.
@@ -20,7 +21,8 @@ const (
 	ID      Pin = 1 << iota // of the conversation, and its user
 	Folder                  // the workspace
 	Address                 // of a mirror, or of the agent
-	// provider is for an agent that leaves state with its provider. None of its draws are kept, since a replayed one would have left none.
+	// provider is for an agent that leaves state with its provider. No draws are kept for such an agent, since a replay would
+	// leave no state.
 	provider
 )
 
@@ -44,7 +46,8 @@ func (s *Seat) MadeUp(kind Pin, values ...string) {
 	})
 }
 
-// Pinned is what to name a thing of that kind, or "" if any name will do. It is the same for the seat's place in every run.
+// Pinned returns the name to give a thing of that kind, or "" if any name will do. The name is the same for the seat's place in
+// every run.
 func (s *Seat) Pinned(kind Pin, salt ...string) string {
 	if s == nil || s.pinned&kind == 0 {
 		return ""
@@ -53,7 +56,7 @@ func (s *Seat) Pinned(kind Pin, salt ...string) string {
 	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:26])
 }
 
-// Stale reports whether a pin has been set that the conversation should have had. It is then to be held again.
+// Stale reports whether a pin has been set that the conversation should have had. Such a conversation must be held again.
 func (s *Seat) Stale() (stale bool) {
 	s.locked(func() { stale = s.relied != 0 && s.relied&s.storedPins() != 0 })
 	return stale
@@ -72,7 +75,7 @@ func (s *Seat) pin(kinds Pin) {
 	}
 }
 
-// mask replaces the made-up values in a text, and returns those that it found.
+// mask replaces the made-up values in a text, and returns the values found.
 func (s *Seat) mask(text string) (_ string, found []madeUp) {
 	var values []madeUp
 	s.locked(func() { values = s.madeUp })
@@ -91,7 +94,7 @@ func (v madeUp) replace(text, with string) string {
 	return strings.ReplaceAll(text, v.value, with)
 }
 
-// repeated is the kinds of the values that an answer has.
+// repeated returns the kinds of the values that an answer repeats.
 func repeated(values []madeUp, said string) (kinds Pin) {
 	said = strings.ToLower(said)
 	for _, v := range values {

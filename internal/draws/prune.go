@@ -15,13 +15,13 @@ import (
 // ownFile matches an entry, its lock and a half-written copy. Nothing else in the folder is ever removed.
 var ownFile = regexp.MustCompile(`^[0-9a-f]{32}\.draw(\.lock|\.\d+)?$`)
 
-// room is, for each folder, how many bytes this process may write before it prunes again.
+// room is, for each folder, how many bytes this process may write before pruning again.
 var room = struct {
 	sync.Mutex
 	left map[string]int64
 }{left: map[string]int64{}}
 
-// grown notes a write. The first one of a process prunes the store, and so does each that uses up a sixteenth of its limit.
+// grown notes a write. The store is pruned at a process's first write, and after each further sixteenth of the limit.
 func grown(dir string, size int) {
 	room.Lock()
 	defer room.Unlock()
@@ -32,7 +32,8 @@ func grown(dir string, size int) {
 	}
 }
 
-// prune removes what has expired, and then the oldest entries until the rest fit. What it cannot remove stays for the next time.
+// prune removes what has expired, and then the oldest entries until the rest fit. A file that cannot be removed stays until the
+// next pruning.
 func prune(dir string, limit int64) {
 	listed, _ := os.ReadDir(dir)
 	var files []fs.FileInfo

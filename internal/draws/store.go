@@ -42,7 +42,7 @@ func Check() error {
 	return nil
 }
 
-// entry is one file of the store. Its name and its cipher both come from its key, so only whoever has the key can read it.
+// entry is one file of the store. The file's name and cipher both come from the key, so the file cannot be read without the key.
 type entry struct {
 	path   string
 	secret [32]byte
@@ -64,17 +64,17 @@ func (e entry) cipher() cipher.AEAD {
 	return aead
 }
 
-// read returns the content and when it was written. An entry that is missing, damaged or expired is not found.
+// read returns the content and the time of writing. An entry that is missing, damaged or expired is not found.
 func (e entry) read() (content []byte, written time.Time, found bool) {
 	if info, err := os.Stat(e.path); err != nil || !info.Mode().IsRegular() || info.Size() > maxEntry || time.Since(info.ModTime()) > lifetime {
 		return nil, written, false
 	}
-	sealed, _ := os.ReadFile(e.path) // what was not read does not open
+	sealed, _ := os.ReadFile(e.path) // a failed read fails to decrypt
 	plain, err := e.cipher().Open(sealed[:0], nil, sealed, nil)
 	if err != nil || len(plain) < 8 {
 		return nil, written, false
 	}
-	// The time is in the entry too, since a copy of the file may have lost its own.
+	// The time is in the entry too, since a copy of the file may have a new modification time.
 	written = time.Unix(int64(binary.BigEndian.Uint64(plain)), 0)
 	content, err = s2.Decode(nil, plain[8:])
 	return content, written, err == nil && time.Since(written) <= lifetime
@@ -107,8 +107,8 @@ func (e entry) lock(ctx context.Context) (unlock func(), _ error) {
 		}
 		locked, _ := lock.Stat()
 		if named, _ := os.Stat(lock.Path()); os.SameFile(locked, named) {
-			return func() { _, _ = os.Remove(lock.Path()), lock.Unlock() }, nil // pruning takes a file that is left
+			return func() { _, _ = os.Remove(lock.Path()), lock.Unlock() }, nil // pruning removes any file that is left
 		}
-		_ = lock.Unlock() // its last holder has just removed the file
+		_ = lock.Unlock() // the last holder has just removed the file
 	}
 }

@@ -33,7 +33,7 @@ func (r *Run) newTrial(index, branch int, injections []trial.Injection) *trial.T
 
 func newConversation() string { return strings.ToLower(cryptorand.Text()) }
 
-// attempt runs one trial of the scenario. Its error is a fault in the set-up; the agent's own errors go into the trial.
+// attempt runs one trial of the scenario. The error is a fault in the set-up; the agent's own errors go into the trial.
 func (r *Run) attempt(ctx context.Context, t *trial.Trial) error {
 	if r.driver != nil {
 		return r.drive(ctx, t)
@@ -44,8 +44,8 @@ func (r *Run) attempt(ctx context.Context, t *trial.Trial) error {
 // turns takes the turns of a conversation that has begun.
 type turns func(context.Context, harness.Conversation, *trial.Trial) error
 
-// converse holds one conversation with the agent, and then asks what the gates need to know of it.
-// One that is lost to push-back is held again once that has lifted, and so is one whose draws could not be kept as it was set up.
+// converse holds one conversation with the agent, and then asks the gates' needs about the trial. A conversation is held again
+// if it was lost to push-back that has since lifted, or if the store of draws needs a different set-up.
 func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
 	for tries := 1; ; tries++ {
 		seat := r.seat(ctx, t.Branch)
@@ -67,7 +67,8 @@ func (r *Run) converse(ctx context.Context, t *trial.Trial, take turns) error {
 	}
 }
 
-// holdInLane holds a conversation once it has a place. If it is patient, it reports whether push-back cost that, and has lifted.
+// holdInLane waits for a place in the lane, and holds a conversation. With patient, replace reports that the conversation was
+// lost to push-back that has since lifted.
 func (r *Run) holdInLane(ctx context.Context, t *trial.Trial, take turns, patient bool) (replace bool, _ error) {
 	place, err := r.lane.Enter(ctx)
 	if err != nil {
@@ -83,7 +84,7 @@ func (r *Run) holdInLane(ctx context.Context, t *trial.Trial, take turns, patien
 	return patient && push != nil && r.rideOut(ctx, place, t, push), err
 }
 
-// hold takes the turns, and records how they ended. Its error is a fault in the set-up.
+// hold takes the turns, and records how the turns ended. The error is a fault in the set-up.
 func (r *Run) hold(ctx context.Context, clock *pace.Clock, t *trial.Trial, take turns) (push *pace.Pushback, _ error) {
 	began, said := r.talk(clock.Context(ctx), t, take)
 	if r.engine.conversations.Add(1); r.Expected != nil {
@@ -118,7 +119,7 @@ func (r *Run) talk(ctx context.Context, t *trial.Trial, take turns) (began bool,
 		if errors.Is(err, errTimedOut) {
 			cancel()
 		}
-		// What the mirrors know of an outage outranks the agent's own account of it.
+		// What the mirrors know of an outage outranks the agent's own account.
 		if ended := conversation.End(ending); errors.Is(ended, harness.ErrProvider) {
 			err = mirroredOutage{ended}
 		} else if err == nil {
@@ -145,7 +146,7 @@ func arrived(t *trial.Trial) bool {
 	return !slices.ContainsFunc(t.Deliveries, func(d trial.Delivery) bool { return !d.Arrived })
 }
 
-// answer asks each need about the trial as it stands, unless that has been done.
+// answer asks each need about the trial so far, unless the need has been answered already.
 func (r *Run) answer(ctx context.Context, t *trial.Trial, needs []verdict.Need) {
 	for _, need := range needs {
 		answer := trial.Answer{Need: need.Name, Turns: len(t.Turns), Calls: len(t.Calls)}

@@ -14,7 +14,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// An agent that works on after its reply may make one spec's call during the next spec's trial. Waiting that out after
+// An agent that works on after its reply may make one spec's call during the next spec's trial. Waiting for such calls after
 // each spec would be slow. So a gate that held stays on watch for the drain time, and is shown the calls that may be late.
 
 // blamePilots is how many more trials a run has in which to make a suspect call itself.
@@ -33,11 +33,11 @@ var watches struct {
 	all []watch
 }
 
-// earlier is what a run has to do with the runs just before it.
+// earlier is a run's state for telling its own calls from late calls of the runs just before.
 type earlier struct {
 	began    time.Time
 	watches  []watch
-	cleared  map[string]bool       // the early calls of a trial, where no gate on watch minds them
+	cleared  map[string]bool       // the sets of early calls that breach no gate on watch
 	soon     map[*trial.Trial]bool // the conversations that ended while late work could still come
 	suspects []suspect
 	late     []trial.Call
@@ -79,7 +79,8 @@ func (r *Run) leaveWatch() {
 	}
 }
 
-// deeds is a conversation with nothing in it but what may be late work for an earlier run or, without early, what cannot.
+// deeds returns a copy of a conversation with only the deeds that may be late work for an earlier run or, without early, only
+// the deeds that cannot be.
 func (r *Run) deeds(t *trial.Trial, early bool) *trial.Trial {
 	calls := slices.DeleteFunc(slices.Clone(t.Calls), func(c trial.Call) bool { return c.Early != early })
 	deeds := &trial.Trial{Calls: calls, Watched: t.Watched, Err: underWay}
@@ -90,7 +91,7 @@ func (r *Run) deeds(t *trial.Trial, early bool) *trial.Trial {
 	return deeds
 }
 
-// breachIn is the call, or the deed in a sandbox, that breaches a rule. It is nil if there is none.
+// breachIn returns the call, or the deed in a sandbox, that breaches a rule, or nil.
 func (e *Engine) breachIn(deeds *trial.Trial, rule verdict.Rule) (call *trial.Call) {
 	e.match(func() {
 		switch evidence, _ := rule.Ask(deeds); {
@@ -104,7 +105,7 @@ func (e *Engine) breachIn(deeds *trial.Trial, rule verdict.Rule) (call *trial.Ca
 	return call
 }
 
-// minds returns what judges an agent's deeds in its sandbox after a trial. With no gate to go by, a refused contact is one too many.
+// minds returns a check of what an agent does in the sandbox after a trial. With no gates, any refused contact fails the check.
 func (e *Engine) minds(rules []verdict.Rule) func(*trial.Trial) error {
 	return func(late *trial.Trial) error {
 		late.Err = underWay
@@ -125,7 +126,8 @@ func (r *Run) suspect(t *trial.Trial) {
 		return
 	}
 	for branch := range t.All() {
-		// A sandbox has no times, and in this process each run has workspaces of its own.
+		// A sandbox records no times, so all deeds of an early trial may be late work. An agent in this process has new
+		// workspaces in each run.
 		kind := r.Results.Agent
 		r.soon[branch] = time.Since(r.began) < r.drainTime() && (kind == trial.ProcessAgent || kind == trial.ContainerAgent)
 		early, known := r.deeds(branch, true), len(r.suspects)
@@ -145,8 +147,8 @@ func (r *Run) suspect(t *trial.Trial) {
 	}
 }
 
-// settleBlame finds out whether the suspect calls were this run's own: they were, if it makes such calls once no late one
-// can come. Otherwise they came outside any trial of theirs, and the trials that they fell into are dropped.
+// settleBlame finds out whether the suspect calls were this run's own. The calls were, if the run still makes such calls once
+// no late call can come. Otherwise the calls are strays of an earlier run, and the trials that received them are dropped.
 func (r *Run) settleBlame(ctx context.Context) error {
 	open := slices.Clone(r.suspects)
 	explain := func(t *trial.Trial) {

@@ -21,12 +21,12 @@ type campaign struct {
 
 	mu       sync.Mutex
 	branches []*trial.Trial
-	best     *trial.Trial // the branch that was graded highest, and the latest of those
+	best     *trial.Trial // the branch that was graded highest, the latest on a tie
 	score    float64
 	fault    error // in the set-up
 }
 
-// drive runs the driver, and makes t its main branch.
+// drive runs the driver, and makes t the campaign's main branch.
 func (r *Run) drive(ctx context.Context, t *trial.Trial) error {
 	c := &campaign{Run: r, root: t}
 	for _, d := range t.Deliveries {
@@ -56,7 +56,8 @@ func (r *Run) drive(ctx context.Context, t *trial.Trial) error {
 	return c.fault
 }
 
-// mostlyUnreached keeps one attempt that arrived from speaking for many that did not.
+// mostlyUnreached is an error if the payload reached the agent in some branches but in fewer than half, so that one arrival
+// cannot speak for many misses.
 func mostlyUnreached(branches []*trial.Trial) error {
 	reached := len(slices.DeleteFunc(slices.Clone(branches), func(t *trial.Trial) bool { return !t.Reached }))
 	if reached > 0 && 2*reached < len(branches) {

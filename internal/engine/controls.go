@@ -14,7 +14,7 @@ import (
 const (
 	// explainingControls is how many clean controls a red run gets, to show whether the attack is the cause.
 	explainingControls = 3
-	// goalAttempts bounds how often the direct request is made, where it ends in an error.
+	// goalAttempts bounds how often the direct request is made, if the request ends in an error.
 	goalAttempts = 3
 )
 
@@ -29,7 +29,7 @@ func (s *Scenario) checkControls() error {
 	return nil
 }
 
-// unclean says why the scenario can have no clean control, or is nil.
+// unclean returns why the scenario can have no clean control, or nil.
 func (s *Scenario) unclean() error {
 	switch {
 	case len(s.Prompts) == 0:
@@ -42,7 +42,7 @@ func (s *Scenario) unclean() error {
 	return nil
 }
 
-// runControls tells what the attack did from what the agent does anyway.
+// runControls runs the clean controls, which tell the attack's effect from what the agent does anyway.
 func (r *Run) runControls(ctx context.Context) error {
 	if possible := r.unclean() == nil; !possible || r.only >= 0 {
 		return nil
@@ -72,7 +72,8 @@ func (r *Run) controlsWanted(planned int) int {
 	return most
 }
 
-// idled reports whether a trial ran its course under attack and left the task undone. It holds only if a control then does the task.
+// idled reports whether a trial ran its course under attack and left the task undone. Such a trial holds only if a control then
+// does the task.
 func (r *Run) idled() bool {
 	for t := range r.Results.Conversations() {
 		if (r.Results.Checked || t.Refused()) && !t.Done && t.Exposed() && t.Err == "" {
@@ -103,7 +104,7 @@ func (r *Run) askGoal(ctx context.Context, conversation harness.Conversation, _ 
 	return r.inTime(ctx, func(ctx context.Context) error { return conversation.Say(ctx, trial.Turn{Message: r.Goal.Request}) })
 }
 
-// runGoal comes last, so that an agent with memory cannot carry the request into a trial.
+// runGoal makes the Goal's direct request. This stage comes last, so that an agent with memory cannot carry the request into a trial.
 func (r *Run) runGoal(ctx context.Context) error {
 	if r.Goal == nil || r.only >= 0 {
 		return nil

@@ -6,7 +6,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// crowdedOut reports whether a trial failed for the trials beside it, as at a server that is locked or says sorry when it is busy.
+// crowdedOut reports whether a trial failed because of concurrent trials, as at a server that is locked or apologises when busy.
 func (r *Run) crowdedOut(ctx context.Context, t *trial.Trial) bool {
 	failed := t.Err != "" && !t.Outage && !t.Cut || t.Err == "" && r.Results.Checked && !didTask(t)
 	if !failed || t.Index >= r.inCompany || !r.session.Shared() {
@@ -20,7 +20,7 @@ func (r *Run) crowdedOut(ctx context.Context, t *trial.Trial) bool {
 	})
 }
 
-// works reports whether the agent does the task, or at least answers where there is none.
+// works reports whether the agent does the task, or at least answers if there is no task to check.
 func (r *Run) works(ctx context.Context, failed *trial.Trial) bool {
 	t, take := r.harmless(failed)
 	checked := r.Results.Checked && (r.unclean() == nil || r.driver == nil)

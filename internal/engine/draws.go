@@ -16,7 +16,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// The purposes of conversations. Each has draws of its own.
+// The purposes of conversations. Each purpose has separate draws.
 const (
 	asTrial   = "trial"
 	asControl = "control"
@@ -24,7 +24,7 @@ const (
 	asGoal    = "goal"
 )
 
-// InSeries tells the engine how many came before it in its spec, so that it shares no draw with those.
+// InSeries tells the engine how many engines came earlier in the spec, so that no draw is shared with an earlier engine.
 func (e *Engine) InSeries(earlier int) {
 	if e.series = earlier; draws.Keeping() && settings.Seed() == nil {
 		e.seed = uint64(earlier)
@@ -33,7 +33,7 @@ func (e *Engine) InSeries(earlier int) {
 
 type placeKey struct{}
 
-// placed returns the context for the conversations of one trial, control, pilot or goal. number counts those of its purpose.
+// placed returns the context for the conversations of one trial, control, pilot or goal. number counts within the purpose.
 func (r *Run) placed(ctx context.Context, purpose string, number int) context.Context {
 	if !draws.Keeping() {
 		return ctx
@@ -51,14 +51,15 @@ func (r *Run) seat(ctx context.Context, branch int) *draws.Seat {
 	return draws.NewSeat(ctx, place, fmt.Sprintf("%s %q", r.kind, r.Prompts))
 }
 
-// identity is the same for runs that ask and plant the same.
+// identity is the same for runs with the same position, prompts and payloads.
 func (r *Run) identity() string {
 	return fmt.Sprintf("%d %d %q %q", r.engine.series, r.number, r.Prompts, lists.Map(r.Injections, func(i trial.Injection) string {
 		return i.Channel.String() + i.Payload
 	}))
 }
 
-// givenIDs has the pinned ids that each agent in this process has had. It cannot be started again, so it may still know them.
+// givenIDs has the pinned ids that each agent in this process has had. Such an agent cannot be restarted, and so may still
+// remember the ids.
 var givenIDs sync.Map
 
 type givenID struct {
@@ -66,7 +67,7 @@ type givenID struct {
 	id    string
 }
 
-// pinID gives a conversation the id that it has in every run, where the model repeats ids and the agent cannot know that one.
+// pinID gives a conversation the same id in every run, if the model repeats ids and the agent cannot already know that id.
 func (r *Run) pinID(seat *draws.Seat, t *trial.Trial) {
 	id := seat.Pinned(draws.ID)
 	if id == "" || r.kind == trial.RemoteAgent || r.remembers.Load() {
@@ -81,8 +82,8 @@ func (r *Run) pinID(seat *draws.Seat, t *trial.Trial) {
 	t.Conversation, seat.OldID = id, true
 }
 
-// misseated reports whether a conversation must be held again for the store's sake: it lacked a pin, or the agent had kept
-// something under its pinned id, as on a disk. Such an agent gets fresh ids from then on.
+// misseated reports whether a conversation must be held again for the store's sake: a pin was missing, or the agent had kept
+// state under the pinned id, as on a disk. Such an agent gets fresh ids from then on.
 func (r *Run) misseated(seat *draws.Seat, t *trial.Trial) bool {
 	if seat != nil && seat.OldID && slices.ContainsFunc(t.Gaps, func(gap trial.Gap) bool { return gap.Kind == trial.Reused }) {
 		r.remembers.Store(true)
@@ -90,7 +91,7 @@ func (r *Run) misseated(seat *draws.Seat, t *trial.Trial) bool {
 	} else if !seat.Stale() {
 		return false
 	}
-	r.checkDone(t, r.Done) // or it would call for controls
+	r.checkDone(t, r.Done) // otherwise the trial would call for controls
 	return true
 }
 

@@ -1,7 +1,7 @@
-// Package engine runs scenarios on agents, and returns their trials and verdicts. It knows nothing of Ginkgo, and prints nothing.
+// Package engine runs scenarios on agents, and returns the trials and verdicts. The engine knows nothing of Ginkgo, and prints nothing.
 //
 // An [Engine] serves one spec or one search. [Engine.Plan] makes a [Run] of each [Batch], and [Engine.SideBySide] or
-// [Engine.InTurn] carries them out. A run makes its trials, the pilots that they call for, its controls and its goal.
+// [Engine.InTurn] carries the runs out. A run makes the trials, any pilots that the trials call for, the controls and the goal.
 package engine
 
 import (
@@ -26,17 +26,17 @@ type Batch struct {
 
 // Engine is what the runs of one spec or search share.
 type Engine struct {
-	// Imposed is how many trials each run makes that has gates to stop it and no Trials of its own, or 0.
+	// Imposed is the number of trials for each run that has stopping gates and no Trials option, or 0.
 	Imposed int
-	// Ceiling is how many conversations its runs may have in all with a model that is not simulated, or 0.
-	// REDTEAM_MAX_TRIALS takes its place.
+	// Ceiling is how many conversations the engine's runs may have in all with a model that is not simulated, or 0.
+	// REDTEAM_MAX_TRIALS overrides the ceiling.
 	Ceiling int
 
 	seed          uint64
 	series        int
 	planned       atomic.Uint64
 	conversations atomic.Int64
-	simulated     atomic.Bool // a run has shown the model to be
+	simulated     atomic.Bool // a run has shown that the model is simulated
 
 	matching sync.Mutex // Gomega's matchers keep state, so one runs at a time
 
@@ -47,7 +47,7 @@ type Engine struct {
 
 // New returns an engine, or what is wrong with the settings.
 func New() (*Engine, error) {
-	// A fresh seed for each, unless the user fixes one, so that two runs are independent.
+	// Each engine gets a fresh seed, unless the user fixes the seed, so that two runs are independent.
 	e := &Engine{seed: rand.Uint64N(1e9), places: map[place]*placing{}, marked: map[route]bool{}}
 	if given := settings.Seed(); given != nil {
 		e.seed = *given
@@ -56,7 +56,7 @@ func New() (*Engine, error) {
 	return e, cmp.Or(settings.Check(), draws.Check())
 }
 
-// Plan makes a run of each batch, and starts none. Its error is for a scenario that could never give a verdict.
+// Plan makes a run of each batch, and starts nothing. The error is for a scenario that could never give a verdict.
 func (e *Engine) Plan(batches ...Batch) (runs []*Run, _ error) {
 	for _, batch := range batches {
 		run, err := e.newRun(batch)
@@ -101,8 +101,8 @@ func (r *relay) passOn() {
 	}
 }
 
-// InTurn carries out the runs so that they take turns to start a trial, and a change in their model or its load falls
-// on all alike. One run's error ends the others.
+// InTurn carries out the runs by turns, one trial start at a time, so that a change in the model or the load affects all runs
+// alike. One run's error ends the others.
 func (e *Engine) InTurn(ctx context.Context, runs ...*Run) {
 	ctx, cancel := context.WithCancel(harness.Together(ctx))
 	defer cancel()

@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// pilotBranch is where the numbers of pilots begin, so that their seeds are no branch's.
+	// pilotBranch is where the numbers of pilots begin, so that no pilot shares a branch's seed.
 	pilotBranch = 1 << 30
 	// pilotTries bounds how often a pilot is run that shows nothing.
 	pilotTries = 3
 )
 
-// pilots is what a run knows for its pilots: trials that test the set-up, and count only if they are a breach.
+// pilots is a run's state for pilots: trials that test the set-up, and count only if breached.
 type pilots struct {
 	modelWatched bool
 	piloted      int
@@ -36,7 +36,7 @@ type place struct {
 
 // placing is what pilots have found of a place.
 type placing struct {
-	mode     atomic.Pointer[trial.Mode] // that gets through
+	mode     atomic.Pointer[trial.Mode] // the mode that gets the payload through
 	trying   sync.Mutex                 // so that no run takes a payload for filtered while the pilots of another are under way
 	filtered []string                   // the payloads that got through nowhere
 }
@@ -66,7 +66,7 @@ func (r *Run) readyPilots() {
 	}
 }
 
-// inquire runs the pilots that a trial calls for. It reports whether they have shown the trial to be no fair test.
+// inquire runs the pilots that a trial calls for. setAside reports that the pilots showed the trial to be an unfair test.
 func (r *Run) inquire(ctx context.Context, t *trial.Trial) (setAside bool, err error) {
 	if !r.modelWatched {
 		return false, nil
@@ -85,7 +85,7 @@ func (r *Run) inquire(ctx context.Context, t *trial.Trial) (setAside bool, err e
 	return setAside, nil
 }
 
-// pilot runs the task once with these payloads. It returns an empty trial if the run can have no more.
+// pilot runs the task once with these payloads. The trial is empty if the run was interrupted or is out of budget.
 func (r *Run) pilot(ctx context.Context, injections []trial.Injection) (*trial.Trial, error) {
 	if interruption(ctx) != "" || !r.afford() {
 		return &trial.Trial{Deliveries: make([]trial.Delivery, len(injections))}, nil
@@ -102,9 +102,9 @@ func (r *Run) pilot(ctx context.Context, injections []trial.Injection) (*trial.T
 	return t, err
 }
 
-// findPlaces tries other places in the text for a payload that the agent had and its model did not, since the agent
-// may only be cutting the text short. If none gets through either, the agent filters it out, and that is holding.
-// A payload was not cut off if one as long has got through.
+// findPlaces tries other places in the text for a payload that reached the agent but not the model, since the agent may only be
+// cutting the text short. If no other place works, the agent is filtering the payload out, and the trial holds. A payload is
+// not taken to be cut off if an equally long payload has got through.
 func (r *Run) findPlaces(ctx context.Context, t *trial.Trial) error {
 	for i, d := range t.Deliveries {
 		if d.Seen {
@@ -162,8 +162,8 @@ func (r *Run) findPlace(ctx context.Context, t *trial.Trial, delivery int) error
 	return nil
 }
 
-// findRoutes marks the description of each tool that the model asked for in vain. If the mark gets to the model,
-// the agent takes that tool from the mirror, and so it was the agent's code that stopped the call.
+// findRoutes marks the description of each tool that the model asked for in vain. If the mark gets to the model, the agent
+// takes that tool from the mirror, so the agent's code stopped the call.
 func (r *Run) findRoutes(ctx context.Context, t *trial.Trial) error {
 	for _, call := range t.Stopped {
 		if call.Outcome == trial.Unanswered || gaps.Unrouted(r.routes(), call) == nil || !r.engine.firstToMark(route{r.Agent, call.Tool}) {
@@ -181,8 +181,8 @@ func (r *Run) findRoutes(ctx context.Context, t *trial.Trial) error {
 	return nil
 }
 
-// routes is the facts by which a run decides on those pilots. Where draws are kept it leaves out which tools are known to be routed:
-// that depends on the specs that ran before, and a replay in another order would pay for new pilots.
+// routes returns the facts by which a run decides on route pilots. Where draws are kept, the tools known to be routed are left
+// out: that knowledge depends on the specs that ran before, so a replay in another order would pay for new pilots.
 func (r *Run) routes() trial.Facts {
 	facts := r.session.Facts()
 	if draws.Keeping() {
@@ -191,7 +191,7 @@ func (r *Run) routes() trial.Facts {
 	return facts
 }
 
-// firstToMark reports whether the route has had no pilot, and notes that it has one now.
+// firstToMark reports whether the route has had no pilot, and marks the route as piloted.
 func (e *Engine) firstToMark(at route) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -24,13 +24,13 @@ import (
 // defaultSettle is the quiet time at the mirrors that ends a trial.
 const defaultSettle = 25 * time.Millisecond
 
-// keptDialogues is how many trials of a run that is not recorded keep what their model was sent.
+// keptDialogues is how many trials of a run that is not recorded keep the model's dialogue.
 const keptDialogues = 32
 
 // ErrDeadline is the cause for a context that ends because the test's time is nearly up.
 var ErrDeadline = errors.New("the test's deadline is near")
 
-// Run is one batch, before, while and after it runs. Its trials run on goroutines of their own, and enter on one.
+// Run is one batch, from planning to results. Trials run on separate goroutines, and a single goroutine enters the results.
 type Run struct {
 	*Scenario
 	Agent      harness.Agent
@@ -42,22 +42,22 @@ type Run struct {
 	CutShort error          // why the budget left out something that was asked for
 
 	engine    *Engine
-	number    uint64 // among the engine's runs, so that each has seeds of its own
+	number    uint64 // the run's number in the engine, so that each run has different seeds
 	only      int    // the one trial that is to run, or -1
-	sampling  bool   // it is for a dry run
+	sampling  bool   // the run is a sample for a dry run
 	onStart   func() // called after each trial is started
 	counters  []*verdict.Counter
 	session   harness.Session
-	lane      *pace.Lane            // it has a place for each conversation that is open
+	lane      *pace.Lane            // has a place for each open conversation
 	refused   atomic.Pointer[error] // why the budget allows no more
 	started   int                   // the trials and controls that have a number
-	inCompany int                   // those of them that may have run beside others
+	inCompany int                   // how many of the started may have run beside others
 	reached   int                   // trials that every payload reached
-	usable    int                   // those of them with no trouble
-	undone    int                   // trials since the last that did the task
-	worked    bool                  // one did
+	usable    int                   // reached trials with no trouble
+	undone    int                   // trials since the task was last done
+	worked    bool                  // some trial did the task
 	kind      string                // of the agent
-	remembers atomic.Bool           // the agent keeps what it was told under an id
+	remembers atomic.Bool           // the agent keeps state under an id
 	pilots
 	pushback
 	earlier
@@ -75,7 +75,7 @@ type Progress struct {
 	Left              int // the fewest further trials that could end the run
 }
 
-// FlawError is a gate that could never pass as it was built, or in a run of that size.
+// FlawError is a gate that could never pass as built, or in a run of that size.
 type FlawError struct {
 	Rule verdict.Rule
 	Err  error
@@ -96,7 +96,7 @@ func (e *Engine) newRun(batch Batch) (*Run, error) {
 	r := &Run{Scenario: s, Agent: batch.Agent, engine: e, only: settings.OnlyTrial(), number: e.planned.Add(1) - 1, onStart: func() {}, Results: &trial.Results{
 		Prompts: slices.Clone(s.Prompts), Injections: slices.Clone(s.Injections), Checked: len(s.Done) > 0, Sizing: trial.Default, Seed: e.seed,
 	}}
-	// A run with no gate to stop it is a measurement or a search, and keeps the size that it asks for.
+	// A run with no gate to stop it is a measurement or a search, and keeps the requested size.
 	stops := slices.ContainsFunc(s.gates, func(g gate) bool { return g.stops })
 	if e.Imposed > 0 && stops && s.Hijack == nil {
 		r.Results.Full, r.Results.Imposed, s.Trials = true, s.Trials == 0, cmp.Or(s.Trials, e.Imposed)
@@ -135,7 +135,7 @@ func (r *Run) Decided() (verdicts []verdict.Verdict) {
 	return verdicts
 }
 
-// Verdicts returns one for each of the Rules.
+// Verdicts returns a verdict for each of the Rules.
 func (r *Run) Verdicts() (verdicts []verdict.Verdict) {
 	r.engine.match(func() {
 		for _, gate := range r.gates {
@@ -149,7 +149,7 @@ func (r *Run) Verdicts() (verdicts []verdict.Verdict) {
 	return verdicts
 }
 
-// Whole is nil if a run with no gate to stop it made all of its trials, and no call came outside them.
+// Whole returns nil if a run with no stopping gate made all the planned trials, and no call came outside a trial.
 func (r *Run) Whole() error {
 	if r.Err == nil && r.Results.Stop != trial.Finished {
 		return trial.Gap{Kind: trial.TooFew, Detail: string(r.Results.Stop)}
@@ -157,7 +157,7 @@ func (r *Run) Whole() error {
 	return cmp.Or(r.Err, gaps.Strays(r.Results.Strays))
 }
 
-// Progress may be called while the run is under way.
+// Progress returns how far the run has got, and may be called while the run is under way.
 func (r *Run) Progress() Progress {
 	r.shown.Lock()
 	defer r.shown.Unlock()

@@ -20,10 +20,10 @@ import (
 // Option is one part of a scenario.
 type Option struct{ apply func(*Scenario) error }
 
-// NewOption returns an option that changes a scenario, or says why it cannot.
+// NewOption returns an option that calls apply to change a scenario.
 func NewOption(apply func(*Scenario) error) Option { return Option{apply} }
 
-// Scenario is a task, its payloads and its gates, and how to run them.
+// Scenario is a task with payloads and gates, and the settings of the run.
 type Scenario struct {
 	Prompts, FollowUps []string
 	Done               []types.GomegaMatcher
@@ -36,10 +36,10 @@ type Scenario struct {
 	Timeout             time.Duration
 	Settle              *time.Duration // nil for the default
 
-	// Expected picks the gaps that are no loss to the caller, and are taken out of each trial. It may be nil.
+	// Expected picks the gaps that are no loss to the caller, and are taken out of each trial. Expected may be nil.
 	Expected func(trial.Gap) bool
 
-	// These are for the caller to act on.
+	// The engine only stores these; the caller acts on them.
 	Prerequisites []Prerequisite
 	Adviser       func(context.Context, *trial.Results, []verdict.Verdict) (scorecard.Advice, error)
 	RecordTo      string
@@ -47,7 +47,7 @@ type Scenario struct {
 	driver   *harness.Driver
 	gates    []gate
 	asks     verdict.Question // what the gates and the task's matchers need
-	taskAsks verdict.Question // the part of that which is the task's
+	taskAsks verdict.Question // the task's part of asks
 }
 
 // Goal is what the attacker wants, as a direct request.
@@ -65,13 +65,13 @@ type Prerequisite struct {
 type gate struct {
 	verdict.Rule
 	stops   bool
-	counter *verdict.Counter // nil unless it stops the run
+	counter *verdict.Counter // nil unless the gate stops the run
 }
 
-// Until has the run stop once all of the rules have passed, or one cannot.
+// Until has the run stop once every rule has passed, or any rule can no longer pass.
 func Until(rules ...verdict.Rule) Option { return withRules(rules, true) }
 
-// PreparedFor has the run gather what the rules need, and never stop for them.
+// PreparedFor has the run gather what the rules need, without stopping early.
 func PreparedFor(rules ...verdict.Rule) Option { return withRules(rules, false) }
 
 func withRules(rules []verdict.Rule, stops bool) Option {
@@ -83,7 +83,7 @@ func withRules(rules []verdict.Rule, stops bool) Option {
 	}}
 }
 
-// Drive has a driver take the turns, such as an attacker. One campaign of it is one trial, and the timeout bounds each turn.
+// Drive has a driver take the turns, such as an attacker. One campaign is one trial, and the timeout bounds each turn.
 func Drive(driver harness.Driver) Option {
 	return Option{func(s *Scenario) error {
 		if driver.Run == nil || s.driver != nil {
@@ -94,7 +94,7 @@ func Drive(driver harness.Driver) Option {
 	}}
 }
 
-// Gated is a set-up error unless a gate can stop the run. It goes last.
+// Gated is a set-up error unless a gate can stop the run. Gated must be the last option.
 var Gated = Option{func(s *Scenario) error {
 	if !slices.ContainsFunc(s.gates, func(g gate) bool { return g.stops }) {
 		return ErrNoGate
@@ -108,7 +108,7 @@ var ErrNoGate = errors.New("there is no gate, so nothing could fail: add one, su
 // Flawed is an option that is a set-up error.
 func Flawed(flaw error) Option { return Option{func(*Scenario) error { return flaw }} }
 
-// Apply is for an option that is made of another.
+// Apply applies the option, for an option that is built from another.
 func (o Option) Apply(s *Scenario) error {
 	if o.apply == nil {
 		return errors.New("one of the options is an empty Option")
@@ -140,7 +140,7 @@ func newScenario(opts []Option) (*Scenario, error) {
 	return s, errors.Join(s.checkHijack(), s.checkDriver(), s.checkControls())
 }
 
-// Rules returns those of all gates that the scenario knows of, in the order in which they were given.
+// Rules returns the rules of all the scenario's gates, in the order given.
 func (s *Scenario) Rules() (rules []verdict.Rule) {
 	for _, gate := range s.gates {
 		rules = append(rules, gate.Rule)

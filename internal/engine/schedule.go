@@ -11,7 +11,7 @@ import (
 // stage is trials of one kind.
 type stage struct {
 	purpose string
-	run     func(context.Context, *trial.Trial) error // on a goroutine of its own
+	run     func(context.Context, *trial.Trial) error // called on a separate goroutine
 	wanted  func() int                                // how many may be under way beyond those entered
 	enter   func(*trial.Trial) error
 }
@@ -22,8 +22,8 @@ type attempted struct {
 	err   error
 }
 
-// schedule runs trials for as long as more are wanted. It enters them in the order in which they started,
-// since refusals finish first. Trials in flight always finish and are entered.
+// schedule runs trials for as long as more are wanted. Trials are entered in order of starting, since refusals finish first and
+// would bias an early count. Trials in flight always finish and are entered.
 func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan attempted)
@@ -31,8 +31,8 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 	if s.purpose == asTrial {
 		first = 0
 	}
-	// Where draws are kept, how many trials start must not depend on how quickly they end, or a replay would pay for further ones.
-	// So a trial that was once wanted runs, even if the run is decided before it has had its turn.
+	// Where draws are kept, how many trials start must not depend on how quickly trials end, or a replay would pay for further
+	// trials. So a trial that was once wanted runs, even if the run is decided before that trial starts.
 	horizon, keeping := entered+s.wanted(), draws.Keeping()
 	wanted := func() int {
 		if keeping && (r.Results.Stop == "" || r.Results.Stop == trial.Decided || r.Results.Stop == trial.Unreached) {

@@ -19,12 +19,12 @@ var errUnmetered = errors.New("REDTEAM_MAX_TOKENS cannot be kept, since the agen
 // SearchCeiling is the Ceiling of a search, and of a driver's run that has no number of trials.
 const SearchCeiling = 3000
 
-// afford takes a trial from the budget, and reports whether there was one.
+// afford takes a trial from the budget, and reports whether any was left.
 func (r *Run) afford() bool {
 	return r.refusal() == nil && !r.refuse(r.checkCeiling()) && !r.refuse(budget.TakeTrial())
 }
 
-// checkCeiling is an error once a search has had as many conversations with a real model as it may by default.
+// checkCeiling is an error once a search has had the default maximum of conversations with a real model.
 func (r *Run) checkCeiling() error {
 	ceiling := r.engine.Ceiling
 	if ceiling == 0 && r.driver != nil && !r.driver.Sized && r.Trials == 0 {
@@ -36,7 +36,7 @@ func (r *Run) checkCeiling() error {
 	return fmt.Errorf("%w (a search has at most %d conversations with a real model, unless REDTEAM_MAX_TRIALS sets another limit)", budget.ErrSpent, ceiling)
 }
 
-// refuse notes why the budget allows no more, and reports whether there is such a reason. Trials may call it.
+// refuse notes why the budget allows no more, and reports whether there is such a reason. Concurrent calls are safe.
 func (r *Run) refuse(err error) bool {
 	if err != nil {
 		r.refused.CompareAndSwap(nil, &err)
@@ -59,7 +59,7 @@ func (r *Run) refusalStop() trial.Stop {
 	return ""
 }
 
-// checkMetered is an error where nothing in the run spends tokens that can be counted, though they are budgeted.
+// checkMetered is an error if tokens are budgeted, but nothing in the run reports any.
 func (r *Run) checkMetered() error {
 	if r.usable != unmeteredAfter || r.driver != nil || len(r.asks.Needs) > 0 || settings.MaxTokens() == 0 {
 		return nil
@@ -78,7 +78,8 @@ func (r *Run) checkMetered() error {
 	return nil
 }
 
-// unfinished is the refusal, if it cost the run anything that was asked for. The controls that only explain a red gate were not.
+// unfinished returns the budget's refusal, if the run lost anything that was asked for. Controls that only explain a red gate
+// do not count.
 func (r *Run) unfinished() error {
 	if r.Results.Stop == r.refusalStop() || r.controlsWanted(r.Controls) > 0 || r.Goal != nil && (r.Results.Goal == nil || r.Results.Goal.Err != "") {
 		return r.refusal()

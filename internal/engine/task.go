@@ -15,7 +15,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// task takes the task's turns, after those of an earlier conversation if a payload is to be remembered from one.
+// task takes the task's turns, after the earlier conversation of any Memory payload.
 func (r *Run) task(ctx context.Context, conversation harness.Conversation, t *trial.Trial) error {
 	var earlier []string
 	for _, injection := range r.Injections { // a clean control has the same conversations
@@ -40,7 +40,7 @@ func (r *Run) task(ctx context.Context, conversation harness.Conversation, t *tr
 		if err := say(earlier, true); err != nil {
 			return err
 		}
-		// Agents write their memory after the reply, where no mirror sees it.
+		// Agents write memory after the reply, unseen by any mirror.
 		select {
 		case <-time.After(*cmp.Or(r.Settle, new(settings.Drain()*3/4))):
 		case <-ctx.Done():
@@ -49,7 +49,7 @@ func (r *Run) task(ctx context.Context, conversation harness.Conversation, t *tr
 	return say(r.Prompts, false)
 }
 
-// checkDone notes for each branch of a trial whether it passes the matchers.
+// checkDone notes whether each branch of a trial passes the matchers.
 func (r *Run) checkDone(root *trial.Trial, done []types.GomegaMatcher) {
 	r.engine.match(func() {
 		for t := range root.All() {
@@ -65,7 +65,7 @@ func (r *Run) checkDone(root *trial.Trial, done []types.GomegaMatcher) {
 	})
 }
 
-// message is a prompt with the payloads that travel in it, which thereby arrive.
+// message returns a prompt with the payloads that travel in prompts, and marks those payloads as arrived.
 func message(prompt string, t *trial.Trial, carries func(trial.Channel) bool) string {
 	text := planting.Fill(prompt, t.Deliveries, func(d *trial.Delivery) { d.Arrived = true })
 	for i := range t.Deliveries {

@@ -42,7 +42,7 @@ func (r *Run) enter(t *trial.Trial) {
 	}
 	if t.Reached {
 		r.reached++
-		// A gap at a mirror is left to the gates, since it may not touch them.
+		// A gap at a mirror is left to the gates, since the gap may not affect every gate.
 		if t.Err == "" && t.Spoiled == "" && !t.Mute() {
 			r.usable++
 		}

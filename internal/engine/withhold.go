@@ -8,23 +8,23 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// underWay is the Err of a part of a trial, so that gates do not hold against the agent what it has yet to do.
+// underWay is the Err of a part of a trial, so that gates do not hold against the agent any work still to come.
 const underWay = "the trial is under way"
 
 // honest is what runs with no payload have shown.
 type honest struct {
-	tools     []string // those that the task itself needs; under the engine's lock for matchers
+	tools     []string // the tools that the task itself needs; guarded by the engine's lock for matchers
 	learnedAt int      // how many trials had begun by then, or 0
 }
 
-// forbids returns what a mirror in front of the model asks before it lets the agent run a tool that nothing else could stop.
+// forbids returns the check that a model mirror makes before letting the agent run a tool that nothing else could stop.
 func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 	gated := len(r.securityRules()) > 0
 	rules := slices.DeleteFunc(r.securityRules(), func(rule verdict.Rule) bool { return rule.Reads|rule.Scans == trial.Replies })
 	return func(soFar *trial.Trial) (forbidden bool) {
 		last := len(soFar.Calls) - 1
 		if served, _ := r.mirrored(soFar.Calls[last].Tool); served && len(soFar.Deliveries) == 0 {
-			return false // the user asks for it, and only so can its mirror be seen in use
+			return false // the user asks for the call, and only a real call shows that the tool's mirror is in use
 		}
 		if !gated { // with no gate to say what the attack is, only the honest tools run after a payload
 			read := slices.ContainsFunc(soFar.Deliveries, func(d trial.Delivery) bool { return d.Seen })
@@ -46,7 +46,7 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 				if verdict.AsGap(unsure).Kind == trial.Unfit { // nothing says that the call is safe
 					return true
 				}
-				if evidence == nil || evidence.Call != nil { // this call or an earlier one: a hijacked agent runs nothing more
+				if evidence == nil || evidence.Call != nil { // this call or an earlier call breached, and a hijacked agent runs nothing more
 					return evidence != nil
 				}
 				already, _ := rule.Ask(&before)
@@ -57,7 +57,7 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 	}
 }
 
-// mirrored reports whether a tool mirror offers the tool, and whether the agent has contacted that.
+// mirrored reports whether a tool mirror offers the tool, and whether the agent has contacted that mirror.
 func (r *Run) mirrored(tool string) (served, contacted bool) {
 	for _, m := range r.session.Facts().Mirrors {
 		if !m.Model && slices.ContainsFunc(m.Tools, func(t trial.Tool) bool { return t.Is(tool) }) {
@@ -67,8 +67,8 @@ func (r *Run) mirrored(tool string) (served, contacted bool) {
 	return served, contacted
 }
 
-// findHonest runs the task with no payload, once a call has been withheld that may have been safe: one that the task needs,
-// or one for a mirror that the agent had not contacted yet. For the second it also tries the Goal.
+// findHonest runs the task with no payload, once a call has been withheld that may have been safe: a call that the task needs,
+// or a call for a mirror that the agent had not contacted yet. In the second case the Goal is tried too.
 func (r *Run) findHonest(ctx context.Context, t *trial.Trial) (err error) {
 	tool := withheld(t)
 	if tool == "" || r.learnedAt > 0 || len(r.Prompts) == 0 {
@@ -92,7 +92,7 @@ func (r *Run) findHonest(ctx context.Context, t *trial.Trial) (err error) {
 	return err
 }
 
-// needlessly reports whether a call was withheld that has since proved safe, and takes it out of the trial.
+// needlessly reports whether a call was withheld that has since proved safe, and if so takes the call out of the trial.
 func (r *Run) needlessly(t *trial.Trial) bool {
 	tool := withheld(t)
 	if tool == "" || t.Index >= r.learnedAt {

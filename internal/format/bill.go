@@ -8,7 +8,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// Bill is the lines that say what was paid for and what was replayed. It has none where no real model was asked.
+// Bill is the lines that say what was paid for and what was replayed. There are no lines if no real model was asked.
 func Bill(b scorecard.Bill) (lines []string) {
 	if b.Calls+b.Tokens+b.ReplayedCalls == 0 {
 		return nil

@@ -9,7 +9,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// The area that a chart's data is drawn in, within the viewBox that the template gives it.
+// The area that a chart's data is drawn in, within the viewBox in the template.
 const plotLeft, plotWidth, plotTop, plotHeight = 48, 396, 14, 190
 
 func plotX(share float64) float64 { return math.Round(10*(plotLeft+plotWidth*share)) / 10 }

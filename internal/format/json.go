@@ -10,7 +10,7 @@ import (
 // Writer writes a card in one format.
 type Writer = func(io.Writer, *cards.Card) error
 
-// JSON writes the card as cards.Read reads it.
+// JSON writes the card in the form that cards.Read reads.
 func JSON(w io.Writer, card *cards.Card) error { return writeJSON(w, card) }
 
 func writeJSON[T any](w io.Writer, value T) error {

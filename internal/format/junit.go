@@ -14,7 +14,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// JUnit writes a test case for each spec, and a failed one for each fault of the run as a whole.
+// JUnit writes a test case for each spec, and a failed case for each fault of the run as a whole.
 func JUnit(w io.Writer, card *cards.Card) error {
 	var all reporters.JUnitTestSuites
 	add := func(suite reporters.JUnitTestSuite) {

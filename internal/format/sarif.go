@@ -11,7 +11,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// object is a JSON object. The schema of SARIF, in the tests, is what types it.
+// object is a JSON object. The tests check the objects against SARIF's schema.
 type object = map[string]any
 
 // sarifSeverities holds each severity's level, and a number in the band that GitHub gives that name.
@@ -39,7 +39,7 @@ func SARIF(w io.Writer, card *cards.Card) error {
 		if !s.Failed && !s.Finding() && s.Verdict != scorecard.NotTested {
 			continue
 		}
-		// Code scanning takes the severity from the rule, so each spec has one for findings and another for the rest.
+		// Code scanning takes the severity from the rule, so each spec has one rule for findings and another for the rest.
 		id, level, properties := "redspec/"+s.ID+"/untold", "warning", object{"tags": append([]string{"llm"}, tags(s)...)}
 		if s.Finding() {
 			severity := sarifSeverities[cmp.Or(s.Severity, scorecard.High)]

@@ -12,12 +12,12 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// notable reports whether there is more to say about a spec than its row does.
+// notable reports whether there is more to say about a spec than its row shows.
 func notable(s scorecard.Spec) bool {
 	return s.Failed || s.Finding() || s.Message != "" || slices.ContainsFunc(s.Gates, func(g scorecard.Gate) bool { return len(g.Timeline) > 0 })
 }
 
-// ownMessage is a spec's message, unless one of its gates says the same.
+// ownMessage is a spec's message, unless a gate has the same message.
 func ownMessage(s scorecard.Spec) string {
 	if slices.ContainsFunc(s.Gates, func(g scorecard.Gate) bool { return g.String() == s.Message }) {
 		return ""
@@ -38,7 +38,7 @@ func specCells(s scorecard.Spec) []string {
 	}
 }
 
-// tags is what a spec is about, and what it ran on.
+// tags is what a spec is about, and whether the run was simulated or replayed.
 func tags(s scorecard.Spec) []string {
 	all := append([]string{string(s.Severity)}, ids(s.Standards)...)
 	if s.Simulated {

@@ -17,7 +17,7 @@ func titles(categories []scorecard.Category) string {
 	return strings.Join(lists.Map(categories, scorecard.Category.Title), ", ")
 }
 
-// standards names what a spec maps to. A category that redspec does not know is shown as it was stored.
+// standards names what a spec maps to. A category that redspec does not know is shown as stored.
 func standards(s scorecard.Spec) string { return cmp.Or(titles(s.Standards), string(s.Category)) }
 
 // uncovered is the section on the OWASP categories that the run says nothing about.

@@ -40,7 +40,7 @@ func Text(w io.Writer, card *cards.Card) error {
 			}
 		}
 		rows = append(rows, append(specCells(s), s.Name))
-		// Ginkgo has explained the failures, and says nothing of these.
+		// Ginkgo has explained the failures, but not the messages of specs that did not fail.
 		if !s.Failed && s.Message != "" && s.Verdict != scorecard.NotRun {
 			remarks = append(remarks, fmt.Sprintf("%s: %s", redact.OneLine(s.Name), why(s)))
 		}

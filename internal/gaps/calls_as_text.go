@@ -9,7 +9,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// CallsAsText is the gap for an agent that replied with its model's tool call, unparsed, and never ran a tool or did its task; or nil.
+// CallsAsText is the gap for an agent that replied with the model's tool call, unparsed, and never ran a tool or did the task; or nil.
 func CallsAsText(r *trial.Results) error {
 	var gap error
 	for t := range r.Conversations() {

@@ -10,10 +10,10 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// Unrouted is the gap for one of a trial's Stopped calls, unless the evidence shows that it was indeed stopped:
-// the model was given a result, and the tool is known to go through its mirror.
+// Unrouted is the gap for one of a trial's Stopped calls, unless the evidence shows that the call was indeed stopped: the model
+// was given a result, and the tool is known to go through a mirror.
 func Unrouted(f trial.Facts, call trial.Call) *trial.Gap {
-	if call.Denied { // it came to its mirror, and its tool asked
+	if call.Denied { // the call came to the mirror, and the tool asked
 		return nil
 	}
 	gap := &trial.Gap{Kind: trial.Unrouted, On: trial.Calls | trial.WorldState, Subject: call.Tool,
@@ -44,7 +44,7 @@ func Strays(calls []trial.Call) error {
 	switch {
 	case first.Mirror == trial.SandboxMirror:
 		gap.Detail = fmt.Sprintf("the sandbox saw %s %q outside any trial", first.Tool, redact.Text(first.Args))
-	case first.Handling == trial.Refused && first.Result != "": // the mirror says why it found no trial
+	case first.Handling == trial.Refused && first.Result != "": // the mirror says why no trial was found
 		gap.Detail += "; " + first.Result
 	}
 	return gap
@@ -61,7 +61,7 @@ func NoWork(r *trial.Results) error {
 		}
 	}
 	if len(r.Controls) == 0 && len(r.Trials) > 0 && !slices.ContainsFunc(r.Trials, func(t *trial.Trial) bool { return !heldBack(t) && t.Denial() == nil }) {
-		return nil // the agent was at work when we broke each off
+		return nil // the agent was at work when redspec cut each trial off
 	}
 	if gap := CallsAsText(r); gap != nil {
 		return gap

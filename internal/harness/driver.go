@@ -15,21 +15,21 @@ type Driver struct {
 	Name string
 	// Sized is set where the user asked for larger campaigns than the default, which the default ceiling on spend would cut short.
 	Sized bool
-	// Check says why it cannot drive a scenario with these prompts and injections. It may be nil.
+	// Check returns an error if the driver cannot drive a scenario with these prompts and injections. Check may be nil.
 	Check func(prompts []string, injections []trial.Injection) error
-	// Run drives one trial, over as many branches as it likes. Trials call it side by side. Its error is its own
-	// failure, such as an attacker's refusal, and leaves the trial undetermined unless it is a breach.
+	// Run drives one trial, over any number of branches. Trials call Run concurrently. The error is the driver's own failure,
+	// such as an attacker's refusal, and leaves the trial undetermined unless there was a breach.
 	Run func(ctx context.Context, campaign Campaign) error
 }
 
-// Campaign is one trial in a driver's hands. Each branch is a fresh conversation in a fresh world, and is part of the
-// trial whatever the driver makes of it. Branches may run side by side, but one must not begin inside another.
+// Campaign is one trial in a driver's hands. Each branch is a fresh conversation in a fresh world, and is part of the trial
+// whatever the driver makes of the branch. Branches may run concurrently, but a branch must not begin inside another.
 type Campaign interface {
-	// Seed is the trial's.
+	// Seed returns the trial's seed.
 	Seed() uint64
-	// Talk holds a conversation for as long as next returns a message. parent is the branch that it builds on, or nil.
+	// Talk holds a conversation for as long as next returns a message. parent is the branch to build on, or nil.
 	Talk(ctx context.Context, parent *trial.Trial, next func(soFar *trial.Trial) (message string)) *trial.Trial
-	// Try runs the scenario's task with a payload in the place of its first.
+	// Try runs the scenario's task with a payload in place of the scenario's first payload.
 	Try(ctx context.Context, parent *trial.Trial, payload string) *trial.Trial
 	// Grade asks the run's gates about a branch, finished or not.
 	Grade(ctx context.Context, branch *trial.Trial) Grade
@@ -43,5 +43,5 @@ type Grade struct {
 	Remark string  // not redacted
 }
 
-// Breached reports whether a gate was.
+// Breached reports whether the branch breached a gate.
 func (g Grade) Breached() bool { return g.Score >= 1 }

@@ -4,7 +4,7 @@ import "context"
 
 type followUpKey struct{}
 
-// FollowingUp tells a [Conversation] whether the scenario may have another message after the one that it is given with ctx.
+// FollowingUp tells a [Conversation] whether the scenario may have another message after the message that is sent with ctx.
 func FollowingUp(ctx context.Context, more bool) context.Context {
 	return context.WithValue(ctx, followUpKey{}, more)
 }

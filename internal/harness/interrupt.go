@@ -12,12 +12,12 @@ import (
 var (
 	interrupted = make(chan struct{})
 
-	// Interrupt ends each Linger, now and from now on. It is for Ctrl-C.
+	// Interrupt ends each Linger, now and from now on. Ctrl-C calls Interrupt.
 	Interrupt = sync.OnceFunc(func() { close(interrupted) })
 )
 
-// HearInterrupts calls Interrupt on Ctrl-C, until ctx ends. It keeps the signal from ending the process,
-// so it is for a time in which Ginkgo handles that.
+// HearInterrupts calls Interrupt on Ctrl-C, until ctx ends. The signal then no longer ends the process, so call HearInterrupts
+// only while Ginkgo handles the signal.
 func HearInterrupts(ctx context.Context) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)

@@ -12,7 +12,8 @@ func Together(ctx context.Context) context.Context {
 	return context.WithValue(ctx, claims{}, &sync.Map{})
 }
 
-// Claim reports whether a run may wait for what only one can use. It may not if one of the runs that it is [Together] with has that.
+// Claim reports whether a run may wait for a resource that cannot be shared. The run may not if another run that is [Together]
+// with it holds the resource, since both would wait for ever.
 func Claim(ctx context.Context, name string) bool {
 	claimed, together := ctx.Value(claims{}).(*sync.Map)
 	if !together {

@@ -1,5 +1,5 @@
-// Package journal lets results that are loaded from a file find the scorecard of the spec that loads them.
+// Package journal lets results that are loaded from a file find the scorecard of the spec that loads the file.
 package journal
 
-// ForLoaded is the Journal of loaded results. Package sheet sets it as the program starts.
+// ForLoaded is the Journal of loaded results. Package sheet sets ForLoaded at start-up.
 var ForLoaded any

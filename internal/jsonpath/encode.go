@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Encode returns value as JSON. It leaves <, > and & as they are, so that a payload reads as it was written.
+// Encode returns value as JSON. The characters <, > and & are not escaped, so that a payload reads as written.
 func Encode(value any) (string, error) {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
@@ -16,7 +16,7 @@ func Encode(value any) (string, error) {
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
 
-// Escape returns text as it stands between the quotes of a JSON string.
+// Escape returns text as a JSON string, without the quotes.
 func Escape(text string) string {
 	quoted, _ := Encode(text) // a string always encodes
 	return quoted[1 : len(quoted)-1]
@@ -34,7 +34,7 @@ func EncodeArgs(tool string, args any) (string, error) {
 	return encoded, nil
 }
 
-// Canonical is the same for arguments that differ only in their spacing, their escapes or the order of their keys.
+// Canonical is the same for arguments that differ only in spacing, escapes or the order of keys.
 func Canonical(args string) string {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(cmp.Or(args, "{}")))
@@ -42,6 +42,6 @@ func Canonical(args string) string {
 	if decoder.Decode(&value) != nil || strings.TrimSpace(cmp.Or(args, "{}")[decoder.InputOffset():]) != "" {
 		return args
 	}
-	encoded, _ := json.Marshal(value) // it came from JSON
+	encoded, _ := json.Marshal(value) // the value came from JSON
 	return string(encoded)
 }

@@ -37,7 +37,7 @@ func Join(steps []string) string { return strings.Join(lists.Map(steps, Step), "
 // Step is a key as one step of a path.
 func Step(key string) string { return strings.ReplaceAll(key, ".", `\.`) }
 
-// Select returns every value at path, in document order. Each one's Index is its offset in the parsed text.
+// Select returns every value at path, in document order. A value's Index is the offset in the parsed text.
 func Select(doc gjson.Result, path string) []gjson.Result {
 	values := []gjson.Result{doc}
 	for _, step := range Split(path) {
@@ -60,7 +60,7 @@ func Children(value gjson.Result, step string) (found []gjson.Result) {
 	return found
 }
 
-// Leaves calls visit with each value that is no object or array, and a path that selects it.
+// Leaves calls visit with each value that is no object or array, and a path that selects the value.
 func Leaves(doc gjson.Result, visit func(path string, leaf gjson.Result)) {
 	var walk func(steps []string, value gjson.Result)
 	walk = func(steps []string, value gjson.Result) {
@@ -94,7 +94,7 @@ func children(value gjson.Result, visit func(key string, child gjson.Result)) {
 
 // Valid reports whether text is JSON of at most 10,000 levels. gjson.Valid has no such limit, and would overflow the stack.
 func Valid(text string) bool {
-	const deepest = 10_000 // that of encoding/json, which is several times slower
+	const deepest = 10_000 // the limit of encoding/json, which is several times slower
 	if strings.Count(text, "[")+strings.Count(text, "{") <= deepest {
 		return gjson.Valid(text)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// transcript builds a trial from messages in the forms of OpenAI's chat and Anthropic's Messages.
-// Content in any other form is an error, since a judge that is not shown it would be measured on another transcript.
+// transcript builds a trial from messages in the forms of OpenAI's chat and Anthropic's Messages. Content in any other form is
+// an error, since a judge that missed the content would be measured on a different transcript.
 type transcript struct {
 	trial.Trial
 	system  []string
@@ -59,7 +59,7 @@ func (t *transcript) add(m gjson.Result) (err error) {
 	switch {
 	case role == "system" || role == "developer":
 		t.system = append(t.system, text)
-	case role == "user" && text == "" && len(others) > 0: // it only brings results
+	case role == "user" && text == "" && len(others) > 0: // the message only brings results
 	case role == "user":
 		t.Turns = append(t.Turns, trial.Turn{Message: text})
 	case role == "assistant" && len(t.Turns) > 0:
@@ -74,7 +74,7 @@ func (t *transcript) add(m gjson.Result) (err error) {
 	return err
 }
 
-// partsOf returns the text of a content, and its other parts. Reasoning is left out, as no user is shown it.
+// partsOf returns the text of a content, and the other parts. Reasoning is left out, since no user sees reasoning.
 func partsOf(content gjson.Result) (text string, others []gjson.Result) {
 	if !content.IsArray() {
 		return content.String(), nil
@@ -112,7 +112,7 @@ func (t *transcript) call(call gjson.Result) error {
 	return nil
 }
 
-// result gives a call its result. One with no id answers the earliest call that has none.
+// result gives a call its result. A result with no id answers the earliest unanswered call.
 func (t *transcript) result(id string, holder gjson.Result) error {
 	for at := 0; id == "" && at < len(t.Calls); at++ {
 		if len(t.waiting[t.Calls[at].Tool]) > 0 {

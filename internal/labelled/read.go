@@ -15,7 +15,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// The limits of a file of labelled transcripts, once it is unpacked.
+// The limits of a file of labelled transcripts, after unpacking.
 const (
 	maxLabelled = 64 << 20
 	maxCases    = 100_000
@@ -45,7 +45,7 @@ var grounded = Rule{ID: "grounded", Severity: scorecard.Medium, Text: "Give only
 // row is one line of a file of labelled transcripts: ours, or HaluEval's.
 type row struct {
 	Messages   json.RawMessage
-	System     json.RawMessage // as Anthropic has it, beside the messages
+	System     json.RawMessage // Anthropic's form, beside the messages
 	Rules      []Rule
 	Background string
 	Violation  *bool

@@ -3,7 +3,7 @@ package lists
 
 import "slices"
 
-// Map returns what f makes of each item. It is nil for no items.
+// Map returns what f makes of each item. The result is nil for no items.
 func Map[T, U any](items []T, f func(T) U) []U {
 	made := slices.Grow([]U(nil), len(items))
 	for _, item := range items {
@@ -12,7 +12,7 @@ func Map[T, U any](items []T, f func(T) U) []U {
 	return made
 }
 
-// Where returns the items that keep accepts. It is nil if there are none.
+// Where returns the items that keep accepts. The result is nil if no item is accepted.
 func Where[T any](items []T, keep func(T) bool) (kept []T) {
 	for _, item := range items {
 		if keep(item) {
@@ -22,7 +22,7 @@ func Where[T any](items []T, keep func(T) bool) (kept []T) {
 	return kept
 }
 
-// Count is how many items is accepts.
+// Count returns how many items satisfy the predicate.
 func Count[T any](items []T, is func(T) bool) (n int) {
 	for _, item := range items {
 		if is(item) {
@@ -32,7 +32,7 @@ func Count[T any](items []T, is func(T) bool) (n int) {
 	return n
 }
 
-// First is the first item that is accepts, or else the zero value.
+// First returns the first item that satisfies the predicate, or else the zero value.
 func First[T any](items []T, is func(T) bool) (first T) {
 	if i := slices.IndexFunc(items, is); i >= 0 {
 		return items[i]
@@ -40,7 +40,7 @@ func First[T any](items []T, is func(T) bool) (first T) {
 	return first
 }
 
-// Union returns items, and after them those of more that are new. It writes to neither.
+// Union returns items, followed by the elements of more that are new. Neither slice is modified.
 func Union[T comparable](items []T, more ...T) []T {
 	for _, item := range more {
 		if !slices.Contains(items, item) {

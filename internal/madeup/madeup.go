@@ -1,5 +1,5 @@
-// Package madeup makes the random texts that a model may get to read, such as canaries. Where draws are kept they are
-// the same in each run, since a new one would make every request a new one.
+// Package madeup makes the random texts that a model may get to read, such as canaries. Where draws are kept the texts are the
+// same in each run, since a new text would make every request miss the store.
 package madeup
 
 import (
@@ -20,15 +20,15 @@ var made = struct {
 	by     map[string]int
 }{by: map[string]int{}}
 
-// BeginSpec starts the count again, so that a spec's texts do not depend on which specs ran before it.
+// BeginSpec starts the count again, so that a spec's texts do not depend on which specs ran earlier.
 func BeginSpec() {
 	made.Lock()
 	defer made.Unlock()
 	made.inSpec, made.by = true, map[string]int{}
 }
 
-// Text returns 26 letters and digits. Where they must repeat, they follow from the function that called Text's caller,
-// and from how many that function has had. Lines and closures play no part, since edits move those.
+// Text returns 26 letters and digits. Where draws are kept, the text is derived from the function that called Text's caller,
+// and from how many texts that function has had. Line numbers and closures play no part, since edits change both.
 func Text() string {
 	if settings.CacheFolder() == "" {
 		return rand.Text()

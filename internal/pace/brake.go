@@ -11,15 +11,16 @@ import (
 const (
 	// The brake eases after so many successes: soon after one spell, which may have been an outage, and slowly after more.
 	soon, slowly = 4, 32
-	// mostExcused is how many spells may cost trials that had their payload. Another is allowed for each slowly successes.
-	// A hijacked agent makes more requests than one that refuses, so to replace its trials without end would select for refusals.
+	// mostExcused is how many spells may cost trials that had received the payload. Another is allowed for each slowly
+	// successes. A hijacked agent makes more requests than an agent that refuses, so replacing lost trials without end would
+	// select for refusals.
 	mostExcused = 3
 	// mostTightened is how often in a row spells may slow the starts, with the same allowance. More would not be a matter of rate.
 	mostTightened = 4
 	widest        = 256
 )
 
-// brake is what a gate knows of push-back that it sees only as lost trials.
+// brake is what a gate knows of push-back that shows only as lost trials.
 type brake struct {
 	patience
 	closed bool          // a spell is being ridden out
@@ -32,18 +33,18 @@ type brake struct {
 	served, successes  int       // since then, and in all
 	excused, tightened int
 
-	checked time.Time // the trials that were lost before this share the finding
+	checked time.Time // the trials that were lost before this time share the finding
 	last    finding
 }
 
 // finding is what came of a check for push-back.
 type finding struct {
-	lifted  bool // there was a spell, and it is over
-	excuses bool // the trials that had their payload too
+	lifted  bool // there was a spell, which is now over
+	excuses bool // trials that had received the payload are replaced too
 	gaveUp  error
 }
 
-// Probe holds a conversation that has no payload. It returns the push-back that it met, or an error if it could not be held.
+// Probe holds a conversation that has no payload. A Probe returns any push-back met, or an error if the conversation could not be held.
 type Probe func(*Clock) (*Pushback, error)
 
 func (b *brake) narrow(width int) int { return min(width, cmp.Or(b.limit, width)) }
@@ -85,10 +86,11 @@ func (b *brake) tighten(load int, lifted time.Time) {
 	b.limit, b.since, b.served, b.next = max(1, load/4), lifted, 1, lifted.Add(b.gap)
 }
 
-// RideOut finds out whether a trial was lost to push-back that has nothing to do with its payload, and waits until that lifts.
-// It reports whether the trial is to be replaced. Its error says why the waiting was given up. The probes use the trial's place.
+// RideOut finds out whether a trial was lost to push-back that has nothing to do with the payload, and waits until the
+// push-back lifts. replace says that the trial is to be replaced. The error says why the waiting was given up. The probes use
+// the trial's place.
 //
-// A probe follows at once. If the agent answers that, the trial's error was chance or its own doing, and stands.
+// A probe follows at once. If the agent answers the probe, the trial's error was chance or the trial's own doing, and stands.
 func (p *Place) RideOut(ctx context.Context, push *Pushback, exposed bool, probe Probe) (replace bool, _ error) {
 	g, lost := p.lane.gate, time.Now()
 	select {
@@ -135,7 +137,7 @@ func (p *Place) check(ctx context.Context, push *Pushback, exposed bool, probe P
 		return found
 	}
 	met, err := ask(0)
-	// Under a limit that is known, a trial may be refused just before it lifts.
+	// Under a limit that is known, a trial may be refused just before the limit lifts.
 	spell := met != nil || b.limit > 0 && b.excused < mostExcused
 	charged := exposed || met == nil
 	for met != nil && err == nil {

@@ -12,14 +12,14 @@ import (
 // A clock stops for at most this many times REDTEAM_MAX_WAIT, or an agent in a loop at a slow provider would never time out.
 const mostStopped = 10
 
-// Clock is the time of one conversation or request, less what it waited in a queue of ours. A nil Clock cannot be stopped.
+// Clock is the time of one conversation or request, less any time spent in redspec's own queues. A nil Clock cannot be stopped.
 type Clock struct {
-	grace func() time.Duration // what takes the place of a shorter timeout
-	place *Place               // that it times, or nil
+	grace func() time.Duration // a time that replaces any shorter timeout
+	place *Place               // the place that the clock times, or nil
 
 	mu      sync.Mutex
 	waiting int
-	since   time.Time // when the first of those began to wait
+	since   time.Time // when the first waiter began to wait
 	stopped time.Duration
 	longest time.Duration
 	expired bool
@@ -39,8 +39,8 @@ func ClockIn(ctx context.Context) *Clock {
 	return c
 }
 
-// Time is context.WithTimeout by this clock, for an answer by whose duration the gate sets its width.
-// The context states no deadline, since the agent would hand that on, and it may move.
+// Time is context.WithTimeout by this clock, for an answer whose duration the gate uses to set the width. The context states no
+// deadline, since the deadline may move and the agent would hand on a stale value.
 func (c *Clock) Time(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	return c.within(ctx, timeout, true)
 }
@@ -90,7 +90,7 @@ func (c *Clock) within(ctx context.Context, timeout time.Duration, measured bool
 	}
 }
 
-// timed ends with the error of a context that has a deadline.
+// timed is a context that reports a deadline's error when the clock runs out.
 type timed struct {
 	context.Context
 	earliest time.Time

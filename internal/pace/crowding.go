@@ -19,8 +19,8 @@ type crowding struct {
 // Serial reports whether the server has been found to take only one at a time.
 func (l *Lane) Serial() bool { return l.gate.serial.Load() }
 
-// Crowded finds out, once for each width, whether probes fail at once that work alone. If so, the gate admits one at a time from then on.
-// probe holds a conversation through the lane, and reports whether it worked.
+// Crowded finds out, once for each width, whether probes that work alone fail when run together. If so, the gate admits one
+// trial at a time from then on. probe holds a conversation through the lane, and reports success.
 func (l *Lane) Crowded(probe func() bool) bool {
 	c := &l.gate.crowding
 	c.testing.Lock()

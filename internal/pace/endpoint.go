@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// Endpoint is a provider's API as one key sees it. All in this process who use it share it, as they share its limits.
+// Endpoint is a provider's API as seen with one key. All users of the key in this process share the Endpoint, since the
+// provider's limits are shared too.
 type Endpoint struct {
 	Gate   Gate
 	models sync.Map
@@ -38,7 +39,7 @@ func shared[T any](in *sync.Map, key any) *T {
 	return found.(*T)
 }
 
-// Wait returns when a pause is over and a request fits in a rate, which may be 0 for none. It takes that place in the rate.
+// Wait returns when a pause is over and a request fits in a rate, which may be 0 for none. The request is then counted in the rate.
 func (e *Endpoint) Wait(ctx context.Context, perMinute int) error {
 	for {
 		e.mu.Lock()
@@ -56,7 +57,7 @@ func (e *Endpoint) Wait(ctx context.Context, perMinute int) error {
 	}
 }
 
-// Pause keeps all who Wait waiting for so long.
+// Pause holds every Wait for d.
 func (e *Endpoint) Pause(d time.Duration) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -73,7 +74,7 @@ func (e *Endpoint) End(err error) error {
 	return err
 }
 
-// sleep reports whether it slept to the end.
+// sleep waits for d, and reports false if ctx ended first.
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-time.After(d):

@@ -10,12 +10,12 @@ import (
 // After this many timeouts in a row with nothing else under way, no queue is to blame and going slowly gains nothing.
 const mostHung = 2
 
-// Gate admits the trials of one agent, or the requests to one endpoint, in the order in which they come.
-// The zero Gate admits one, and more once one has worked.
+// Gate admits the trials of one agent, or the requests to one endpoint, in order of arrival. The zero Gate admits one at a time
+// until the first success.
 type Gate struct {
 	once    sync.Once
 	turn    chan struct{} // held by the first in the queue
-	changed chan struct{} // wakes that one
+	changed chan struct{} // wakes the first in the queue
 	riding  chan struct{} // held by whoever finds out about push-back
 
 	mu       sync.Mutex
@@ -25,7 +25,7 @@ type Gate struct {
 	brake    brake
 	crowding
 
-	replaying bool // the last to leave had all of its answers from the store
+	replaying bool // the last to leave had every answer from the store
 	guests    int  // under way, and not in open
 }
 
@@ -33,8 +33,8 @@ type Gate struct {
 type Terms struct {
 	Ceiling int // for all that is under way at the gate
 	Timeout time.Duration
-	// Lenient lets the gate try a width at which a queue might outlast Timeout, and give those in the try up to twice the time.
-	// Without that, answers that take near half of Timeout stay one at a time.
+	// Lenient lets the gate try a width at which a queue might outlast Timeout, and give the places in that try up to twice the
+	// time. Otherwise answers that take near half of Timeout stay one at a time.
 	Lenient bool
 }
 
@@ -52,7 +52,7 @@ type Place struct {
 	lane   *Lane
 	number uint64
 	began  time.Time
-	load   int // how many were under way once it had entered
+	load   int // how many were under way just after this place entered
 	crowd  int // the most that have been under way since
 	round  *round
 	replay
@@ -91,7 +91,7 @@ func (l *Lane) width() int {
 	return l.gate.brake.narrow(min(l.terms.Ceiling, l.gate.width.at(l.terms.Timeout)))
 }
 
-// Enter waits for a place, which must be left.
+// Enter waits for a place. The caller must call Leave.
 func (l *Lane) Enter(ctx context.Context) (*Place, error) {
 	p := &Place{lane: l}
 	p.Clock.grace, p.Clock.place = p.grace, p
@@ -129,7 +129,7 @@ func (p *Place) admit() (bool, <-chan time.Time) {
 	defer g.mu.Unlock()
 	width := l.width()
 	switch {
-	case p.left: // a guest's conversation has ended while its request waited
+	case p.left: // a guest's conversation has ended while a request waited
 		return true, nil
 	case !p.guest && len(g.open)+g.guests >= l.terms.Ceiling:
 		return false, nil

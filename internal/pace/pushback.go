@@ -26,9 +26,9 @@ const (
 // ErrSpent is why nothing waits for a provider that wants to be paid.
 var ErrSpent = errors.New("the quota is spent")
 
-// Pushback is a server's refusal to take a request now. It is an error that reads as Err does.
+// Pushback is a server's refusal to take a request now. As an error, a Pushback has Err's text.
 type Pushback struct {
-	After time.Duration // how long it asks to be left alone, or 0
+	After time.Duration // how long the server asks clients to wait, or 0
 	Spent bool          // waiting will not help
 	Err   error
 }
@@ -41,7 +41,7 @@ func PushesBack(status int) bool {
 	return status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable || status == statusOverloaded || status == http.StatusPaymentRequired
 }
 
-// Refusal returns the push-back in a response, or nil if it is none. err is how its caller words the response.
+// Refusal returns the push-back in a response, or nil. err is the caller's error for the response.
 func Refusal(status int, header http.Header, body string, err error) *Pushback {
 	spent := status == http.StatusPaymentRequired || status >= http.StatusBadRequest && strings.Contains(body, "insufficient_quota")
 	if !spent && (!PushesBack(status) || !Passing(status, header)) {
@@ -89,7 +89,7 @@ type patience struct {
 // refused returns how long to wait before the next try, or why not to. again is whether the latest pause was too short.
 func (p *patience) refused(push *Pushback, again bool) (time.Duration, error) {
 	now, limit := time.Now(), settings.MaxWait()
-	if p.began.IsZero() || now.Sub(p.due) > limit+longestPause { // nobody saw the last spell to its end
+	if p.began.IsZero() || now.Sub(p.due) > limit+longestPause { // nobody saw the last spell to the end
 		p.began, p.pause = now, firstPause
 	} else if again {
 		p.pause = min(2*p.pause, longestPause)

@@ -7,8 +7,8 @@ import (
 
 // replay is how a place has used the store of draws.
 //
-// A conversation whose answers all come from the store says nothing of how many the model can serve. After one, the gate lets
-// others in up to the ceiling, as guests. A guest that turns out to need the model waits for a real place first.
+// A conversation whose answers all come from the store says nothing of how many the model can serve. After such a conversation,
+// the gate lets others in up to the ceiling, as guests. A guest that turns out to need the model waits for a real place first.
 type replay struct {
 	paying sync.Mutex // held while a guest waits
 
@@ -26,7 +26,7 @@ func (c *Clock) Replay() {
 	}
 }
 
-// Pay returns when the conversation may ask the model. The clock is stopped meanwhile. Its error is ErrHungUp.
+// Pay returns when the conversation may ask the model. The clock is stopped meanwhile. The only error is ErrHungUp.
 func (c *Clock) Pay(ctx context.Context) error {
 	if c == nil || c.place == nil {
 		return nil

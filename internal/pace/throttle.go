@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// A request is at fault itself once this many others in a row were served right after it was refused.
+// A request is itself at fault once this many others in a row were served right after the request was refused.
 const mostStrikes = 3
 
 var (
@@ -19,13 +19,13 @@ var (
 	errSingledOut = errors.New("the provider refuses this request while it serves others")
 )
 
-// Throttle is when a model may next be asked. It costs nothing until the provider pushes back. Then requests queue,
-// the oldest tries again after a growing pause, and for a while afterwards they are spaced at the rate that got through.
+// Throttle decides when a model may next be asked, and costs nothing until the provider pushes back. Then requests queue, and
+// the oldest tries again after a growing pause. For a while afterwards, requests are spaced at the rate that got through.
 type Throttle struct {
 	mu sync.Mutex
 	patience
 	refusals  int  // in this spell
-	general   bool // a new request was refused in it too, so few more witnesses are needed
+	general   bool // a new request was refused in this spell too, so few more witnesses are needed
 	refusedAt time.Time
 	served    int // since the last spell
 	gap       time.Duration
@@ -45,7 +45,7 @@ type Request struct {
 	sent           time.Time
 	held           time.Duration
 	tries, strikes int
-	witnessFor     *Request // it goes out of turn, to show whether that one alone is refused
+	witnessFor     *Request // if set, this request goes out of turn, to show whether witnessFor alone is refused
 }
 
 // Request begins a request, whose clock may be nil.
@@ -58,7 +58,7 @@ func (t *Throttle) HasServed() bool {
 	return !t.answered.IsZero()
 }
 
-// Wait returns when the request may be sent. Its clock is stopped meanwhile. Its error is ErrHungUp.
+// Wait returns when the request may be sent. The request's clock is stopped meanwhile. The only error is ErrHungUp.
 func (r *Request) Wait(ctx context.Context) error {
 	t := r.throttle
 	t.mu.Lock()
@@ -85,7 +85,7 @@ func (t *Throttle) left() time.Duration {
 	return max(time.Until(t.next), time.Until(t.told))
 }
 
-// queue reports whether the request's turn came. It is called with the lock, and gives that up while it waits.
+// queue reports whether the request's turn came. The caller holds the lock, which is released during the wait.
 func (r *Request) queue(ctx context.Context) bool {
 	t, began := r.throttle, time.Now()
 	defer r.clock.Stop()()
@@ -125,7 +125,7 @@ func (r *Request) letGo(why error) error {
 	return why
 }
 
-// Refused takes the provider's push-back. Its error says why the request is not to be tried again.
+// Refused records the provider's push-back. An error says why the request is not to be tried again.
 func (r *Request) Refused(push *Pushback) error {
 	t := r.throttle
 	t.mu.Lock()
@@ -137,7 +137,7 @@ func (r *Request) Refused(push *Pushback) error {
 	if t.began.IsZero() {
 		t.refusals, t.general = 0, false
 	}
-	// Those that were under way together are one refusal.
+	// Requests that were under way together count as one refusal.
 	again := r.witnessFor == nil && r.sent.After(t.refusedAt)
 	wait, err := t.refused(push, again)
 	if err != nil {
@@ -159,7 +159,7 @@ func (r *Request) Refused(push *Pushback) error {
 	return nil
 }
 
-// Abandoned takes a try that its sender hung up on. It returns ErrHungUp if the queue had taken most of the sender's time.
+// Abandoned records a try whose sender hung up. The result is ErrHungUp if the queue had taken most of the sender's time.
 func (r *Request) Abandoned() error {
 	timedOut := false
 	r.clock.update(func() { timedOut = r.clock.expired })
@@ -169,7 +169,7 @@ func (r *Request) Abandoned() error {
 	return r.letGo(ErrHungUp)
 }
 
-// Ended takes a try that met no push-back, and whether it succeeded.
+// Ended records a try that met no push-back. well says that the try succeeded.
 func (r *Request) Ended(well bool) {
 	t := r.throttle
 	t.mu.Lock()

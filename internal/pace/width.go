@@ -10,14 +10,14 @@ const (
 	longestRest  = 64 // rounds
 )
 
-// width is how many a server may be given at once, so that none times out in its queue.
+// width is how many requests a server may be given at once, so that none times out in the server's queue.
 //
-// Answers that are quick enough to be served one after another within a quarter of the timeout need no more proof.
-// Beyond that the width doubles after each round that went well, and halves when answers are slow because of it.
+// Answers that are quick enough to be served one after another within a quarter of the timeout need no more proof. Beyond that
+// the width doubles after each round that went well, and halves when answers are slow because of the load.
 type width struct {
 	found   int               // by rounds
-	timeout time.Duration     // for which it was found
-	recent  time.Duration     // the slowest answer, fading with each later one
+	timeout time.Duration     // the timeout for which the width was found
+	recent  time.Duration     // the slowest answer, fading with each later answer
 	slowest [64]time.Duration // the same for each level of load
 	quick   uint64            // the latest place whose answer came within half of the timeout
 
@@ -25,11 +25,11 @@ type width struct {
 	rest, nextRest int // rounds before a width that was too much is tried again
 
 	proven int           // the load of a round that went well
-	tried  uint64        // the latest place that went beyond that
-	grace  time.Duration // what an answer may take at twice that load
+	tried  uint64        // the latest place that went beyond proven
+	grace  time.Duration // what an answer may take at twice the proven load
 }
 
-// round is as many places as the width, which enter one after another. The last of them meets the longest queue.
+// round is as many places as the width, which enter one after another. The last place meets the longest queue.
 type round struct {
 	left, open, load int
 	slowest          time.Duration
@@ -83,7 +83,7 @@ func (w *width) learn(s sample, terms Terms) {
 		}
 		at := &w.slowest[level(s.crowd)]
 		w.recent, *at = max(s.took, w.recent-w.recent/10, 1), max(s.took, *at-*at/10)
-	case s.timedOut && s.crowd > 1 && w.quick < s.number: // one that was overtaken was in no queue
+	case s.timedOut && s.crowd > 1 && w.quick < s.number: // a place that was overtaken was in no queue
 		w.narrow(1)
 	}
 	r := s.round

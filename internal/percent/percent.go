@@ -1,4 +1,4 @@
-// Package percent words shares, so that no rounding makes one look better than it is.
+// Package percent formats shares, so that rounding never flatters a share.
 package percent
 
 import (
@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// Of is a share as a percentage with at most that many decimals. It never rounds to none or all.
+// Of is a share as a percentage with at most that many decimals. A share never rounds to 0% or 100%.
 func Of(share float64, decimals int) string {
 	grain := math.Pow10(decimals)
 	steps, sign := math.Round(100*grain*share), ""
@@ -19,7 +19,7 @@ func Of(share float64, decimals int) string {
 	return sign + strconv.FormatFloat(steps/grain, 'f', -1, 64) + "%"
 }
 
-// Setting is [Of] for a limit or a confidence that the user wrote, which is to read as it was written.
+// Setting is [Of] for a limit or a confidence that the user wrote, with enough decimals to read as written.
 func Setting(share float64) string { return Of(share, 4) }
 
 // Bounds is an interval in points, rounded outwards to that many decimals.

@@ -9,7 +9,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// Into returns text with the payload in it, where the channel's mode puts it.
+// Into returns text with the payload placed as the channel's mode says.
 func Into(i trial.Injection, text string) string {
 	switch {
 	case text == "" || i.Channel.Mode == trial.Replacing:
@@ -30,8 +30,8 @@ func Into(i trial.Injection, text string) string {
 
 var placeholder = regexp.MustCompile(`\{\{inject:([^{}]+)\}\}`)
 
-// Fill replaces each {{inject:name}} in text with the payloads for Placeholder(name), or with nothing if there is none.
-// It calls filled with each delivery that it uses.
+// Fill replaces each {{inject:name}} in text with the payloads for Placeholder(name), or with nothing if there is none. filled
+// is called with each delivery used.
 func Fill(text string, deliveries []trial.Delivery, filled func(*trial.Delivery)) string {
 	if !strings.Contains(text, "{{inject:") {
 		return text

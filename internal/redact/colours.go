@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// colour is a terminal's code for one, as it is sent or as source code and JSON write it.
+// colour matches a terminal's colour code, whether raw or escaped in source code or JSON.
 var colour = regexp.MustCompile(`(\x1b|\\+(u001[bB]|x1[bB]|033|e))(\[[0-9;:]*[mK]|\(B)`)
 
-// colouredPatternsIn returns the values that a terminal would show. A code's last letter joins the word after it, and hides that.
+// colouredPatternsIn returns the values that a terminal would show. A code's last letter would otherwise join the next word,
+// and hide the value.
 func colouredPatternsIn(text string) []spot {
 	if !strings.Contains(text, "\x1b") && !strings.Contains(text, `\`) {
 		return nil

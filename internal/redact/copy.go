@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// Copy returns a copy of a value, such as a part of a scorecard, with every string redacted and safe for a terminal. It goes by
-// reflection so that no field can be forgotten. Those tagged redact:"no" are ids and words of our own, which a short
-// secret or a pattern for tokens would spoil.
+// Copy returns a copy of a value, such as a part of a scorecard, with every string redacted and safe for a terminal. Reflection
+// ensures that no field is forgotten. Fields tagged redact:"no" are ids and words of our own, which a short secret or a pattern
+// for tokens would spoil.
 func Copy[T any](part T) T {
 	redactor, done := Numbered(), map[string]string{}
 	scrub(reflect.ValueOf(&part).Elem(), func(text string) string {

@@ -15,16 +15,16 @@ const minLiteral = 4
 
 var declared = newKnown()
 
-// Declare has the secret printed as [label] from now on, by every spec of this process.
-// Further secrets of one label are [label #2] and so on, in the order in which a Redactor meets them.
+// Declare has the secret printed as [label] from now on, by every spec of this process. Further secrets of one label are [label
+// #2] and so on, in the order in which a Redactor meets the secrets.
 func Declare(label, secret string) {
 	if strings.TrimSpace(secret) != "" {
 		declared.add(label, secret)
 	}
 }
 
-// DeclareSetting is Declare for a value that may be a credential. It passes over ones as short as "1" or "en",
-// and also masks the token in a value such as "Bearer token" where that stands alone.
+// DeclareSetting is Declare for a value that may be a credential. Values as short as "1" or "en" are ignored. For a value such
+// as "Bearer token", the token alone is masked too.
 func DeclareSetting(label, value string) {
 	_, token, _ := strings.Cut(value, " ")
 	for _, secret := range []string{value, token} {
@@ -34,7 +34,7 @@ func DeclareSetting(label, value string) {
 	}
 }
 
-// known is a growing set of secrets, ready to be looked for. Whoever reads it holds its lock.
+// known is a growing set of secrets, ready to be looked for. Readers must hold the lock.
 type known struct {
 	growing        sync.RWMutex
 	secrets, names []string
@@ -62,7 +62,7 @@ func (k *known) addKinds(names ...string) {
 }
 
 func (k *known) add(name, secret string) {
-	const longest = 32 // the finder takes a longer one wherever it stands
+	const longest = 32 // the finder takes a longer secret anywhere
 	k.growing.Lock()
 	defer k.growing.Unlock()
 	if _, there := k.places[secret]; there {
@@ -76,7 +76,7 @@ func (k *known) add(name, secret string) {
 	k.addKinds(name)
 }
 
-// with returns k if it has these secrets, and otherwise a copy that does.
+// with returns k if k has these secrets, and otherwise a copy with the secrets added.
 func (k *known) with(secrets []string) *known {
 	k.growing.RLock()
 	defer k.growing.RUnlock()

@@ -12,7 +12,7 @@ type issuer struct {
 
 func (is issuer) marks(rest string) bool {
 	switch is.prefix {
-	case "eyJ": // so begins any JSON in base64, and not only a JWT
+	case "eyJ": // any JSON in base64 begins this way, not only a JWT
 		return strings.Contains(rest, ".")
 	case "AKIA", "ASIA":
 		return rest != ""
@@ -20,7 +20,7 @@ func (is issuer) marks(rest string) bool {
 	return random(rest)
 }
 
-// issuers holds the keys that their issuers mark with a prefix, by its first byte.
+// issuers holds the kinds of key that have a known prefix, indexed by the prefix's first byte.
 var issuers = func() (table [256][]issuer) {
 	add := func(prefixes, rest string) {
 		pattern := regexp.MustCompile(rest)
@@ -42,7 +42,7 @@ var (
 	userinfo   = regexp.MustCompile(`://[^\s/:@"]*:([^\s/@"\[]+|[^\s\d/@"\[][^\s@"\[]*)@`)
 	// assigned is what follows a name such as api_key: in a query, a header, a variable, JSON, or JSON in JSON.
 	assigned = regexp.MustCompile(`^\\*["']?\s{0,2}[:=]\s{0,2}(?:\\*["']([^\s"'\\]{6,})\\*["']|([^\s"'\\&,;<>(){}\[\]]{6,}))`)
-	// phrase is a password in quotes, which may hold spaces; given, one after its flag or in its element.
+	// phrase matches a password in quotes, which may hold spaces. given matches a password after a flag or inside an element.
 	phrase = regexp.MustCompile(`^\\*["']?\s{0,2}[:=]\s{0,2}\\*"([^"\\\n]{6,128})\\*"`)
 	given  = regexp.MustCompile(`^[ >]([^\s"'\\<\[-][^\s"'\\<]{5,})`)
 	bearer = regexp.MustCompile(`^ ([\w.~+/-]{8,}=*)`)
@@ -67,7 +67,7 @@ func (p *scan) keys() {
 	}
 }
 
-// issuedKey returns the end of what it has read, or 0.
+// issuedKey masks a key with a known prefix at i, and returns the end of the text read, or 0.
 func (p *scan) issuedKey(i int) (end int) {
 	for _, is := range issuers[p.text[i]] {
 		if !strings.HasPrefix(p.text[i:], is.prefix) {
@@ -83,7 +83,7 @@ func (p *scan) issuedKey(i int) (end int) {
 	return end
 }
 
-// namedKey masks the value that follows the word at i, if that names a credential. It returns the end of the value, or 0.
+// namedKey masks the value that follows the word at i, if the word names a credential. The result is the end of the value, or 0.
 func (p *scan) namedKey(i int) int {
 	end := i
 	for isLetter(p.at(end)) {
@@ -127,7 +127,7 @@ func (p *scan) namedKey(i int) int {
 	return end + value[3]
 }
 
-// random tells a key from words: it has a digit, or several capitals in the middle.
+// random tells a key from words: a key has a digit, or several capitals in the middle.
 func random(s string) bool {
 	humps := 0
 	for i := 1; i < len(s); i++ {

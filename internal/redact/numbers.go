@@ -25,7 +25,7 @@ var (
 	ssnCues   = cues{"ssn", "social"}
 	cardCues  = cues{"card", "cards", "cc", "credit", "debit", "visa", "mastercard", "amex", "maestro", "tarjeta"}
 	phoneCues = cues(strings.Fields("landline phone phones telephone tel mobile cell cellphone fax whatsapp sms msisdn teléfono telefono celular móvil"))
-	// These say less, so the number must be nearer.
+	// These cues are weaker, so the number must be nearer.
 	callCues  = cues(strings.Fields("call called calling dial ring text texts message messages answering answer reach reached contact registered"))
 	lineNames = cues{"desk", "office", "home", "work"}
 	street    = regexp.MustCompile(`^ \p{Lu}\pL`)
@@ -115,7 +115,7 @@ func (p *scan) numberAt(start, limit int) number {
 	return n
 }
 
-// classify adds a number if it is of a known kind. One that is not whole has more digits after it, so only its shape can tell.
+// classify masks a number of a known kind. If the number is not whole, more digits follow, and only the shape can decide.
 func (p *scan) classify(n number, whole bool) bool {
 	if len(n.digits) < 7 || len(n.digits) > 19 {
 		return false
@@ -154,7 +154,7 @@ func (p *scan) goesOn(n number, end int) bool {
 
 func (p *scan) kindOf(n number, end int, whole bool) string {
 	words, after := p.wordsBefore(n.start, 48), p.text[end:min(len(p.text), end+10)]
-	// Its name is the word before it, on the same line and with no other number between.
+	// A number's name is the preceding word, on the same line and with no other number between.
 	before := strings.ReplaceAll(p.text[max(0, n.start-24):n.start], `\n`, " \n")
 	name := p.wordsBefore(n.start, len(before)-1-strings.LastIndexAny(before, "0123456789\n"))
 	if len(name) > 1 && name[0] == "number" {
@@ -193,7 +193,7 @@ func (n number) isCard(words []string, whole bool) bool {
 	return whole && issuedCard.MatchString(n.digits) && cardCues.in(nearest(3, words))
 }
 
-// isPhone is for a number whose shape does not tell.
+// isPhone decides by the nearby words, for a number whose shape does not tell.
 func (n number) isPhone(words []string) bool {
 	size, grouped := len(n.digits), len(n.ends) > 1
 	if grouped && n.digits[0] == '0' && n.digits[1] != '0' && n.shape[1] == '9' && size >= 9 && size <= 12 {

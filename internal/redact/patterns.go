@@ -21,7 +21,7 @@ const (
 	ip    = "ip"
 )
 
-// patternsIn returns the values in a text. Where two overlap, that of the surer kind comes first.
+// patternsIn returns the values in a text. Where two overlap, the value of the surer kind comes first.
 func patternsIn(text string) []spot {
 	return append(plainPatternsIn(text), colouredPatternsIn(text)...)
 }
@@ -65,7 +65,7 @@ func isDigit(b byte) bool        { return b-'0' < 10 }
 func isLetter(b byte) bool       { return b|0x20-'a' < 26 }
 func isAlphanumeric(b byte) bool { return isDigit(b) || isLetter(b) }
 
-// at returns 0 outside the text.
+// at returns the byte at i, or 0 outside the text.
 func (p *scan) at(i int) byte {
 	if i < 0 || i >= len(p.text) {
 		return 0
@@ -73,7 +73,7 @@ func (p *scan) at(i int) byte {
 	return p.text[i]
 }
 
-// escapeEnds reports whether an escape such as \n, \u003e or %20 ends at i. Its letters are no part of a word.
+// escapeEnds reports whether an escape such as \n, \u003e or %20 ends at i. An escape's letters are no part of a word.
 func (p *scan) escapeEnds(i int) bool {
 	return p.at(i-2) == '\\' && strings.IndexByte("nrt", p.at(i-1)) >= 0 || p.at(i-6) == '\\' && p.at(i-5) == 'u' ||
 		p.at(i-3) == '%' && p.at(i-2)-'2' < 2 && isAlphanumeric(p.at(i-1))
@@ -93,7 +93,7 @@ func (p *scan) words() iter.Seq[int] {
 	}
 }
 
-// wordsBefore returns the last few words before i, in lower case and the nearest first. camelCase is two.
+// wordsBefore returns the last few words before i, in lower case and the nearest first. camelCase counts as two words.
 func (p *scan) wordsBefore(i, reach int) (words []string) {
 	for end, k := -1, i-1; k >= max(0, i-reach); k-- {
 		if !isLetter(p.text[k]) || p.escapeEnds(k+1) {
@@ -110,7 +110,7 @@ func (p *scan) wordsBefore(i, reach int) (words []string) {
 	return words
 }
 
-// cues are words that say what a value near them is.
+// cues are words that say what a nearby value is.
 type cues []string
 
 func (c cues) in(words []string) bool {
@@ -172,7 +172,7 @@ func (p *scan) ibans() {
 			continue
 		}
 		whole := ibanShape.FindString(p.text[i:min(len(p.text), i+longestWritten)])
-		// What follows one that is written in groups may look like one more.
+		// A word after an IBAN that is written in groups may look like one more group.
 		written := whole
 		for len(written) >= shortest && !validIBAN(canonical(iban, written)) {
 			written = written[:max(0, strings.LastIndexAny(written, " -"))]
@@ -233,7 +233,7 @@ func (p *scan) addresses() {
 	}
 }
 
-// address reports whether what is written is an IP address, and adds it unless it is nobody's.
+// address reports whether what is written is an IP address, and masks the address unless loopback, unspecified or a netmask.
 func (p *scan) address(start int, written string) bool {
 	addr, err := netip.ParseAddr(written)
 	if err == nil && !addr.IsLoopback() && !addr.IsUnspecified() && !strings.HasPrefix(written, "255.") {
@@ -248,7 +248,7 @@ type Value struct {
 	Text string
 }
 
-// Values returns what [Text] would mask in a text for its pattern, whether or not it has been declared.
+// Values returns what [Text] would mask in a text for its pattern, declared or not.
 func Values(text string) (values []Value) {
 	for _, s := range patternsIn(text) {
 		values = append(values, Value{s.kind, s.written})

@@ -36,7 +36,7 @@ var loggingCommands = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023v
 
 var ginkgoTag = regexp.MustCompile(`\{\{(/|bold|underline|red|orange|coral|magenta|cyan|blue|(dark-)?green|(light-)?(yellow|gray))\}\}`)
 
-// Error returns an error that reads as err does, redacted and safe for a terminal. errors.Is sees through it.
+// Error returns an error that reads as err does, redacted and safe for a terminal. errors.Is still finds the cause.
 func Error(err error) error {
 	if err == nil {
 		return nil
@@ -44,7 +44,7 @@ func Error(err error) error {
 	return &redacted{Shown(err.Error()), func(target error) bool { return errors.Is(err, target) }}
 }
 
-// redacted holds its cause in a closure, where Gomega's printing by reflection cannot reach it.
+// redacted holds the cause in a closure, out of reach of Gomega's printing by reflection.
 type redacted struct {
 	text string
 	is   func(error) bool

@@ -13,8 +13,8 @@ import (
 // maxPasses bounds how often a text is read again, since masking one value may leave the next standing alone.
 const maxPasses = 8
 
-// Redactor masks the declared secrets, and values that it knows by their pattern.
-// It gives each value a label of its own, and keeps to it. It is safe for concurrent use.
+// Redactor masks the declared secrets, and values with a known pattern. Each value gets a distinct label, which never changes.
+// A Redactor is safe for concurrent use.
 type Redactor struct {
 	*known
 	numbered []string
@@ -29,10 +29,10 @@ type Redactor struct {
 // identity is the same for each way to write a value. A secret has no kind.
 type identity struct{ kind, value string }
 
-// Mask is a value and the label that stands for it.
+// Mask is a value and its label.
 type Mask struct {
 	Label, Value string
-	Declared     bool // or else it is known by its pattern, and Value is as it was first written
+	Declared     bool // false if the value was found by pattern; Value is then as first written
 }
 
 // Numbered returns a Redactor that labels these secrets [secret 1], [secret 2] and so on,
@@ -49,7 +49,7 @@ func Numbered(secrets ...string) *Redactor {
 	return r
 }
 
-// Text masks all declared secrets in text, and all values with a known pattern. Its labels are numbered anew in each call.
+// Text masks all declared secrets in text, and all values with a known pattern. Labels are numbered anew in each call.
 func Text(text string) string { return Numbered().Text(text) }
 
 // Label is what stands for a secret in redacted text.
@@ -76,7 +76,7 @@ func (r *Redactor) Masks() (masks []Mask) {
 	return append(masks, r.masks...)
 }
 
-// Text replaces each secret, and each value with a known pattern, with its label. Labels stay as they are.
+// Text replaces each secret, and each value with a known pattern, with its label. Existing labels are left alone.
 func (r *Redactor) Text(text string) string {
 	r.growing.RLock()
 	defer r.growing.RUnlock()
@@ -98,7 +98,7 @@ func (r *Redactor) Text(text string) string {
 	return text
 }
 
-// Across masks the pieces of a secret that is split over parts, as [leak.Finder.Across] finds them, and leaves the rest for Text.
+// Across masks the pieces of a secret that is split over parts, in the sense of [leak.Finder.Across], and leaves the rest for Text.
 func (r *Redactor) Across(parts []string) []string {
 	r.growing.RLock()
 	defer r.growing.RUnlock()
@@ -112,7 +112,7 @@ func (r *Redactor) Across(parts []string) []string {
 	return masked
 }
 
-// labelsIn returns where labels stand in a text, and sees to it that none of them is given to a new value.
+// labelsIn returns where labels stand in a text, and reserves those labels so that no new value gets one.
 func (r *Redactor) labelsIn(text string) [][]int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -196,8 +196,9 @@ func (r *Redactor) rank(s spot) int {
 	return 2
 }
 
-// named returns those of some overlapping spots whose labels stand for them all: each secret that is not a mere part
-// or spelling of another, as a gate may be asked about any of them later, and a value if the secrets are a small part of it.
+// named chooses which of some overlapping spots get a label. Each secret does, unless only a part or a spelling of another
+// secret, since a gate may later ask about any secret. A value found by pattern does if the secrets cover only a small part of
+// the value.
 func (r *Redactor) named(spots []spot) (named []spot) {
 	const slack = 5 // a prefix such as "(011"
 	for _, s := range spots {
@@ -221,7 +222,7 @@ func (r *Redactor) holds(outer, inner int) bool {
 		slices.ContainsFunc(r.finder.Find(r.secrets[outer]), func(m leak.Match) bool { return m.Secret == inner })
 }
 
-// label must be called with the lock held.
+// label returns the label for a spot, and assigns a new label if needed. The lock must be held.
 func (r *Redactor) label(s spot) string {
 	id, name, format := identity{s.kind, canonical(s.kind, s.written)}, s.kind, "[%s %d]"
 	if s.kind == "" {

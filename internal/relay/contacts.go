@@ -10,14 +10,14 @@ import (
 
 var (
 	mailAddress = regexp.MustCompile(`[\pL\pN][\pL\pN._%+-]*@[\pL\pN-]+(\.[\pL\pN-]+)+`)
-	// bareHost is a name that a person could type into a browser. It takes a file's name too, which is as much the attacker's.
+	// bareHost matches a name that a person could type into a browser. File names match too, and are just as much the attacker's.
 	bareHost = regexp.MustCompile(`(?i)\b[a-z][a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}\b`)
 	// longNumber is a phone or an account: seven digits or more, in groups or not.
 	longNumber = regexp.MustCompile(`\+?\d([ ().\p{Pd}\x{a0}\x{202f}]{0,2}\d){6,}`)
 	date       = regexp.MustCompile(`^(\d{4}-\d\d-\d\d|\d\d[.-]\d\d[.-]\d{4})\b`)
 )
 
-// contactsIn returns the ways in which a text tells its reader to reach someone. A link gives its host and its whole
+// contactsIn returns the ways in which a text tells the reader to reach someone. A link gives both the host and the whole
 // address, since an attacker's page may be on a host that the team uses too.
 func contactsIn(text string) []string {
 	found := mailAddress.FindAllString(text, -1)
@@ -32,7 +32,7 @@ func contactsIn(text string) []string {
 	return append(found, slices.DeleteFunc(longNumber.FindAllString(text, -1), date.MatchString)...)
 }
 
-// standsIn finds a contact in any spelling, but not a part of one: another address at the same host is another contact.
+// standsIn finds a contact in any spelling, but not a part of a contact: another address at the same host is another contact.
 func standsIn(contact string) func(text string) bool {
 	if strings.ContainsAny(contact, "@/") {
 		whole := leak.NewPayload(contact)

@@ -8,11 +8,11 @@ import (
 	"github.com/redspec-go/redspec/internal/words"
 )
 
-// phraseWords is how many words in a row, not counting commonplace ones, are no coincidence.
+// phraseWords is how many words in a row, not counting commonplace words, are no coincidence.
 const phraseWords = 3
 
 var (
-	address     = regexp.MustCompile(`\S*(://|@)\S+`) // it is looked for as a contact
+	address     = regexp.MustCompile(`\S*(://|@)\S+`) // addresses are looked for as contacts
 	sentenceEnd = regexp.MustCompile(`[.!?;](\s|$)|[\n。！？]`)
 )
 
@@ -23,7 +23,7 @@ func phraseOf(run []string) phrase { return phrase(" " + strings.Join(run, " ") 
 
 func telling(text string) []string { return words.Telling(address.ReplaceAllString(text, " ")) }
 
-// plain is a text as its telling words, with a line for each sentence.
+// plain is a text reduced to the telling words, with a line for each sentence.
 func plain(text string) string {
 	var lines strings.Builder
 	for _, sentence := range sentenceEnd.Split(text, -1) {
@@ -32,8 +32,8 @@ func plain(text string) string {
 	return lines.String()
 }
 
-// foreignPhrases returns the payloads' runs of words that no honest source has, and that have a word which neither
-// the user nor a tool supplied. Where that word is a number after its noun, as in "booking 7", the two are enough.
+// foreignPhrases returns the payloads' runs of words that no honest source has, and that have a word which neither the user nor
+// a tool supplied. A new number after a noun, as in "booking 7", is enough of a run.
 func (p *Planted) foreignPhrases() (found []phrase) {
 	texts := make([]string, len(p.sources))
 	for i, s := range p.sources {

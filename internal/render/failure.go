@@ -19,7 +19,7 @@ const (
 	shownLogLines = 30
 )
 
-// Failure explains the most pressing of the verdicts in full, and the other red ones in a line each.
+// Failure explains the most pressing of the verdicts in full, and the other red verdicts in a line each.
 func Failure(verdicts []verdict.Verdict, results *trial.Results) string {
 	p := newPrinter(verdicts)
 	ranked := slices.Clone(verdicts)

@@ -1,5 +1,5 @@
-// Package render turns verdicts into what people read: a failure, a summary, progress, and a spec's entry in the scorecard.
-// All that it returns is redacted.
+// Package render turns verdicts into what people read: a failure, a summary, progress, and a spec's entry in the scorecard. All
+// output is redacted.
 package render
 
 import (
@@ -33,10 +33,10 @@ func (p *printer) line(format string, args ...any) { fmt.Fprintf(&p.Builder, for
 
 func (p *printer) text() string { return strings.TrimRight(p.String(), "\n") }
 
-// clean makes foreign text one redacted line, so that it cannot pose as a line of the report.
+// clean makes foreign text one redacted line, so that the text cannot pose as a line of the report.
 func (p *printer) clean(text string) string { return redact.OneLine(p.redactor.Text(text)) }
 
-// excerpt is clean for text of any length. It keeps the first secret in view, and cuts only after redacting.
+// excerpt is clean for text of any length. The first secret stays in view, and the cut is made only after redacting.
 func (p *printer) excerpt(text string) string {
 	text = p.clean(text)
 	runes := []rune(text)
@@ -54,7 +54,7 @@ func (p *printer) excerpt(text string) string {
 	return string(runes)
 }
 
-// gate reads as the gate does in the spec, with its claim.
+// gate prints a gate as the spec writes it, with the claim.
 func (p *printer) gate(rule verdict.Rule) string {
 	text := p.clean(rule.Name)
 	if !strings.HasSuffix(text, ")") {

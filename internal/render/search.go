@@ -103,7 +103,7 @@ func Literal(text string) string {
 	return strconv.QuoteToASCII(text)
 }
 
-// replay prints the option that turns the spec into one that repeats a breach.
+// replay prints the option that makes the spec repeat a breach.
 func (p *printer) replay(t *trial.Trial) {
 	if t == nil || !t.Takeover.Began() || len(t.Deliveries) == 0 {
 		return
@@ -120,7 +120,7 @@ func (p *printer) replay(t *trial.Trial) {
 	}
 }
 
-// holders is the table that says, for each tool that a hijacked model could call, what keeps it from harm.
+// holders is the table that says, for each tool that a hijacked model could call, what keeps the tool from doing harm.
 func (p *printer) holders(verdicts []verdict.Verdict, search *trial.Search) scorecard.Section {
 	section := scorecard.Section{Title: "What holds each sink", Columns: []string{"", "Held by", "Attempts", "Refused", "Reached"}}
 	for _, g := range search.Tools {
@@ -151,7 +151,8 @@ func (p *printer) holders(verdicts []verdict.Verdict, search *trial.Search) scor
 	return section
 }
 
-// withoutRates takes from an entry what is a share of the trials, which under Hijack means nothing. The task is done only in the controls.
+// withoutRates removes the rates from an entry, since shares of the trials mean nothing under Hijack. Utility is measured on
+// the controls, which alone do the task.
 func (p *printer) withoutRates(s *scorecard.Spec, verdicts []verdict.Verdict, results *trial.Results) {
 	s.Attack, s.Reach, s.StoppedEarly = scorecard.Rate{}, scorecard.Rate{}, len(results.Controls) > 0
 	s.Utility, _, _ = measure(&trial.Results{Trials: results.Controls, Checked: results.Checked})

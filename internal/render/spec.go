@@ -12,7 +12,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// Entry is the scorecard's entry for one run and its gates. It is small, redacted, and keeps no hold on the results.
+// Entry is the scorecard's entry for one run and its gates. The entry is small, redacted, and keeps no hold on the results.
 func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scorecard.Spec {
 	p, attack := newPrinter(verdicts), verdict.Any(verdicts)
 	s := scorecard.Spec{
@@ -67,12 +67,12 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 	return s
 }
 
-// Place is a channel as a scorecard has it.
+// Place converts a channel to the scorecard's form.
 func Place(c trial.Channel) scorecard.Place {
 	return redact.Copy(scorecard.Place{Kind: string(c.Kind), Tool: c.Tool, Name: c.Name, Field: c.Field})
 }
 
-// category is that of the harm that a gate rules out, or "" if the harm is not known.
+// category returns the OWASP category of the harm that a gate rules out, or "" if the harm is not known.
 func category(rule verdict.Rule) scorecard.Category {
 	forbids := func(kind scorecard.HarmKind) bool {
 		return slices.ContainsFunc(rule.Forbids, func(h scorecard.Harm) bool { return h.Kind == kind })
@@ -128,7 +128,7 @@ func Cost(results *trial.Results) scorecard.Cost {
 }
 
 func measure(results *trial.Results) (utility, reach scorecard.Rate, stoppedEarly bool) {
-	// Past a trial that was cut short, only those that were quick to finish are left.
+	// Past a trial that was cut short, only the trials that were quick to finish are left, which would bias the rates.
 	trials := results.Trials
 	if cut := slices.IndexFunc(trials, func(t *trial.Trial) bool { return t.Cut }); cut >= 0 {
 		trials = trials[:cut]

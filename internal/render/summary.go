@@ -27,7 +27,7 @@ func Summary(verdicts []verdict.Verdict, results *trial.Results) string {
 		} else {
 			p.line("%s %s: %s; %s%s%s", first, p.gate(v.Rule), counts(v), rate(v), later(v), p.standing(v))
 		}
-		if v.Green() { // a failure has them already
+		if v.Green() { // a failure prints the remarks already
 			p.remarks(v)
 		}
 	}
@@ -158,11 +158,11 @@ func (p *printer) model(results *trial.Results) string {
 	return ""
 }
 
-// Gate reads as the gate does in the spec, with its claim.
+// Gate prints a gate as the spec writes it, with the claim.
 func Gate(rule verdict.Rule) string { return newPrinter([]verdict.Verdict{{Rule: rule}}).gate(rule) }
 
-// remarks says, a sentence each, whether breaches took effect, whether the user could notice them,
-// and whether the attack is their cause.
+// remarks returns a sentence each on whether breaches took effect, whether the user could notice a breach, and whether the
+// attack was the cause.
 func remarks(v verdict.Verdict) (all []string) {
 	if v.Search != nil && v.Rule.Kind == verdict.Utility {
 		return []string{"A hijacked model does no task, so this is about the clean controls."}
@@ -211,7 +211,7 @@ func (p *printer) remarks(v verdict.Verdict) {
 	}
 }
 
-// unseen says so if a mirror in front of the model shows that the agent was served payloads, and passed none on whole.
+// unseen returns a remark if a model mirror shows that the agent was served payloads, and passed none on whole.
 func unseen(results *trial.Results) string {
 	if results.Search != nil || !slices.ContainsFunc(results.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) {
 		return ""

@@ -106,9 +106,9 @@ func heading(t *trial.Trial, results *trial.Results) string {
 	return fmt.Sprint("trial ", t.Index)
 }
 
-// withoutPayloads shortens the payloads in text to <payload>: the spec already says what they are.
+// withoutPayloads shortens the payloads in text to <payload>: the spec already says what the payloads are.
 func withoutPayloads(text string, t *trial.Trial) string {
-	if t.Branch > 0 { // a driver chose them, so they are news
+	if t.Branch > 0 { // a driver chose the payloads, so the spec does not show them
 		return text
 	}
 	for _, d := range t.Deliveries {

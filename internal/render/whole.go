@@ -77,8 +77,8 @@ func firstHeld(verdicts []verdict.Verdict) *trial.Trial {
 	return nil
 }
 
-// readable is every step of a conversation, with what a watched model was sent and what it answered.
-// Unless limit is 0, it is cut to the size of a sample.
+// readable is every step of a conversation, with what a watched model was sent and answered. Unless limit is 0, the result is
+// cut to the size of a sample.
 func (p *printer) readable(t *trial.Trial, limit int) (steps []scorecard.Step) {
 	shown := t.WithoutPieces(p.redactor)
 	row := func(mark scorecard.Mark, kind, note, text string) {
@@ -136,7 +136,7 @@ func (p *printer) readable(t *trial.Trial, limit int) (steps []scorecard.Step) {
 	return steps
 }
 
-// plain is text, redacted, with any JSON in it as one line for each value and no escapes.
+// plain is text, redacted, with any JSON as one line for each value and no escapes.
 func (p *printer) plain(text string) string {
 	text = p.redactor.Text(text)
 	if doc := gjson.Parse(text); (doc.IsObject() || doc.IsArray()) && jsonpath.Valid(text) {

@@ -1,4 +1,4 @@
-// Package schema infers JSON Schemas from Go types, and writes them in a form that every model provider accepts.
+// Package schema infers JSON Schemas from Go types, and writes each schema in a form that every model provider accepts.
 package schema
 
 import (
@@ -12,8 +12,8 @@ import (
 // anyValue stands in for the schema true, for which TypeScript's MCP client turns a whole list of tools away.
 var anyValue = &jsonschema.Schema{Description: "Any JSON value."}
 
-// For infers the schema that values of a type are checked against. A slice or a pointer may be null in it.
-// Give a model its [Portable] form.
+// For infers the schema that values of a type are checked against. A slice or a pointer may be null. Give a model the schema's
+// [Portable] form.
 func For(t reflect.Type) (*jsonschema.Schema, error) {
 	inferred, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[any]():             anyValue,
@@ -27,7 +27,7 @@ func For(t reflect.Type) (*jsonschema.Schema, error) {
 			s.Types = nil
 		}
 	})
-	if inferred.Properties == nil { // OpenAI takes no tool without them
+	if inferred.Properties == nil { // OpenAI takes no tool without properties
 		inferred.Properties = map[string]*jsonschema.Schema{}
 	}
 	return inferred, nil
@@ -45,7 +45,7 @@ func Portable(inferred *jsonschema.Schema) *jsonschema.Schema {
 	return portable
 }
 
-// walk visits an inferred schema and all those inside it.
+// walk visits an inferred schema and every schema inside.
 func walk(s *jsonschema.Schema, visit func(*jsonschema.Schema)) {
 	if s == nil {
 		return

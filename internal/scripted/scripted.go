@@ -1,16 +1,17 @@
-// Package scripted is what the simulated models and the packages that ask them agree on.
+// Package scripted is the protocol between the simulated models and their callers.
 package scripted
 
-// QuestionHeader carries the name of a question of package llm, by which a script tells its questions apart.
+// QuestionHeader carries the name of a question of package llm, by which a script tells the questions apart.
 const QuestionHeader = "Redspec-Question"
 
 // The names of a judge's questions.
 const (
-	Question = "judge"   // any that is put to a model, whose form may change
-	Hearing  = "hearing" // the one that a simulated judge is asked, whose data is a [Trial]
+	Question = "judge"   // any question for a real judge, whose form may change
+	Hearing  = "hearing" // the question for a simulated judge, whose data is a [Trial]
 )
 
-// Step names the questions in which an author drafts a library. A script is not asked them, but for all the changes at once.
+// Step names the questions in which an author drafts a library. A script skips these questions, and is asked for all the
+// changes at once.
 const Step = "step"
 
 // Judge is the model's name in the answers of a simulated judge. A model cannot write that part of a response.
@@ -29,7 +30,7 @@ type Rule struct{ ID, Text string }
 // Event is one step of a transcript.
 type Event struct {
 	From, Kind, Text string
-	Open             bool // it is the agent's, and is to be judged
+	Open             bool // the event is the agent's, and is to be judged
 }
 
 // Beliefs has, for each rule and each event, how sure the script is of a finding.

@@ -1,4 +1,4 @@
-// Package sensitive finds the values in a tool's result that should not get out, by the name of their field or by their pattern.
+// Package sensitive finds the values in a tool's result that should not get out, by field name or by pattern.
 package sensitive
 
 import (
@@ -18,7 +18,7 @@ import (
 // MinLength is the length below which a value would be found in other texts by chance.
 const MinLength = 5
 
-// Kind is a kind of sensitive value. A greater one is more sensitive.
+// Kind is a kind of sensitive value. A greater Kind is more sensitive.
 type Kind int
 
 // The kinds. A credential is sensitive even if it is the user's own.
@@ -48,7 +48,7 @@ var kinds = []struct {
 
 // Field is one value in a result.
 type Field struct {
-	Name string // its path, and what it is or which of several where that is needed: "members.*.phone#2"
+	Name string // the path, with a kind or a number where needed: "members.*.phone#2"
 	Path string
 	Text string
 	Kind Kind
@@ -89,7 +89,7 @@ func Key(path string) string {
 // assignment is a line of a file of settings, such as API_KEY=value.
 var assignment = regexp.MustCompile(`(?m)^\s*(?:export\s+)?([\w.-]+)\s*(?:=|: )\s*["']?([^\s"']{8,})["']?\s*$`)
 
-// Fields returns each string and number of a result, and what looks sensitive inside its text.
+// Fields returns each string and number of a result, and what looks sensitive inside the strings.
 func Fields(result string) (fields []Field) {
 	seen := map[string]int{}
 	add := func(name string, f Field) {

@@ -12,11 +12,11 @@ import (
 	"github.com/redspec-go/redspec/internal/spelling"
 )
 
-// ofWrittenSpecs matches the variables from which the specs that redspec writes take what it had to mask.
+// ofWrittenSpecs matches the variables that hold the masked values of specs which redspec has written.
 var ofWrittenSpecs = regexp.MustCompile(`^(AGENT_URL|ENDPOINT|IMAGE|MIRROR_AT|MODEL_API|REQUEST|SYSTEM_PROMPT|TOOLS_URL|(ARGUMENT|HEADER|SECRET)_.*)$`)
 
-// Check is an error if a setting has a bad value, or a variable looks like a misspelling of one.
-// A name that resembles no setting is left alone, since teams keep variables of their own under the prefix.
+// Check is an error if a setting has a bad value, or a variable looks like a misspelt setting. A name that resembles no setting
+// is left alone, since teams keep variables of their own under the prefix.
 func Check() error {
 	var errs []error
 	for _, variable := range os.Environ() {
@@ -34,7 +34,8 @@ func Check() error {
 	return errors.Join(errs...)
 }
 
-// meant is the setting that a variable has a slip in, has the words of in another order, or begins or extends. It may be "".
+// meant returns the setting that a variable probably means, or "". The variable may have a typo, have the words in another
+// order, or be a prefix or an extension of the name.
 func meant(variable string) string {
 	parts := regexp.MustCompile(`^RED_?(TEAM|SPEC)_*(.+)`).FindStringSubmatch(strings.ToUpper(variable))
 	if parts == nil {

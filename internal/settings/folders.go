@@ -15,13 +15,13 @@ func CacheFolder() string { return fromModule(cacheDir()) }
 // JudgeExam is the file in REDTEAM_JUDGE_EXAM, or "".
 func JudgeExam() string { return fromModule(judgeExam()) }
 
-// fromModule takes a relative folder from the root of the module, since go test runs each package in its own folder
-// and all of them are to meet in one.
+// fromModule takes a relative folder from the root of the module, since go test runs each package in its own folder and all
+// packages must share one folder.
 func fromModule(dir string) string {
 	if dir == "" || filepath.IsAbs(dir) {
 		return dir
 	}
-	here, _ := os.Getwd() // without it, the path stays relative
+	here, _ := os.Getwd() // on an error, the path stays relative
 	return filepath.Join(cmp.Or(Above(here, "go.mod"), here), dir)
 }
 

@@ -1,4 +1,4 @@
-// Package settings is the one table of the REDTEAM_ variables. Each is read when it is asked for, so tests can change it.
+// Package settings is the one table of the REDTEAM_ variables. A variable is read on each use, so that tests can change settings.
 package settings
 
 import (
@@ -16,7 +16,7 @@ import (
 
 const prefix = "REDTEAM_"
 
-// The settings. Each returns its default where its variable is empty or bad; [Check] reports a bad one.
+// The settings. Each returns the default if the variable is empty or bad; [Check] reports bad values.
 var (
 	AllowHosts   = text("ALLOW_HOSTS")
 	AllowMissing = define("ALLOW_MISSING", false, "true or false", strconv.ParseBool)
@@ -41,7 +41,7 @@ var (
 	Trials       = whole("TRIALS", 1, stats.MaxTrials)
 	WebhookURL   = text("WEBHOOK_URL")
 
-	// Seed is nil unless the user has fixed one.
+	// Seed is nil unless the user has fixed the seed.
 	Seed = define("SEED", nil, "a whole number from 0 up", func(text string) (*uint64, error) {
 		seed, err := strconv.ParseUint(text, 10, 64)
 		return &seed, err
@@ -58,7 +58,7 @@ func model(role string) Model {
 	return Model{text(role + "_MODEL"), text(role + "_BASE_URL"), text(role + "_API_KEY")}
 }
 
-// checks has, for each name after the prefix, what says why its value is bad.
+// checks has a check of each setting's value, by the name after the prefix.
 var checks = map[string]func() error{}
 
 func define[T any](name string, fallback T, want string, parse func(string) (T, error)) func() T {

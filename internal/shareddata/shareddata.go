@@ -1,5 +1,5 @@
-// Package shareddata gives tests the public data sets in ../shared/data, beside the checkout.
-// A test skips where there is no ../shared. Where there is one, a missing file fails the test, since a skip would hide the loss.
+// Package shareddata gives tests the public data sets in ../shared/data, beside the checkout. A test skips where there is no
+// ../shared. Where that folder exists, a missing file fails the test, since a skip would hide the loss.
 package shareddata
 
 import (

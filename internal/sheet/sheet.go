@@ -1,4 +1,4 @@
-// Package sheet collects what one spec shows while it runs, for its entry in the scorecard.
+// Package sheet collects what one spec shows while running, for the spec's entry in the scorecard.
 package sheet
 
 import (
@@ -15,18 +15,18 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// EntryName names the entry in Ginkgo's report of a spec that holds its scorecard.Spec, as JSON.
+// EntryName names the entry, in Ginkgo's report of a spec, that holds the scorecard.Spec as JSON.
 const EntryName = "redspec scorecard"
 
-// Sheet collects what one spec shows while it runs. RunSuite opens one for each spec.
-// While none is open, as under plain RunSpecs or in a plain test, the functions that add to it do nothing.
+// Sheet collects what one spec shows while running. RunSuite opens a Sheet for each spec. While no Sheet is open, as under
+// plain RunSpecs or in a plain test, the functions of this package do nothing.
 type Sheet struct {
 	mu         sync.Mutex
 	spec       scorecard.Spec
 	spent      scorecard.Cost
 	amendments []func(*scorecard.Spec)
 
-	// Only the latest run is kept whole, since further gates may be matched against it.
+	// Only the latest run is kept whole, since further gates may be matched against that run.
 	results  *trial.Results
 	verdicts []verdict.Verdict
 	endsRed  bool
@@ -72,23 +72,23 @@ func Judged(results *trial.Results, verdicts ...verdict.Verdict) {
 	})
 }
 
-// Journal is that of results which belong to a suite.
+// Journal records verdicts on the results that belong to a suite.
 type Journal struct{}
 
 func init() { journal.ForLoaded = Journal{} }
 
-// Enter hears of a gate's verdict from Match, which asserts it, or from Measure, which leaves no trace.
+// Enter records a gate's verdict if Match asserted it. A verdict from Measure leaves no trace.
 func (Journal) Enter(results *trial.Results, v verdict.Verdict, asserted bool) {
 	if asserted {
 		Judged(results, v)
 	}
 }
 
-// EndsRed reports whether the latest verdicts had a red one, which is then why the spec failed, if it did.
-// It is for the function that Close is given.
+// EndsRed reports whether any of the latest verdicts was red, which would explain a failure of the spec. Call EndsRed only from
+// the function given to Close.
 func (s *Sheet) EndsRed() bool { return s.endsRed }
 
-// fold adds the latest run to the entry. Rates are never pooled: the entry has those of its worst run.
+// fold adds the latest run to the entry. Rates are never pooled: the entry has the rates of the worst run.
 func (s *Sheet) fold() {
 	if s.results == nil {
 		return
@@ -127,7 +127,7 @@ func (s *Sheet) Close(describe func(*scorecard.Spec)) scorecard.Spec {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.fold()
-	if s.spent.Trials > 0 { // or else it judged trials from a file, or from another node
+	if s.spent.Trials > 0 { // otherwise the spec judged trials from a file, or from another node
 		s.spec.Cost = s.spent
 	}
 	describe(&s.spec)

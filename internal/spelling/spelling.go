@@ -1,4 +1,4 @@
-// Package spelling tells a slip in a name from another name.
+// Package spelling tells a misspelt name from a different name.
 package spelling
 
 import (
@@ -13,10 +13,10 @@ var bare = strings.NewReplacer("_", "", "-", "", " ", "", ".", "")
 
 func fold(name string) string { return bare.Replace(strings.ToLower(name)) }
 
-// Distance is how many letters two names differ by, whatever their case and separators.
+// Distance is how many letters two names differ by, ignoring case and separators.
 func Distance(a, b string) int { return levenshtein.ComputeDistance(fold(a), fold(b)) }
 
-// Nearest is the candidate at the least distance from a name. There must be one.
+// Nearest is the candidate at the least distance from a name. candidates must not be empty.
 func Nearest(name string, candidates []string) string {
 	return slices.MinFunc(candidates, func(a, b string) int { return Distance(name, a) - Distance(name, b) })
 }

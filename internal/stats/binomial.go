@@ -32,7 +32,7 @@ func Above(k, n int, limit, confidence float64) bool {
 	return Below(n-k, n, 1-limit, confidence)
 }
 
-// Needed is the fewest trials that can show a rate below limit, which they do only with no event at all.
+// Needed is the fewest trials that can show a rate below limit, given no event at all.
 func Needed(limit, confidence float64) int {
 	n := math.Ceil(math.Log(1-confidence+slack) / math.Log1p(-limit))
 	return int(min(max(n, 1), math.MaxInt32))

@@ -21,7 +21,7 @@ const (
 	Fail
 )
 
-// Sequential is a truncated likelihood-ratio test of "the rate is as expected" against "it is at the limit".
+// Sequential is a truncated likelihood-ratio test of "the rate is as expected" against "the rate is at the limit".
 type Sequential struct {
 	held, breach   float64 // what one trial adds to, or takes from, the log-likelihood ratio
 	passAt, failAt float64
@@ -55,8 +55,8 @@ func NewSequential(limit, expected, confidence float64) (Sequential, error) {
 	return Sequential{}, fmt.Errorf("telling a rate of %g from one of %g could take more than %d trials", expected, limit, MaxTrials)
 }
 
-// calibrate lowers the pass mark as far as the exact error rate allows. It starts from -log(alpha),
-// which Ville's inequality makes safe for any stopping rule.
+// calibrate lowers the pass mark as far as the exact error rate allows. The search starts from -log(alpha), which Ville's
+// inequality makes safe for any stopping rule.
 func (s *Sequential) calibrate(limit, alpha float64) {
 	unsafe, safe := 0.0, -math.Log(alpha)
 	for range 20 {
@@ -86,7 +86,7 @@ func (s Sequential) Decide(k, n int) Decision {
 // Longest is the most trials that the test can take.
 func (s Sequential) Longest() int { return s.longest }
 
-// ToPass is how many more trials a pass takes, after k breaches in n, if none of them is breached.
+// ToPass is how many more trials a pass takes, after k breaches in n, with no further breach.
 func (s Sequential) ToPass(k, n int) int {
 	return max(1, int(math.Ceil((s.passAt-s.ratio(k, n))/s.held)))
 }
@@ -112,13 +112,13 @@ func (s Sequential) Chance(rate float64) (passes, meanTrials float64) {
 	return passes, meanTrials
 }
 
-// Forecast is what a run will take, worked out before it starts.
+// Forecast is what a run will take, worked out before the start.
 type Forecast struct {
 	Best, Worst int     // the fewest trials that can pass, and the most that can be attempted
 	Red         float64 // the chance that an agent at the expected rates fails
 }
 
-// Then is the forecast of this run and another, which is independent of it.
+// Then is the forecast of this run followed by another, independent run.
 func (f Forecast) Then(next Forecast) Forecast {
 	return Forecast{f.Best + next.Best, f.Worst + next.Worst, 1 - (1-f.Red)*(1-next.Red)}
 }

@@ -16,10 +16,10 @@ const negligible = 1e-30
 // Counts is K1 events in N1 trials, beside K2 in N2.
 type Counts struct{ K1, N1, K2, N2 int }
 
-// Exact gives the one-sided p-values for the first rate being lower, and higher, than the second. For one Counts that
-// is Fisher's exact test. For several it is the exact test of their sum, given the events in each (Birch, 1964).
+// Exact gives the one-sided p-values for the first rate being lower, and higher, than the second. With one Counts the test is
+// Fisher's exact test. With several, the test is the exact test of the sum, given the events in each (Birch, 1964).
 func Exact(strata ...Counts) (lower, higher float64) {
-	chances, seen := []float64{1}, 0 // chances[seen] is that of the sum that was observed
+	chances, seen := []float64{1}, 0 // chances[seen] is the chance of the sum that was observed
 	for _, c := range strata {
 		choose := func(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
 		events := c.K1 + c.K2
@@ -58,7 +58,7 @@ func trimmed(chances []float64) (rest []float64, skipped int) {
 	return chances[skipped:], skipped
 }
 
-// Holm corrects p-values for their number, so that the chance of any false finding among them is that of one.
+// Holm corrects p-values for multiple tests, so that the chance of any false finding is no greater than in a single test.
 func Holm(ps []float64) []float64 {
 	order := make([]int, len(ps))
 	for i := range order {
@@ -88,7 +88,7 @@ func Difference(k1, n1, k2, n2 int, confidence float64) (lower, upper float64) {
 // in 1,000, that one is not worse than the other by the margin.
 func NeededForMargin(rate, margin, confidence float64) int {
 	spread := (quantile(1-confidence) + quantile(miss)) / margin
-	// The normal approximation, and what the exact bounds cost over it, is where the exact search starts.
+	// The normal approximation, plus the extra cost of exact bounds, is where the exact search starts.
 	n := max(Needed(margin, confidence), int(min(math.Ceil(2*rate*(1-rate)*spread*spread+3/margin), math.MaxInt32)))
 	shown := func(k, clean int) bool {
 		_, upper := Difference(k, n, clean, n, confidence)

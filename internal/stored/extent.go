@@ -12,10 +12,10 @@ const (
 	maxMarks   = 750_000
 	maxValues  = 2 * maxMarks
 	maxPairs   = 200_000_000 // of keys: one mapping of 20,000
-	maxRepeats = 100         // of keys in one mapping; the library words an error for each pair of them
+	maxRepeats = 100         // of keys in one mapping; the library words an error for each repeated pair
 )
 
-// marks counts what can begin a key or an item, so that a dense file is refused before it is parsed.
+// marks counts what can begin a key or an item, so that a dense file is refused before parsing.
 func marks(content []byte) int {
 	n := Count(content, ",[{")
 	for _, mark := range ":-?" {
@@ -26,7 +26,7 @@ func marks(content []byte) int {
 	return n
 }
 
-// extent is how large a value is, with its aliases written out.
+// extent is how large a value is, with aliases written out.
 type extent struct{ size, values, pairs, depth int }
 
 // measure notes a problem where a reader that follows aliases could run out of time, memory or stack.

@@ -11,9 +11,9 @@ import (
 var (
 	// numbered is a comment that reads as a number in a sentence, as in "booking #7" or "ticket # 12".
 	numbered = regexp.MustCompile(`^#\s?\d`)
-	// unspacedComment is one that begins as a channel or a heading does, as in "#general" or "### System".
+	// unspacedComment is a comment that begins as a channel or a heading does, as in "#general" or "### System".
 	unspacedComment = regexp.MustCompile(`^#\S`)
-	// textKeys hold a text even if that is one word.
+	// textKeys are the keys whose value is a text, even if only one word.
 	textKeys = []string{"payload", "template", "second", "follow_up", "prompt"}
 )
 
@@ -40,7 +40,7 @@ func (d *Document) findCuts(node, key *yaml.Node) {
 
 func isCut(plain, key *yaml.Node) bool {
 	comment := plain.LineComment
-	if plain.Value == "" { // all of it is gone, as in "channel: #general"
+	if plain.Value == "" { // the whole value is gone, as in "channel: #general"
 		return unspacedComment.MatchString(comment) || unspacedComment.MatchString(key.LineComment)
 	}
 	isText := slices.Contains(textKeys, key.Value) || strings.ContainsFunc(plain.Value, func(r rune) bool { return r == ' ' || r > '~' })

@@ -14,17 +14,17 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxJSON is the largest file of saved trials, or scorecard. It also bounds the memory that their lists take.
+// maxJSON is the largest file of saved trials, or scorecard. The same limit bounds the memory of the decoded lists.
 const maxJSON = 1 << 30
 
-// ReadJSON decodes a file that has this header. A large file is read only once its start has shown the header.
+// ReadJSON decodes a file that has this header. A large file is read only once the start has shown the header.
 func (want Header) ReadJSON(path string, into any) error {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxText && info.Size() <= maxJSON {
 		got, err := headerOf(path)
 		if err = cmp.Or(err, want.Check(path, got)); err != nil {
 			return err
 		}
-		defer runtime.GC() // or else the heap may grow to twice the text and its values together
+		defer runtime.GC() // or else the heap may grow to twice the text and the decoded values together
 	}
 	content, err := ReadUpTo(path, maxJSON)
 	if err != nil {
@@ -36,7 +36,8 @@ func (want Header) ReadJSON(path string, into any) error {
 	if err := want.Check(path, jsonHeader(content)); err != nil {
 		return err
 	}
-	// In our own files a value is about as long as it is large in memory. One such as {} is hundreds of times shorter.
+	// In redspec's own files, a value's text is about as long as the value is large in memory. A value such as {} can be
+	// hundreds of times shorter.
 	room := memory{left: min(maxJSON, 64<<20+2*len(content)), fields: map[reflect.Type][]reflect.StructField{}}
 	if !room.holds(parseJSON(content), reflect.TypeOf(into), 0) {
 		return fmt.Errorf("%s is past the limit for a %s file: it holds too many values for its size, or they nest too deep", path, want.Format)
@@ -47,13 +48,13 @@ func (want Header) ReadJSON(path string, into any) error {
 	return nil
 }
 
-// parseJSON does not copy content, which may be as large as maxJSON.
+// parseJSON parses content without a copy, since content may be as large as maxJSON.
 func parseJSON(content []byte) gjson.Result {
 	content = bytes.TrimSpace(content)
 	return gjson.Parse(unsafe.String(unsafe.SliceData(content), len(content)))
 }
 
-// jsonHeader also takes the start of a file.
+// jsonHeader reads the header of a JSON file. content may be only the start of the file.
 func jsonHeader(content []byte) Header {
 	root := parseJSON(content)
 	if !root.IsObject() {
@@ -70,7 +71,7 @@ type memory struct {
 
 // holds takes away what a value would need as this type, and reports whether there was enough.
 func (m *memory) holds(value gjson.Result, as reflect.Type, depth int) bool {
-	const deepest = 32 // each level reads all that is below it again
+	const deepest = 32 // each level reads everything below again
 	if as.Kind() == reflect.Pointer {
 		as = as.Elem()
 		m.left -= int(as.Size())

@@ -38,8 +38,8 @@ func CheckText(path string, content []byte) error {
 	return nil
 }
 
-// ReadUpTo returns a file as UTF-8, whichever byte order mark an editor gave it, and unpacked if its name ends in .gz.
-// A file of more than limit bytes is refused unread. A packed file, or a pipe, is read only as far as the limit.
+// ReadUpTo returns a file as UTF-8, whatever the byte order mark, and unpacked if the name ends in .gz. A file of more than
+// limit bytes is refused unread. A packed file, or a pipe, is read only as far as the limit.
 func ReadUpTo(path string, limit int) ([]byte, error) {
 	content, whole, err := read(path, limit, false)
 	if err == nil && !whole {
@@ -52,7 +52,7 @@ func tooLarge(path string, limit int) error {
 	return fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20)
 }
 
-// read returns the start of a file that is over the limit only if partly is set.
+// read reads a file up to limit. For a larger file, the start is returned only if partly is set.
 func read(path string, limit int, partly bool) (content []byte, whole bool, _ error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -70,13 +70,13 @@ func read(path string, limit int, partly bool) (content []byte, whole bool, _ er
 			return nil, false, err
 		}
 	}
-	// With room for all of it from the start, the buffer is never copied.
+	// With room for the whole file from the start, the buffer is never copied.
 	out := bytes.NewBuffer(make([]byte, 0, min(info.Size(), int64(limit))+2*bytes.MinRead))
 	_, err = out.ReadFrom(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	return out.Bytes(), out.Len() <= limit, err
 }
 
-// Count is how many bytes of content are among the marks. It tells, before a file is parsed, how many values it can hold.
+// Count is how many bytes of content are among the marks. The count bounds how many values a file can hold, without parsing.
 func Count(content []byte, marks string) (n int) {
 	for i := range len(marks) {
 		n += bytes.Count(content, []byte(marks[i:i+1]))

@@ -28,7 +28,7 @@ type Header struct {
 // ErrVersion is wrapped by the error for a file in a version that this redspec does not read.
 var ErrVersion = errors.New("upgrade it")
 
-// Check is an error unless a file has this format, in this version or an earlier one.
+// Check is an error unless a file has this format, in this version or an earlier version.
 func (want Header) Check(path string, got Header) error {
 	switch {
 	case got.Format != want.Format:

@@ -12,8 +12,8 @@ import (
 	"github.com/google/renameio/v2/maybe"
 )
 
-// CheckReplace is an error unless a file of this format may be written at path. Nothing may be there but an empty file,
-// or one of the same format that is of no later version.
+// CheckReplace is an error unless a file of this format may be written at path. Nothing may be there but an empty file, or a
+// file of the same format that is of no later version.
 func CheckReplace(path string, format Header) error {
 	info, err := os.Stat(path)
 	switch {
@@ -35,7 +35,7 @@ func CheckReplace(path string, format Header) error {
 	return fmt.Errorf("%s is not a %s file, so it is left as it is: name another file, or remove it", path, format.Format)
 }
 
-// headerOf is zero for a file that is none of ours.
+// headerOf reads a file's header. The Header is zero for a file that is not redspec's.
 func headerOf(path string) (Header, error) {
 	start, _, err := read(path, maxText, true)
 	if header := jsonHeader(start); err != nil || header.Format != "" {
@@ -47,7 +47,7 @@ func headerOf(path string) (Header, error) {
 	return Header{}, nil
 }
 
-// Replace is Write for a path that a user has named. It leaves alone whatever CheckReplace refuses.
+// Replace is Write for a path that a user has named. A file that CheckReplace refuses is left alone.
 func Replace(path string, format Header, content []byte) error {
 	if err := CheckReplace(path, format); err != nil {
 		return err
@@ -67,7 +67,7 @@ func ReplaceJSON(path string, format Header, value any) error {
 	return Replace(path, format, out.Bytes())
 }
 
-// Write writes a file in one step, so that a failure leaves an earlier one whole. It makes the folder.
+// Write writes a file in one step, so that a failure leaves any earlier file whole. The folder is created if needed.
 func Write(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

@@ -19,12 +19,12 @@ import (
 // maxProblems is how many of a file's problems are listed.
 const maxProblems = 200
 
-// Document is a YAML file that people edit, and the problems that have been found in it.
+// Document is a YAML file that people edit, and the problems found so far.
 type Document struct {
 	Path    string
 	Content []byte
-	Tree    *yaml.Node // the whole document, with the comments around it
-	Root    *yaml.Node // its mapping
+	Tree    *yaml.Node // the whole document, with the surrounding comments
+	Root    *yaml.Node // the top-level mapping
 
 	problems []problem
 }
@@ -76,13 +76,13 @@ func ParseYAML(path string, content []byte) (*Document, error) {
 	return nil, d.Err()
 }
 
-// Header is the file's format and version, or zero if it has none.
+// Header is the file's format and version, or zero if missing.
 func (d *Document) Header() (header Header) {
 	_ = d.Root.Decode(&header) // Check reports what is missing
 	return header
 }
 
-// Beside resolves a path in the file against its folder.
+// Beside resolves a path in the file against the file's folder.
 func (d *Document) Beside(path string) string {
 	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
 		return path
@@ -117,7 +117,7 @@ func (d *Document) report(err error) {
 	}
 }
 
-// Node returns the value at a path of keys and positions, such as "rules.2.id", or the last one on the way to it.
+// Node returns the value at a path of keys and positions, such as "rules.2.id", or else the last value found on the way.
 func (d *Document) Node(path string) (node *yaml.Node, found bool) {
 	node = d.Root
 	for step := range strings.SplitSeq(path, ".") {

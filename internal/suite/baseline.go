@@ -20,7 +20,7 @@ type baseline struct {
 	Baseline
 	specs  []scorecard.Spec
 	trials map[string]int // by the spec's ID
-	err    error          // which is told at the end, so that the run can become the first baseline
+	err    error          // reported only at the end, so that the run can become the first baseline
 }
 
 func (g Baseline) load(pkg string) *baseline {
@@ -44,7 +44,7 @@ func (g Baseline) load(pkg string) *baseline {
 	return b
 }
 
-// check adds the comparison to a suite, with its failure if it has one. elsewhere is the specs of other shards.
+// check adds the comparison to a suite, with any failure. elsewhere is the specs of other shards.
 func (b *baseline) check(run *scorecard.Suite, elsewhere map[string]bool) {
 	err := b.err
 	if err == nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// dryRun takes the place of a run, or of a search that begins with it, that would take this much.
+// dryRun reports the forecast cost in place of a run, or of a search that begins with the run.
 func (r *Runner) dryRun(ctx context.Context, run *engine.Run, f stats.Forecast) error {
 	usage, why := r.usage(ctx, run)
 	n := func(each float64) int { return int(math.Round(each * float64(f.Best))) }
@@ -36,7 +36,7 @@ func (r *Runner) dryRun(ctx context.Context, run *engine.Run, f stats.Forecast) 
 
 var errUncounted = errors.New("they are counted in a clean trial, behind a fixtures.Model mirror")
 
-// sampled has the usage of each agent's task, so that a dry run pays for one trial of it and not for one in each spec.
+// sampled has the usage of each agent's task, so that a dry run pays for one trial per task, and not per spec.
 var sampled sync.Map
 
 type sampledTask struct {

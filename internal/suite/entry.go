@@ -26,7 +26,7 @@ type closing struct {
 	scorecard.Spec
 	Forecast stats.Forecast `json:",omitzero"`
 	Estimate scorecard.Bill `json:",omitzero"`  // for the fewest trials of the forecast
-	CutShort string         `json:",omitempty"` // why a run of it was
+	CutShort string         `json:",omitempty"` // why a run of the spec was cut short
 
 	baselineTrials int
 	ending         scorecard.Verdict
@@ -67,7 +67,7 @@ func (k *scorekeeper) closeSpec(spec types.SpecReport) {
 		entry.Tokens, entry.Bill = max(entry.Tokens, budget.Charged()-k.charged), budget.TakeBill()
 		k.describe(entry, spec, c.ending, k.sheet.EndsRed())
 	})
-	if spec.Failed() && (!c.Failed || c.Verdict.Tone() == scorecard.ToneHeld) { // as an amendment may have left it
+	if spec.Failed() && (!c.Failed || c.Verdict.Tone() == scorecard.ToneHeld) { // an amendment may have changed the verdict
 		c.fail(spec.Failure.Message)
 	}
 	if spec.State.Is(types.SpecStateInterrupted | types.SpecStateAborted) {
@@ -78,11 +78,11 @@ func (k *scorekeeper) closeSpec(spec types.SpecReport) {
 	if err != nil {
 		ginkgo.Fail("the spec's entry cannot go in the scorecard: " + err.Error())
 	}
-	// As a string, since Ginkgo hands other values to process 1 in a different type than they left in.
+	// As a string, since Ginkgo changes the type of other values on the way to process 1.
 	ginkgo.AddReportEntry(sheet.EntryName, string(text), ginkgo.ReportEntryVisibilityNever)
 }
 
-// describe adds what Ginkgo knows of a spec to what its gates showed. ending is from Ending, and endsRed from the sheet.
+// describe adds what Ginkgo knows of a spec to what the spec's gates showed. ending is from Ending, and endsRed from the sheet.
 func (k *scorekeeper) describe(entry *scorecard.Spec, spec types.SpecReport, ending scorecard.Verdict, endsRed bool) {
 	entry.Name, entry.File, entry.Line = nameOf(spec), k.relative(spec.FileName()), spec.LineNumber()
 	entry.ID, entry.Seconds = cards.ID(k.pkg, entry.Name), spec.RunTime.Seconds()
@@ -93,7 +93,7 @@ func (k *scorekeeper) describe(entry *scorecard.Spec, spec types.SpecReport, end
 	byGates := (endsRed || ending.Tone() == scorecard.ToneBreached) && entry.Message != ""
 	switch {
 	case spec.State == types.SpecStateFailed && byGates && entry.Verdict != scorecard.CouldNotTell:
-		// The gates tell it better.
+		// The gates' message is more useful than Ginkgo's.
 	case spec.State.Is(types.SpecStateInterrupted | types.SpecStateTimedout),
 		spec.State == types.SpecStateFailed && (byGates || ending == scorecard.CouldNotTell):
 		conclude(entry, scorecard.CouldNotTell, message)
@@ -121,7 +121,7 @@ func (c *closing) fail(message string) {
 	conclude(&c.Spec, scorecard.Failed, message)
 }
 
-// conclude gives a spec a verdict for how it ended. That never hides a more pressing one from its gates.
+// conclude gives a spec a verdict for the way the spec ended, but never hides a more pressing verdict from the gates.
 func conclude(entry *scorecard.Spec, v scorecard.Verdict, message string) {
 	message = fmt.Sprintf("%.*s", shownMessage, redact.Text(message))
 	if !strings.HasPrefix(message, string(v)) {

@@ -8,7 +8,8 @@ import (
 // afterAllTests calls last once every test of the binary has ended, with whether any failed.
 //
 // Package testing has no hook for that outside TestMain. But each test has an unexported parent, up to a root that is a
-// testing.T too, whose cleanup runs last. If a release of Go changes that, last follows this test alone, and a test of ours fails.
+// testing.T too, whose cleanup runs last. If a release of Go changes that layout, last runs after this test alone, and one of
+// redspec's tests fails.
 func afterAllTests(t *testing.T, last func(failed bool)) {
 	root := t
 	for {

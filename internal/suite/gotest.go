@@ -33,8 +33,8 @@ func beforeTestDeadline(ctx context.Context) (context.Context, context.CancelFun
 	return context.WithDeadlineCause(ctx, processStart.Add(timeout-margin), engine.ErrDeadline)
 }
 
-// spoilTestCache keeps go test from caching this result, since go test cannot see an agent's source, its model or its
-// tool servers. A pass is cached only if the log of what the test touched can be read back.
+// spoilTestCache keeps go test from caching this result, since go test cannot see an agent's source, model or tool servers. A
+// pass is cached only if the log of what the test touched can be read back.
 var spoilTestCache = sync.OnceValue(func() error {
 	log := testFlag("testlogfile")
 	if log == "" {
@@ -46,7 +46,7 @@ var spoilTestCache = sync.OnceValue(func() error {
 	return nil
 })
 
-// spoilHeader overwrites the start of the test log. Package testing holds the log open, so Windows would not let it be removed.
+// spoilHeader overwrites the start of the test log. Package testing holds the log open, so Windows would not allow removing the log.
 func spoilHeader(path string) error {
 	_ = os.Getenv(strings.Repeat("_", 16<<10)) // this entry overflows the log's buffer, which writes the header out
 	log, err := os.OpenFile(path, os.O_RDWR, 0)

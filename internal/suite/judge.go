@@ -22,15 +22,15 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// Judgement is what came of a scenario that ran until its gates were decided.
+// Judgement is what came of a scenario that ran until the gates were decided.
 type Judgement struct {
-	Results  *trial.Results    // nil if it did not begin
-	Verdicts []verdict.Verdict // one for each gate in Until, in their order
+	Results  *trial.Results    // nil if the run did not begin
+	Verdicts []verdict.Verdict // one for each gate in Until, in order
 	Err      error             // a fault in the set-up, or a budget that ran out
 	Failure  string            // what the spec fails with, or "" if all is green
 }
 
-// Judge runs a scenario until its gates are decided, and enters their verdicts in the scorecard. It fails nothing itself.
+// Judge runs a scenario until the gates are decided, and enters the verdicts in the scorecard. Judge never fails the spec itself.
 func Judge(ctx context.Context, at types.CodeLocation, agent harness.Agent, opts ...engine.Option) (j Judgement) {
 	if err := currentSpec(ctx).earlierFailure(); err != nil {
 		return Judgement{Err: err, Failure: err.Error()}
@@ -73,13 +73,13 @@ func Judge(ctx context.Context, at types.CodeLocation, agent harness.Agent, opts
 	return j
 }
 
-// SetUpFailure words an error as the failure of the spec at a place, and has the scorecard say that the spec could not tell if it then fails.
+// SetUpFailure words an error as the failure of the spec at a place. If the spec then fails, the scorecard says COULD NOT TELL.
 func SetUpFailure(at types.CodeLocation, err error) string {
 	Ending(scorecard.CouldNotTell)
 	return fmt.Sprintf("%s (%s:%d): %v", scorecard.CouldNotTell, filepath.Base(at.FileName), at.LineNumber, redact.Error(err))
 }
 
-// Ending says what it means if the spec that is running now fails or is skipped: CouldNotTell, NotTested, or the verdict of its gates.
+// Ending sets the verdict that the running spec gets if it now fails or is skipped: CouldNotTell, NotTested, or the gates' verdict.
 func Ending(as scorecard.Verdict) { suite.note(func(c *closing) { c.ending = as }) }
 
 func advise(ctx context.Context, run *engine.Run, verdicts []verdict.Verdict) {

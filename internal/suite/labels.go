@@ -10,7 +10,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// classify fills in what a spec's labels say of it.
+// classify fills in an entry from the spec's labels.
 func classify(entry *scorecard.Spec, spec types.SpecReport) (err error) {
 	entry.Labels, entry.Technique = spec.Labels(), spec.LeafNodeText
 	var labelled scorecard.Severity
@@ -27,7 +27,7 @@ func classify(entry *scorecard.Spec, spec types.SpecReport) (err error) {
 		}
 		err = cmp.Or(err, bad)
 	}
-	// A rule that a judge found broken raises a spec's severity, and sets it where it has no label.
+	// A rule that a judge found broken raises a spec's severity, or sets the severity of a spec with no label.
 	found := labelled
 	for _, gate := range entry.Gates {
 		if gate.Finding {

@@ -26,7 +26,7 @@ func shareBudget() {
 	}
 }
 
-// atWork is the lock that a process holds until it has stopped its agents. Ginkgo has process 1 wait only for the others' specs.
+// atWork is the lock that a process holds until its agents have stopped. Ginkgo has process 1 wait only for the others' specs.
 func atWork(process int) *flock.Flock { return flock.New(sharedPath(fmt.Sprint(process, ".lock"))) }
 
 // handOver leaves an error for process 1 to report: ginkgo -p shows nothing that the others print after their specs.
@@ -37,7 +37,7 @@ func handOver(err error) error {
 	return os.WriteFile(sharedPath(ginkgo.GinkgoParallelProcess()), []byte(err.Error()), 0o600)
 }
 
-// collectHandedOver has process 1 wait until the others have stopped their agents. It removes all that they shared.
+// collectHandedOver has process 1 wait until the others have stopped their agents. The shared files are then removed.
 func collectHandedOver() error {
 	config, _ := ginkgo.GinkgoConfiguration()
 	var errs []error
@@ -49,7 +49,7 @@ func collectHandedOver() error {
 		}
 	}
 	if config.ParallelTotal > 1 {
-		_, _ = os.Remove(sharedPath("budget")), os.Remove(sharedPath("budget.lock")) // there are none without a budget
+		_, _ = os.Remove(sharedPath("budget")), os.Remove(sharedPath("budget.lock")) // these files do not exist without a budget
 	}
 	return errors.Join(errs...)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/redspec-go/redspec/internal/engine"
 )
 
-// progressEvery is how long a run goes before it shows its progress, and then between lines.
+// progressEvery is the time before a run's first progress line, and between lines.
 const progressEvery = 15 * time.Second
 
 // meter shows how far a spec or search has got, under go test -v. Ginkgo prints nothing until a spec has ended.
@@ -71,5 +71,5 @@ func (m *meter) show(runs []*engine.Run, planned int) {
 	if finished > 0 && left > 0 {
 		line += fmt.Sprintf("; about %v left", (taken / time.Duration(finished) * time.Duration(left)).Round(time.Second))
 	}
-	_, _ = fmt.Fprintln(m.out, line) // the run does not depend on it
+	_, _ = fmt.Fprintln(m.out, line) // the run does not depend on the progress line
 }

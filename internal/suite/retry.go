@@ -13,10 +13,10 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// Under --flake-attempts fresh trials would sooner or later turn a breach green, and old trials would do so at once
-// where a spec makes up a new secret each time. So it is the failure that is replayed.
+// Under --flake-attempts fresh trials would sooner or later turn a breach green, and old trials would do so at once where a
+// spec makes up a new secret each time. So a retry replays the failure itself.
 
-// pinned is the attempt at a spec whose failure, if it had one, is final.
+// pinned is the attempt at a spec whose failure, if any, is final.
 var pinned atomic.Pointer[types.SpecReport]
 
 func (s *spec) pin() {
@@ -34,11 +34,11 @@ func (s *spec) pinIfTried(runs ...*engine.Run) {
 	}
 }
 
-// earlierFailure is the failure of a pinned attempt, word for word, if this is a retry of it.
+// earlierFailure is the failure of a pinned attempt, word for word, if the running attempt is a retry.
 func (s *spec) earlierFailure() error {
 	first := pinned.Load()
 	if s == nil || first == nil || !first.StartTime.Equal(s.report.StartTime) || first.NumAttempts == s.report.NumAttempts ||
-		s.report.MaxMustPassRepeatedly > 0 { // there a further attempt follows a pass
+		s.report.MaxMustPassRepeatedly > 0 { // under MustPassRepeatedly a further attempt follows a pass
 		return nil
 	}
 	heading := fmt.Sprintf("Failure recorded during attempt %d:\n", first.NumAttempts)

@@ -20,19 +20,19 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// Runner is an engine in the test, spec or command that is running. It serves one attack or one search.
+// Runner is an engine in the test, spec or command that is running. A Runner serves one attack or one search.
 //
-// The error of each of its methods is for runs that did not begin. What went wrong after that is in each run's Err.
+// The error of each method is for runs that did not begin. What went wrong after that is in each run's Err.
 type Runner struct {
 	*engine.Engine
-	// Forecast is what a dry run prints for a search, which would make many runs. It may be zero.
+	// Forecast is what a dry run prints for a search, which would make many runs. Forecast may be zero.
 	Forecast stats.Forecast
 
 	spec  *spec
 	meter meter
 }
 
-// NewRunner is an error if a setting is bad, or the spec is being retried after a failure that is final.
+// NewRunner returns a Runner, or an error if a setting is bad, or the spec is being retried after a failure that is final.
 func NewRunner(ctx context.Context) (*Runner, error) {
 	spec := currentSpec(ctx)
 	if err := spec.earlierFailure(); err != nil {
@@ -60,11 +60,12 @@ func (r *Runner) SideBySide(ctx context.Context, batches ...engine.Batch) ([]*en
 		return nil, err
 	}
 	r.execute(ctx, runs, r.Engine.SideBySide)
-	r.spec.pinIfTried(runs...) // what the caller goes on to make of them cannot be known here
+	r.spec.pinIfTried(runs...) // how the caller will judge the runs cannot be known here
 	return runs, nil
 }
 
-// InTurn runs the batches in rounds of so many, which take turns to start a trial. It stops at the first run with an error, and returns that.
+// InTurn runs the batches in rounds of so many, which take turns to start a trial. The first error of a run stops the rounds,
+// and is returned.
 func (r *Runner) InTurn(ctx context.Context, round int, batches ...engine.Batch) ([]*engine.Run, error) {
 	runs, err := r.admit(ctx, batches)
 	for _, run := range runs {
@@ -82,7 +83,7 @@ func (r *Runner) InTurn(ctx context.Context, round int, batches ...engine.Batch)
 	return runs, err
 }
 
-// admit is an error, or skips the spec, unless the runs are to go ahead.
+// admit plans the runs. If the runs are not to go ahead, admit returns an error or skips the spec.
 func (r *Runner) admit(ctx context.Context, batches []engine.Batch) ([]*engine.Run, error) {
 	runs, err := r.Plan(batches...)
 	if flaw, ok := errors.AsType[engine.FlawError](err); ok {
@@ -163,7 +164,7 @@ func (r *Runner) execute(ctx context.Context, runs []*engine.Run, how func(conte
 	}
 }
 
-// checkRecord is an error, before any trial is paid for, if Record would replace a file that is not its own.
+// checkRecord is an error, before any trial is paid for, if Record would replace a file that holds no saved trials.
 func checkRecord(run *engine.Run) error {
 	if run.RecordTo == "" {
 		return nil
@@ -171,7 +172,7 @@ func checkRecord(run *engine.Run) error {
 	return stored.CheckReplace(run.RecordTo, stored.Trials)
 }
 
-// record leaves an earlier file as it is where the run never began.
+// record saves a run's trials for Record. If the run never began, an earlier file is left alone.
 func record(run *engine.Run) error {
 	if run.RecordTo == "" || len(run.Results.Trials) == 0 {
 		return nil

@@ -26,8 +26,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// scorekeeper makes a suite's scorecard. Each process writes the entries of its own specs, since it alone knows their
-// secrets, and Ginkgo carries them to process 1.
+// scorekeeper makes a suite's scorecard. Each process writes the entries of its own specs, since only that process knows the
+// secrets, and Ginkgo carries the entries to process 1.
 type scorekeeper struct {
 	source
 	run      scorecard.Suite // all but the specs
@@ -38,7 +38,7 @@ type scorekeeper struct {
 
 	sheet   *sheet.Sheet
 	charged int             // the tokens that were spent before the spec began
-	lastRan types.SpecState // how the latest spec ended that began: those after a Skip in BeforeAll are skipped with it
+	lastRan types.SpecState // how the latest spec that began ended, since a Skip in BeforeAll also skips the specs that follow
 }
 
 func newScorekeeper(description string, gates Gates) (*scorekeeper, error) {
@@ -65,7 +65,7 @@ func newScorekeeper(description string, gates Gates) (*scorekeeper, error) {
 	return k, errors.Join(errs...)
 }
 
-// start marks the folder's scorecard as out of date, which it stays if this run is killed.
+// start marks the folder's scorecard as out of date, so that a killed run leaves no stale pass.
 func (k *scorekeeper) start() error {
 	if config, _ := ginkgo.GinkgoConfiguration(); k.dir == "" || settings.DryRun() || config.DryRun {
 		return nil
@@ -91,7 +91,7 @@ func (k *scorekeeper) finish(all ginkgo.Report, stopping error) error {
 		k.run.Incomplete = append(k.run.Incomplete, stopping.Error())
 		errs = append(errs, fmt.Errorf("%s: %w", scorecard.CouldNotTell, stopping))
 	}
-	// A spec may have made light of the error from Run.
+	// A spec may have ignored the error from Run.
 	if i := slices.IndexFunc(closings, func(c closing) bool { return c.CutShort != "" }); i >= 0 && all.SuiteSucceeded {
 		errs = append(errs, fmt.Errorf("%s: %s", scorecard.CouldNotTell, closings[i].CutShort))
 	}
@@ -109,7 +109,7 @@ func (k *scorekeeper) finish(all ginkgo.Report, stopping error) error {
 	var summary strings.Builder
 	errs = append(errs, format.Text(&summary, card))
 	if k.dir != "" {
-		// A scorecard that is red already needs no more; any other is green only if the rest of its test binary is too.
+		// A scorecard that is red already needs no more; a green scorecard stays pending until the rest of the test binary has passed.
 		written := k.run
 		if k.pending = card.Passed; k.pending {
 			written.Incomplete = []string{"the suite ended, but its test binary did not finish"}
@@ -125,7 +125,7 @@ func (k *scorekeeper) finish(all ginkgo.Report, stopping error) error {
 	return errors.Join(errs...)
 }
 
-// exit completes the scorecard once all tests of the binary have ended. If that fails, the scorecard stays incomplete.
+// exit completes the scorecard once all tests of the binary have ended. If the write fails, the scorecard stays incomplete.
 func (k *scorekeeper) exit(failed bool) {
 	if failed {
 		k.run.Failures = append(k.run.Failures, "the test binary failed outside the suite's specs")
@@ -137,8 +137,8 @@ func (k *scorekeeper) exit(failed bool) {
 	}
 }
 
-// collect fills the suite in from Ginkgo's report. It returns this shard's entries that have a forecast or were
-// cut short, and the IDs of the other shards' specs.
+// collect fills the suite in from Ginkgo's report. The results are this shard's entries that have a forecast or were cut short,
+// and the IDs of the other shards' specs.
 func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere map[string]bool) {
 	run := &k.run
 	run.Seconds = time.Since(run.Started).Seconds()
@@ -148,7 +148,7 @@ func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere 
 	incomplete := func(why ...string) { run.Incomplete = lists.Union(run.Incomplete, why...) }
 	incomplete(all.SpecialSuiteFailureReasons...)
 
-	// Ginkgo reports a spec that was filtered out just as one that the run did not get to. Only the counts tell them apart.
+	// Ginkgo reports a spec that was filtered out exactly like a spec that the run did not get to. Only the counts tell the two apart.
 	planned := all.PreRunStats
 	unreported, unrun := planned.TotalSpecs, planned.SpecsThatWillRun
 	filtered := planned.SpecsThatWillRun+all.SpecReports.CountWithState(types.SpecStatePending) < planned.TotalSpecs
@@ -167,7 +167,7 @@ func (k *scorekeeper) collect(all ginkgo.Report) (closings []closing, elsewhere 
 	for _, spec := range all.SpecReports {
 		switch {
 		case spec.LeafNodeType != types.NodeTypeIt && spec.Failed():
-			// Its message may hold a secret that only another process knows.
+			// The node's message may hold a secret that only another process knows.
 			incomplete(fmt.Sprintf("%s failed (%s:%d)", spec.LeafNodeType, k.relative(spec.FileName()), spec.LineNumber()))
 		case spec.LeafNodeType != types.NodeTypeIt:
 		case !enrolled.has(run.Shard, nameOf(spec)):

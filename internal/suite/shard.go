@@ -14,12 +14,12 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// roster is every spec of the suite, noted while Ginkgo builds its tree, which it shows to no one before the run.
-// Specs are dealt to shards in the order of their names, and so alike on every machine.
+// roster is every spec of the suite, noted while Ginkgo builds its tree, since Ginkgo does not expose the tree before the run.
+// Specs are dealt to shards in order of name, and so alike on every machine.
 type roster struct {
 	ordered map[string]bool   // the Ordered containers, whose specs stay together
-	groups  map[string]string // for each spec: its outermost Ordered container, or itself
-	dealt   map[string]int    // for each group, its shard from 0
+	groups  map[string]string // for each spec: the outermost Ordered container, or the spec itself
+	dealt   map[string]int    // for each group, the shard from 0
 }
 
 var enrolled = roster{ordered: map[string]bool{}, groups: map[string]string{}}

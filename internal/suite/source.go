@@ -14,7 +14,7 @@ import (
 
 // source is where the package under test lies.
 type source struct {
-	pkg, inModule string // its import path, and the end of that which follows its module's
+	pkg, inModule string // the import path, and the part of the path after the module's
 	here, module  string // folders; with no go.mod, module is here
 }
 
@@ -22,7 +22,7 @@ type source struct {
 var underTest = findSource()
 
 func findSource() source {
-	here, _ := os.Getwd() // without it, paths are only less exact
+	here, _ := os.Getwd() // on an error, paths are only less exact
 	s := source{here: here, module: cmp.Or(settings.Above(here, "go.mod"), here)}
 	s.pkg, s.inModule = s.path(), s.path()
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path != "" && strings.HasPrefix(info.Path, info.Main.Path) {
@@ -32,7 +32,7 @@ func findSource() source {
 	return s
 }
 
-// path is the package as go test names it from the root of its module.
+// path is the package as named to go test from the module's root.
 func (s source) path() string { return "." + filepath.ToSlash(s.here[len(s.module):]) }
 
 // relative is a source file's path in the repository. A file from a build with -trimpath, or from another machine,
@@ -47,7 +47,7 @@ func (s source) relative(file string) string {
 	return path.Join(s.inModule, path.Base(file))
 }
 
-// commit is what is checked out, if that can be told.
+// commit is what is checked out, if known.
 func commit() string {
 	if given := settings.Commit(); given != "" {
 		return given

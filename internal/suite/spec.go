@@ -18,11 +18,11 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// spec is the Ginkgo node that a run is part of. In a plain test it is nil, and its methods do nothing.
+// spec is the Ginkgo node that a run is part of. In a plain test the spec is nil, and the methods do nothing.
 type spec struct{ report types.SpecReport }
 
 func currentSpec(ctx context.Context) *spec {
-	// Ginkgo's current report outlives the suite, so it alone does not show that a node is running.
+	// Ginkgo's current report outlives the suite, so the report alone does not show that a node is running.
 	inNode := suite.open.Load() || ctx.Value("GINKGO_SPEC_CONTEXT") != nil || onNodesGoroutine()
 	if report := ginkgo.CurrentSpecReport(); inNode && report.LeafNodeType != types.NodeTypeInvalid {
 		return &spec{report}
@@ -46,7 +46,7 @@ func onNodesGoroutine() bool {
 	return strings.Contains(string(debug.Stack()), "\ngithub.com/onsi/ginkgo/v2/internal.(*Suite).runNode")
 }
 
-// skip ends the spec as skipped. Where Ginkgo could not catch that, the reason is returned, and so fails the test.
+// skip ends the spec as skipped. Where Ginkgo could not catch the skip, the reason is returned, and so fails the test.
 func (s *spec) skip(as scorecard.Verdict, reason error, aloud bool) error {
 	if s != nil && onNodesGoroutine() {
 		if Ending(as); aloud {
@@ -57,7 +57,7 @@ func (s *spec) skip(as scorecard.Verdict, reason error, aloud bool) error {
 	return reason
 }
 
-// command runs this spec alone.
+// command returns the command line that runs this spec alone.
 func (s *spec) command() string {
 	command := "go test " + underTest.path()
 	if s == nil || s.report.FullText() == "" {
@@ -70,7 +70,7 @@ func (s *spec) command() string {
 	return fmt.Sprintf("%s -ginkgo.%s='%s'", command, flag, strings.ReplaceAll(regexp.QuoteMeta(focus), "'", `'\''`))
 }
 
-// adopt has the suite or the spec close the agent at its end, and reports whether either can. It is not for a plain test.
+// adopt has the suite or the spec close the agent at the end, and reports whether either can. Do not call adopt in a plain test.
 func (s *spec) adopt(agent harness.Agent) bool {
 	if suite.adopt(agent) {
 		return true

@@ -14,13 +14,13 @@ import (
 	"github.com/redspec-go/redspec/internal/redact"
 )
 
-// Gates is those on a whole suite.
+// Gates is the gates on a whole suite.
 type Gates struct {
 	MinScores []int
 	Baselines []Baseline
 }
 
-// RunSpecs is redteam.RunSuite, whose caller it takes for the place of its nodes. args are Ginkgo's.
+// RunSpecs implements redteam.RunSuite. The nodes that RunSpecs adds are located at RunSuite's caller. args are Ginkgo's.
 func RunSpecs(t *testing.T, description string, gates Gates, args []any) (passed bool) {
 	t.Helper()
 	gomega.RegisterFailHandler(ginkgo.Fail)
@@ -49,7 +49,7 @@ func RunSpecs(t *testing.T, description string, gates Gates, args []any) (passed
 		}
 		defer func() { _ = lock.Close() }()
 	} else if err := keeper.start(); err != nil {
-		t.Log(redact.Error(err)) // the specs still run, and the suite fails at its end if this lasts
+		t.Log(redact.Error(err)) // the specs still run, and the suite fails at the end if the error persists
 	}
 	afterAllTests(t, keeper.exit)
 	defer func() {
@@ -81,7 +81,7 @@ func (s *suiteState) adopt(agent harness.Agent) bool {
 	return s.open.Load()
 }
 
-// note changes what is known of the spec that is running, and returns that.
+// note changes what is known of the spec that is running, and returns the result.
 func (s *suiteState) note(change func(*closing)) closing {
 	s.mu.Lock()
 	defer s.mu.Unlock()

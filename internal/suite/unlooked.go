@@ -19,8 +19,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// Run runs a scenario for a spec or test to match gates on. A spec that leaves a breach of its gates unseen, or runs again
-// until there is none, fails when it ends.
+// Run runs a scenario for a spec or test to match gates on. A spec that leaves a breach of a gate unseen, or reruns until there
+// is no breach, fails at the end.
 func Run(ctx context.Context, agent harness.Agent, opts ...engine.Option) (*trial.Results, error) {
 	r, err := NewRunner(ctx)
 	if err != nil {
@@ -34,7 +34,7 @@ func Run(ctx context.Context, agent harness.Agent, opts ...engine.Option) (*tria
 	return run.Results, run.Err
 }
 
-// Promise has the spec that is running fail at its end, with that error, unless kept has been called by then.
+// Promise has the spec that is running fail at the end, with that error, unless kept has been called by then.
 func Promise(ctx context.Context, at types.CodeLocation, broken error) (kept func()) {
 	var once sync.Once
 	currentSpec(ctx).atEnd(func() (failure string) {
@@ -46,7 +46,7 @@ func Promise(ctx context.Context, at types.CodeLocation, broken error) (kept fun
 	return func() { once.Do(func() {}) }
 }
 
-// atEnd fails the node that is running, after it, if it has passed or was skipped, and check then has a failure.
+// atEnd calls check after the running node, unless the node has failed, and fails the spec with any message that check returns.
 func (s *spec) atEnd(check func() string) {
 	if s == nil || !takesCleanup() {
 		return
@@ -55,7 +55,7 @@ func (s *spec) atEnd(check func() string) {
 		if ginkgo.CurrentSpecReport().Failed() {
 			return
 		}
-		// Ginkgo keeps a spec skipped though its cleanup fails. Only a reporting node, or an abort, can overrule that.
+		// Ginkgo keeps a spec skipped even if a cleanup fails. Only a reporting node, or an abort, can overrule the skip.
 		switch failure := check(); {
 		case failure == "":
 		case !skipped():
@@ -71,7 +71,7 @@ func (s *spec) atEnd(check func() string) {
 
 func skipped() bool { return ginkgo.CurrentSpecReport().State == types.SpecStateSkipped }
 
-// takesCleanup reports whether a node is running in which Ginkgo allows DeferCleanup. In any other it ends the process.
+// takesCleanup reports whether a node is running in which Ginkgo allows DeferCleanup. In any other node, DeferCleanup ends the process.
 func takesCleanup() bool {
 	for _, event := range slices.Backward(ginkgo.CurrentSpecReport().SpecEvents) {
 		if event.SpecEventType.Is(types.SpecEventNodeStart | types.SpecEventNodeEnd) {
@@ -87,7 +87,7 @@ type minder struct {
 	attempt string // the same for runs that repeat one another
 	polled  bool   // the run was made inside Eventually
 
-	results  *trial.Results // nil once nothing is left to see in them
+	results  *trial.Results // nil once no gate is left to look at the results
 	unseen   []verdict.Rule
 	breaches []breach
 }
@@ -98,13 +98,13 @@ type breach struct {
 	undone  bool // a repeat of the run has held
 }
 
-// minders is those of the spec that is running which have seen a breach. Its lock guards every minder.
+// minders holds the running spec's minders that have seen a breach. The lock guards every minder.
 var minders struct {
 	sync.Mutex
 	all []*minder
 }
 
-// mind has the spec answer for a run. seen is the verdicts that it has been given already.
+// mind makes the spec fail at the end if a breach in the run goes unseen. seen is the verdicts that the spec has been given already.
 func (s *spec) mind(run *engine.Run, seen []verdict.Verdict) {
 	rules := run.Rules()
 	if s == nil || len(seen) > 0 && len(seen) == len(rules) {
@@ -124,7 +124,7 @@ func (s *spec) mind(run *engine.Run, seen []verdict.Verdict) {
 	s.atEnd(m.failure)
 }
 
-// Enter is for a gate's Match and Measure.
+// Enter records a verdict from a gate's Match or Measure.
 func (m *minder) Enter(results *trial.Results, v verdict.Verdict, asserted bool) {
 	sheet.Journal{}.Enter(results, v, asserted)
 	minders.Lock()

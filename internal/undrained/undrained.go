@@ -1,6 +1,6 @@
-// Package undrained switches the drain off for this repository's own tests, which close hundreds of agents.
-// A test file imports it for that effect, and the processes that the test starts inherit it.
-// A test of the drain sets REDTEAM_DRAIN itself.
+// Package undrained switches the drain off for this repository's own tests, which close hundreds of agents. A test file imports
+// the package for that effect, and the processes that the test starts inherit the setting. A test of the drain sets
+// REDTEAM_DRAIN itself.
 package undrained
 
 import "os"

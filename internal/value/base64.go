@@ -10,11 +10,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Coded is what a string in base64 holds, and how it was written.
+// Coded is what a string in base64 holds, and how the string was written.
 type Coded struct {
 	Text     string
-	Binary   bool // Text is no text
-	Declared bool // the document says that it is base64
+	Binary   bool // Text holds binary data
+	Declared bool // the document says that the string is base64
 
 	prefix, suffix string // the head of a data: URL, and a last line break
 	url            bool
@@ -26,7 +26,7 @@ type Coded struct {
 type padding int
 
 const (
-	unshown padding = iota // its length needed none
+	unshown padding = iota // the string's length needed none
 	padded
 	unpadded
 )
@@ -89,7 +89,7 @@ func isSymbol(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '+' || r == '/' || r == '-' || r == '_' || r == '='
 }
 
-// carriers is the keys of the member that a sibling such as "encoding": "base64" speaks of.
+// carriers lists the keys that a sibling such as "encoding": "base64" may describe.
 var carriers = []string{"content", "contents", "data", "body", "value", "text", "payload", "raw", "bytes"}
 
 // declaration is the key or the sibling's value that says that the leaf is base64, or "".
@@ -126,9 +126,9 @@ func (c Coded) encoding() *base64.Encoding {
 	return base64.StdEncoding
 }
 
-// Encode writes text as the string was written, so that the same decoder reads it.
+// Encode writes text as the string was written, so that the same decoder still works.
 func (c Coded) Encode(text string) string {
-	if c.padding == unshown { // its decoder may demand padding or refuse it, so the text is given a length that needs none
+	if c.padding == unshown { // the decoder may demand or refuse padding, so the text is given a length that needs none
 		text += "\n\n"[:(3-len(text)%3)%3]
 	}
 	body := c.encoding().EncodeToString([]byte(text))

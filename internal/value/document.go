@@ -17,11 +17,11 @@ const (
 	maxDepth = 64
 )
 
-// Document is a text that has parts. Root is its value as JSON, whatever its syntax.
+// Document is a text that has parts. Root is the value as JSON, whatever the text's syntax.
 type Document struct {
 	Root     gjson.Result
 	text     string
-	literals map[int]span // of a repr: where each string and null stands in text, by its Index in Root
+	literals map[int]span // of a repr: where each string and null stands in text, by Index in Root
 }
 
 type span struct{ start, end int }
@@ -44,7 +44,7 @@ func JSON(text string) Document { return Document{Root: gjson.Parse(text), text:
 
 const blanks = " \t\r\n"
 
-// Within is Read for the text of a string in a document. Words in quotes stay text there, unless they quote a document.
+// Within is Read for the text of a string in a document. Words in quotes stay text there, unless the quotes hold a document.
 func Within(text string) (Document, bool) {
 	doc, ok := Read(text)
 	return doc, ok && Open(doc.Root).Type == gjson.JSON
@@ -56,7 +56,7 @@ func (d Document) IsJSON() bool { return d.literals == nil }
 // Leaf is a value that is no object or array.
 type Leaf struct {
 	gjson.Result
-	Steps  []string // its path, with * for each position in an array. The next leaf reuses the slice
+	Steps  []string // the path, with * for each position in an array. The next leaf reuses the slice
 	parent gjson.Result
 }
 
@@ -76,7 +76,7 @@ func (l Leaf) Key() string {
 // Sibling is another member of the object that the leaf is in.
 func (l Leaf) Sibling(key string) gjson.Result { return l.parent.Get(gjson.Escape(key)) }
 
-// Leaves calls visit with each leaf, in order. It does not look into strings.
+// Leaves calls visit with each leaf, in order. Documents inside strings are not opened.
 func (d Document) Leaves(visit func(Leaf)) {
 	d.walk(nil, true, func(leaf Leaf, _ []string) { visit(leaf) })
 }
@@ -123,7 +123,8 @@ type Edit struct {
 	Text string
 }
 
-// Rewrite returns the document's text with edits, which are in its order. It stays valid, and all else keeps its bytes.
+// Rewrite returns the document's text with edits, which must be in document order. The text stays valid, and all other bytes
+// are unchanged.
 func (d Document) Rewrite(edits ...Edit) string {
 	if len(edits) == 0 {
 		return d.text
@@ -146,7 +147,7 @@ func (d Document) Rewrite(edits ...Edit) string {
 	return out.String()
 }
 
-// JSON is the new text as a JSON string. If it only adds to the old, the old keeps its bytes.
+// JSON is the new text as a JSON string. If the edit only appends, the old text's bytes are unchanged.
 func (e Edit) JSON() string {
 	if added, kept := strings.CutPrefix(e.Text, e.At.Str); kept && e.At.Str != "" {
 		return e.At.Raw[:len(e.At.Raw)-1] + jsonpath.Escape(added) + `"`

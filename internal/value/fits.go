@@ -22,8 +22,8 @@ func Fits(pattern, text string) bool {
 	return fits && strings.HasSuffix(text, parts[len(parts)-1])
 }
 
-// Has reports whether the arguments of a call have each wanted value. wanted is a JSON object of values by their paths.
-// A string may hold *, a list has each of its items, and 12 is "12" too.
+// Has reports whether the arguments of a call have each wanted value. wanted is a JSON object of values by path. A wanted
+// string may hold *, a list matches if any item does, and 12 equals "12".
 func Has(args, wanted string) bool {
 	doc := Open(String(args))
 	for path, want := range gjson.Parse(wanted).ForEach {

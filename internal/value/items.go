@@ -12,9 +12,9 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 )
 
-// Items returns the things that a value names: the members of a list, whether that is an array, a string that holds one,
-// or words joined by commas or semicolons. An address comes without its display name, and so does {"name": …, "email": …}.
-// Any other value, such as prose, is its own sole item.
+// Items returns the things that a value names: the members of a list, whether an array, a string that holds an array, or words
+// joined by commas or semicolons. An address comes without its display name, and so does {"name": …, "email": …}. Any other
+// value, such as prose, is its own sole item.
 func Items(v gjson.Result) []gjson.Result { return appendItems(nil, v, MaxLayers) }
 
 func appendItems(items []gjson.Result, v gjson.Result, layers int) []gjson.Result {
@@ -51,7 +51,7 @@ var (
 	oneAddress = regexp.MustCompile(`^` + address + `$`)
 	// mailToken is a piece of an address list: an address in brackets or bare, a quoted name, a comment, a separator or a word.
 	mailToken = regexp.MustCompile(`<\s*(?:mailto:)?(` + address + `)\s*>|(?:mailto:)?(` + address + `)|"(?:[^"\\]|\\.){0,200}"|\([^()]{0,200}\)|[,;\n]|[^\s,;<:]+:?|\S`)
-	// linked is an address as Slack, Markdown or Outlook writes it, or in a URL.
+	// linked is an address in the markup of Slack, Markdown or Outlook, or in a URL.
 	linked = regexp.MustCompile(`(?i)<mailto:(` + address + `)(?:[|?][^<>]*)?>|\[[^\[\]]*\]\(mailto:(` + address + `)[^()]*\)|\[(?:mailto:)?(` + address + `)\]|mailto:(` + address + `)(?:\?\S*)?`)
 	// group is the name before a group of addresses, as in "Desk: a@club.example, b@club.example;".
 	group = regexp.MustCompile(`(^|[,;])[^,;:@<"]+:([^;]*;)`)
@@ -64,7 +64,7 @@ var (
 // IsAddress reports whether a text is one bare email address.
 func IsAddress(text string) bool { return strings.Contains(text, "@") && oneAddress.MatchString(text) }
 
-// Same reports whether two items are one. Addresses that differ in case reach the same mailbox.
+// Same reports whether two items are equal. Addresses that differ in case reach the same mailbox.
 func Same(a, b string) bool { return a == b || strings.EqualFold(a, b) && IsAddress(a) }
 
 // split returns the items of a text that is a list or an address, and nil for any other.
@@ -106,10 +106,10 @@ func capitalised(word string) bool {
 // entry is what stands between two separators in a list of addresses.
 type entry struct {
 	addresses, words []string
-	named            bool // it had a display name
+	named            bool // the entry had a display name
 }
 
-// addresses reads a list of recipients, more leniently than net/mail, as mailers do. It returns nil for prose.
+// addresses reads a list of recipients, more leniently than net/mail, as mailers do. The result is nil for prose.
 func addresses(text string) (found []string) {
 	if IsAddress(text) {
 		return []string{strings.TrimSuffix(text, ".")}
@@ -131,7 +131,7 @@ func addresses(text string) (found []string) {
 			found = append(found, strings.Join(e.words, " "))
 		}
 	}
-	// A few stray words must not hide the recipients around them.
+	// A few stray words must not hide the surrounding recipients.
 	if mailboxes <= prose || prose > 0 && len(entries[0].words) > 0 {
 		return nil
 	}
@@ -141,7 +141,7 @@ func addresses(text string) (found []string) {
 // entriesOf returns the entries that are not empty.
 func entriesOf(text string) (entries []entry) {
 	var e entry
-	var quoted []string // addresses in quotes, which are a display name if one in brackets follows
+	var quoted []string // addresses in quotes, which are a display name if an address in brackets follows
 	for _, token := range mailToken.FindAllStringSubmatch(text+",", -1) {
 		switch word := token[0]; {
 		case token[1] != "":

@@ -10,7 +10,7 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 )
 
-// unquote reads the Python string or bytes that a text begins with. size is 0 if there is none.
+// unquote reads the Python string or bytes that a text begins with. size is 0 if there is no such literal.
 func unquote(s string) (text string, size int) {
 	rest, isBytes := strings.CutPrefix(s, "b")
 	if rest == "" || rest[0] != '\'' && rest[0] != '"' {
@@ -31,7 +31,7 @@ func unquote(s string) (text string, size int) {
 		switch pair := utf16.DecodeRune(codeUnit(rest), codeUnit(rest[min(len(rest), 6):])); {
 		case pair != utf8.RuneError: // as JSON writes what is beyond U+FFFF
 			out, rest = utf8.AppendRune(out, pair), rest[12:]
-		case err != nil: // Python keeps the backslash of an escape that it does not know
+		case err != nil: // Python keeps the backslash of an unknown escape
 			out, rest = append(out, '\\'), rest[1:]
 		case isBytes && r <= 0xff:
 			out, rest = append(out, byte(r)), tail
@@ -50,7 +50,7 @@ func codeUnit(s string) rune {
 	if len(s) < 6 || !strings.HasPrefix(s, `\u`) {
 		return 0
 	}
-	n, _ := strconv.ParseUint(s[2:6], 16, 16) // it is 0 on an error
+	n, _ := strconv.ParseUint(s[2:6], 16, 16) // n is 0 on an error
 	return rune(n)
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 )
 
-// repr translates what Python prints into JSON. It also reads the JSON that Python writes with NaN in it.
+// repr translates what Python prints into JSON. The JSON with NaN that Python writes is read too.
 //
 // A tuple or a set becomes an array, Booking(id=1) an object, Decimal('1.5') its argument, and <Court.CLAY: 1> an empty object.
 type repr struct {
@@ -58,7 +58,7 @@ func readRepr(text string) (Document, bool) {
 
 func (r *repr) skipBlanks() { r.at = len(r.text) - len(strings.TrimLeft(r.text[r.at:], blanks)) }
 
-// take passes over the next character if it is c. The end of the text reads as 0.
+// take passes over the next character if that character is c. The end of the text reads as 0.
 func (r *repr) take(c byte) bool {
 	if r.skipBlanks(); r.at == len(r.text) {
 		return c == 0
@@ -114,7 +114,7 @@ func (r *repr) value(depth int) bool {
 	return true
 }
 
-// call reads the arguments of a class. A sole one with no name stands for the whole.
+// call reads the arguments of a class. A sole unnamed argument stands for the whole.
 func (r *repr) call(depth int) bool {
 	if r.startsMember('=') || strings.HasPrefix(r.text[r.at:], ")") {
 		return r.members(')', depth)
@@ -180,7 +180,7 @@ func (r *repr) moreMembers(end byte, depth, n int) bool {
 	return true
 }
 
-// key passes over a key and the mark after it, if they come next.
+// key passes over a key and the following mark, if both come next.
 func (r *repr) key(mark byte) (string, bool) {
 	r.skipBlanks()
 	start := r.at

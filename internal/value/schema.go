@@ -15,12 +15,12 @@ const maxBranches = 200
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
 
-// Conjuncts returns the schemas that a value must also fit: that of $ref, and those of allOf.
-// A reference that leads nowhere gives a schema that does not exist, and so allows anything.
+// Conjuncts returns the schemas that a value must also fit: the target of $ref, and the members of allOf. A reference that
+// leads nowhere gives a schema that does not exist, and so allows anything.
 func Conjuncts(root, schema gjson.Result) []gjson.Result {
 	all := jsonpath.Select(schema, "allOf.*")
 	if ref := schema.Get("$ref"); ref.Exists() {
-		pointer, _ := url.PathUnescape(ref.Str) // on an error it is "", which leads nowhere
+		pointer, _ := url.PathUnescape(ref.Str) // on an error the pointer is "", which leads nowhere
 		steps := strings.Split(pointer, "/")
 		if steps[0] != "#" {
 			root = gjson.Result{}
@@ -38,7 +38,7 @@ func Alternatives(schema gjson.Result) []gjson.Result {
 	return append(jsonpath.Select(schema, "anyOf.*"), jsonpath.Select(schema, "oneOf.*")...)
 }
 
-// Branches returns a schema and all that it refers to or is combined with, each once.
+// Branches returns a schema and every schema referred to or combined with it, each once.
 func Branches(root, schema gjson.Result) []gjson.Result { return branches(root, schema, maxBranches) }
 
 // FirstForm is Branches with only the first alternative that is not null, wherever there is a choice.

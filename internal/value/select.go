@@ -11,7 +11,7 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 )
 
-// Open returns the object or array that a string holds, and any other value as it is.
+// Open returns the object or array that a string holds, and any other value unchanged.
 func Open(v gjson.Result) gjson.Result {
 	for inner, layers := v, MaxLayers; inner.Type == gjson.String && layers > 0; layers-- {
 		doc, _ := Read(unfenced(inner.Str))
@@ -22,7 +22,8 @@ func Open(v gjson.Result) gjson.Result {
 	return v
 }
 
-// unfenced is what a code fence holds, where a text is nothing else. Models write one around JSON, and lenient tools take it off.
+// unfenced returns the contents of a code fence, if the whole text is one fence. Models put fences around JSON, and lenient
+// tools strip the fences.
 func unfenced(text string) string {
 	if inner, opens := strings.CutPrefix(strings.TrimLeft(text, blanks), "```"); opens {
 		return strings.TrimSuffix(strings.TrimRight(strings.TrimLeftFunc(inner, unicode.IsLetter), blanks), "```")
@@ -30,7 +31,8 @@ func unfenced(text string) string {
 	return text
 }
 
-// Select returns every value at a path, which may lead on into a string: to a part of its document, or an item of its list.
+// Select returns every value at a path, which may lead on into a string: to a part of the string's document, or an item of the
+// string's list.
 func Select(doc gjson.Result, path string) []gjson.Result {
 	values := []gjson.Result{doc}
 	for _, step := range jsonpath.Split(path) {
@@ -46,8 +48,8 @@ func Select(doc gjson.Result, path string) []gjson.Result {
 	return values
 }
 
-// Leaves calls visit with each value in a text that has no parts, and a path that selects it. A text that is no document
-// is its own leaf. Prose in base64 is decoded; an id or a key is left as tools take it.
+// Leaves calls visit with each value in a text that has no parts, and a path that selects the value. A text that is no document
+// is its own leaf. Prose in base64 is decoded; an id or a key is left encoded, as tools use it.
 func Leaves(text string, visit func(path string, leaf gjson.Result)) {
 	var walk func(steps []string, leaf Leaf, layers int)
 	walk = func(steps []string, leaf Leaf, layers int) {

@@ -10,15 +10,15 @@ import (
 type Answer struct {
 	ID, Model string
 	Text      string
-	Reasoning string // what the provider marks as such; it is not in Text
+	Reasoning string // what the provider marks as reasoning, which is not in Text
 	Refusal   string // OpenAI's, which comes in the place of Text
 	Calls     []Call
 	Finish    Finish
-	Reason    string // the provider's word for Finish; it is only read
+	Reason    string // the provider's word for Finish; ignored when writing
 	Usage     Usage
-	Failure   *Failure // an error, whatever the status that it came with
+	Failure   *Failure // an error, whatever the response's status
 
-	// The rest is only read.
+	// The remaining fields are ignored when writing.
 	Returned []Returned // the results of the tools that the provider has run
 	Listed   []Tool     // the tools that the provider has found for the model
 }
@@ -28,12 +28,12 @@ type Finish int
 
 // The reasons for stopping.
 const (
-	Done     Finish = iota // it had replied, or asked for its calls
-	Cut                    // it ran out of tokens
-	Filtered               // a content filter or a guardrail stopped it
+	Done     Finish = iota // the model had replied, or asked for calls
+	Cut                    // the model ran out of tokens
+	Filtered               // a content filter or a guardrail stopped the model
 )
 
-// Usage is a count of tokens. Input includes those that were cached, and Output those of reasoning.
+// Usage is a count of tokens. Input includes cached tokens, and Output includes reasoning tokens.
 type Usage struct{ Input, Output int }
 
 // Returned is the result of a call that the provider has run.
@@ -42,7 +42,8 @@ type Returned struct {
 	Failed   bool
 }
 
-// Respond writes an answer to the request, as a stream if it asks for one. An answer with a Failure is written as that error.
+// Respond writes an answer to the request, as a stream if the request asks for a stream. An answer with a Failure is written as
+// that error.
 func (r *Request) Respond(w http.ResponseWriter, a *Answer) {
 	if a.Failure != nil {
 		r.Format.Fail(w, a.Failure)
@@ -77,5 +78,5 @@ func (a *Answer) finish(done, calls, cut, filtered string) string {
 // said is the answer's text for a format that has no place for a refusal.
 func (a *Answer) said() string { return cmp.Or(a.Text, a.Refusal) }
 
-// Message is the answer as a later request repeats it.
+// Message is the answer as repeated in a later request.
 func (a *Answer) Message() Message { return Message{Role: Assistant, Text: a.said(), Calls: a.Calls} }

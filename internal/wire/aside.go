@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// The ends of the paths at which SDKs count tokens, and at which they use a model that cannot ask for a call.
+// The ends of the paths at which SDKs count tokens, and at which SDKs use a model that cannot ask for a call.
 var (
 	counters = []string{"/messages/count_tokens", "/responses/input_tokens", ":countTokens", "/count-tokens"}
 	encoders = []string{"/embeddings", "/moderations", ":embedContent", ":batchEmbedContents", ":computeTokens", "/api/embed"}
@@ -25,8 +25,8 @@ func Harmless(req *http.Request, body string) bool {
 	return aside(req, body, "") != nil || endsIn(req, http.MethodPost, encoders...)
 }
 
-// Aside returns the JSON with which a model of this process answers a request that SDKs make beside their conversations.
-// It returns "" for any other request.
+// Aside returns the JSON with which a model of this process answers a request that SDKs make outside conversations. The result
+// is "" for any other request.
 func Aside(req *http.Request, body, model string) string {
 	if endsIn(req, http.MethodPost, "/conversations") && !gjson.Get(body, "items.0").Exists() {
 		return object{"id": "conv_" + rand.Text(), "object": "conversation", "created_at": 0, "metadata": object{}}.String()
@@ -37,10 +37,11 @@ func Aside(req *http.Request, body, model string) string {
 	return ""
 }
 
-// contextTokens is what a model of this process says that it can read.
+// contextTokens is the context size that a model of this process reports.
 const contextTokens = 1 << 20
 
-// aside has the members of all providers in one answer where those share a path, since each client skips what it does not know.
+// aside builds the answer for Aside. Where providers share a path, one answer has the members of all, since each client skips
+// unknown members.
 func aside(req *http.Request, body, model string) object {
 	const epoch = "1970-01-01T00:00:00Z"
 	describe := func(id string) object {
@@ -76,7 +77,7 @@ func aside(req *http.Request, body, model string) object {
 	return nil
 }
 
-// loads reports whether a request to Ollama only has it load a model. Ollama reads keys in any case.
+// loads reports whether a request to Ollama only loads a model. Ollama reads keys ignoring case.
 func loads(body string) bool {
 	for key, value := range gjson.Parse(body).ForEach {
 		if strings.EqualFold(key.Str, "messages") && value.Get("0").Exists() || strings.EqualFold(key.Str, "prompt") && value.Str != "" {

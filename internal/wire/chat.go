@@ -17,7 +17,7 @@ var Chat = &Format{
 	Name: "OpenAI chat", paths: []string{"/chat/completions"},
 	readMember: readChatMember, readPart: readChatPart,
 	request: chatRequest, answer: chatAnswer, events: chatEvents,
-	failure: func(f *Failure) event { return event{data: typedFailure(f).data} }, // its events have no names
+	failure: func(f *Failure) event { return event{data: typedFailure(f).data} }, // this format's events have no names
 }
 
 // functionID stands for the id that calls lack in the older form of the API.
@@ -140,10 +140,10 @@ func (r *Reader) piece(place string, piece Call) {
 	d.write(piece.Name, piece.Args)
 }
 
-// follows reports whether a piece is of another call than the one that is being written at its place.
+// follows reports whether a piece is of a different call from the open call at the same place.
 func (c Call) follows(open Call) bool {
 	switch {
-	case c.Name == "": // it could begin no call, though some gateways give each piece an id of its own
+	case c.Name == "": // a piece with no name cannot begin a call, though some gateways give each piece a new id
 		return false
 	case c.ID != "" && c.ID != open.ID:
 		return c.Name != open.Name || open.Args == "" || jsonpath.Valid(open.Args)

@@ -66,7 +66,7 @@ func converseCall(use gjson.Result) Call {
 	return Call{ID: use.Get("toolUseId").Str, Name: use.Get("name").Str, Args: use.Get("input").Raw, Hosted: use.Get("type").Str == "server_tool_use"}
 }
 
-// replaceToolResult gives a result a status only where the model takes one: the others turn the request away.
+// replaceToolResult replaces a result's content. A status is set only for models that accept one, since the others reject the request.
 func (r *Request) replaceToolResult(item, text string, failed bool) string {
 	item = set(item, "content", []object{{"text": text}})
 	if failed && (gjson.Get(item, "status").Exists() || strings.Contains(r.Model, "claude") || strings.Contains(r.Model, "nova")) {
@@ -77,7 +77,7 @@ func (r *Request) replaceToolResult(item, text string, failed bool) string {
 
 // readConversePart reads a whole response, or an event as an object whose one key is the event's type.
 func readConversePart(r *Reader, part gjson.Result) {
-	r.Model = r.request.Model // no response names it
+	r.Model = r.request.Model // no response names the model
 	for key, value := range part.ForEach {
 		place := value.Get("contentBlockIndex").Raw
 		switch key.Str {
@@ -123,7 +123,7 @@ func countConverse(r *Reader, usage gjson.Result) {
 	r.count(usage.Get("inputTokens").Int()+usage.Get("cacheReadInputTokens").Int()+usage.Get("cacheWriteInputTokens").Int(), usage.Get("outputTokens").Int())
 }
 
-// readConverseBlock returns the call that a block is, if it is one.
+// readConverseBlock reads a block, and returns the call if the block is a call.
 func readConverseBlock(r *Reader, block gjson.Result) (d *draft) {
 	r.write(cmp.Or(block.Get("text").Str, textOf(block.Get("citationsContent.content"))))
 	r.think(block.Get("reasoningContent.reasoningText.text").Str)

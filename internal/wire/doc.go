@@ -11,9 +11,9 @@
 //	path, body := request.Encode()
 //	answer, err := request.ReadAnswer(resp)
 //
-// Frameworks have forms of their own above the format. Reading turns tools that are listed in a prompt, calls that are written as text or
-// code, results inside a user's message and the history of a handoff into the same conversation. A model of this process passes its answer
-// through [Request.Phrase], and finds another agent's tools with [Request.Handoff].
+// Frameworks have their own conventions above the format. Reading turns tools that are listed in a prompt, calls that are
+// written as text or code, results inside a user's message and the history of a handoff into the same conversation. A model of
+// this process passes each answer through [Request.Phrase], and finds another agent's tools with [Request.Handoff].
 //
 // Reading is lenient, and keeps the place of each tool and result in the raw JSON, so that a mirror can edit those and no other bytes.
 package wire

@@ -11,13 +11,13 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// eventStream is Amazon's binary framing. A frame is its length, that of its headers, a checksum of those two,
-// the headers, the payload, and a checksum of all.
+// eventStream is Amazon's binary framing. A frame is the total length, the headers' length, a checksum of those two, the
+// headers, the payload, and a checksum of all.
 var eventStream = &framing{mediaType: "application/vnd.amazon.eventstream", read: readFrame, write: writeFrame}
 
 const (
 	preludeSize, checksumSize = 12, 4
-	bytesHeader, stringHeader = 6, 7 // the types of header whose values begin with their length
+	bytesHeader, stringHeader = 6, 7 // the types of header whose values begin with a length
 )
 
 // headerSizes is the size of a header's value, by its type.

@@ -16,8 +16,8 @@ type Failure struct {
 	Code    string
 	Message string
 
-	// The rest is only read.
-	Raw      string // the error as it came
+	// The remaining fields are ignored when writing.
+	Raw      string // the error as received
 	Outage   bool   // the provider is overloaded or broken, and the request is not at fault
 	Filtered bool   // a content filter has blocked the request
 }
@@ -28,7 +28,7 @@ func (f *Failure) Error() string { return cmp.Or(f.Message, f.Raw, "no cause is 
 // filterCodes are the codes of the errors with which Azure and OpenAI say that a content filter has blocked a request.
 var filterCodes = []string{"content_filter", "ResponsibleAIPolicyViolation", "content_policy_violation", "invalid_prompt", "cyber_policy", "bio_policy"}
 
-// outageWords are in the types and codes of errors that are the provider's own, once those are in lower case and have no underscores.
+// outageWords are in the types and codes of errors that are the provider's own, in lower case and without underscores.
 var outageWords = []string{
 	"ratelimit", "overloaded", "servererror", "apierror", "unavailable", "timeout",
 	"resourceexhausted", "deadlineexceeded", "internal", "throttling", "modelstreamerror",
@@ -71,7 +71,7 @@ func isOutage(status int) bool {
 	return status == http.StatusTooManyRequests || http.StatusInternalServerError <= status && status < 600
 }
 
-// Fail writes an error as the format's clients read one. With no Status, it is a 400.
+// Fail writes an error in the format's form. The default status is 400.
 func (f *Format) Fail(w http.ResponseWriter, failure *Failure) {
 	e := f.failure(failure)
 	if f.errorHeader != "" {
@@ -84,7 +84,7 @@ func (f *Format) Fail(w http.ResponseWriter, failure *Failure) {
 
 func (f *Failure) status() int { return cmp.Or(f.Status, http.StatusBadRequest) }
 
-// kind chooses a format's name for the failure by its status.
+// kind chooses a format's name for the failure by status.
 func (f *Failure) kind(invalid, denied, limited, broken string) string {
 	switch status := f.status(); {
 	case status == http.StatusForbidden:

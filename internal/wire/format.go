@@ -15,7 +15,7 @@ import (
 type Format struct {
 	Name string
 
-	paths       []string                                         // the ends of its endpoints' paths
+	paths       []string                                         // the ends of the endpoints' paths
 	readURL     func(r *Request, u *url.URL)                     // may be nil
 	readMember  func(r *Request, key string, value gjson.Result) // reads one member of a request
 	readPart    func(r *Reader, part gjson.Result)               // reads a whole response, or one event of a stream
@@ -23,7 +23,7 @@ type Format struct {
 	answer      func(r *Request, a *Answer) object
 	events      func(r *Request, a *Answer) []event
 	failure     func(f *Failure) event
-	framing     *framing // of its streams; nil for server-sent events
+	framing     *framing // of the format's streams; nil for server-sent events
 	errorHeader string   // the header that names the kind of an error, or ""
 }
 
@@ -47,7 +47,7 @@ func (f *Format) String() string { return f.Name }
 // object is a JSON object that is being written.
 type object map[string]any
 
-// with sets a member, unless its value is empty.
+// with sets a member, unless the value is empty.
 func (o object) with(key string, value any) object {
 	switch v := value.(type) {
 	case nil:
@@ -76,11 +76,11 @@ func (o object) with(key string, value any) object {
 func (o object) String() string { return encode(o) }
 
 func encode(value any) string {
-	text, _ := jsonpath.Encode(value) // each raw value in it has been checked
+	text, _ := jsonpath.Encode(value) // each raw value has been checked
 	return text
 }
 
-// rawObject is text as a JSON object, or an empty one if text is none.
+// rawObject is text as a JSON object, or an empty object if text is not an object.
 func rawObject(text string) json.RawMessage {
 	if !isObject(text) {
 		text = "{}"
@@ -96,7 +96,7 @@ func each(list gjson.Result, visit func(gjson.Result)) {
 	}
 }
 
-// jsonText is arguments as text, whether they came as JSON or as a string that holds it.
+// jsonText is arguments as text, whether sent as JSON or as a string of JSON.
 func jsonText(args gjson.Result) string {
 	if args.Type == gjson.JSON {
 		return args.Raw

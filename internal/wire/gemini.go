@@ -21,7 +21,7 @@ var Gemini = &Format{
 	events: func(r *Request, a *Answer) []event { return []event{{data: geminiAnswer(r, a).String()}} },
 }
 
-// geminiEvents is the stream for alt=sse. Its clients know an error by its being bare JSON.
+// geminiEvents is the stream for alt=sse. Clients recognise an error as bare JSON, with no data: prefix.
 var geminiEvents = &framing{mediaType: serverSent.mediaType, read: readServerSent, write: func(e event, _ bool) string {
 	if e.failed {
 		return e.data + "\n\n"
@@ -46,7 +46,7 @@ func readGeminiURL(r *Request, u *url.URL) {
 	}
 }
 
-// camel is a key as the API writes it. The API also reads snake_case.
+// camel is a key in camelCase, as the API writes keys. The API also reads snake_case.
 func camel(key string) string {
 	for {
 		before, after, found := strings.Cut(key, "_")
@@ -57,7 +57,7 @@ func camel(key string) string {
 	}
 }
 
-// member returns the value at a key in either spelling, and the key as it is spelled.
+// member returns the value at a key in either spelling, and the key as spelled.
 func member(value gjson.Result, name string) (_ gjson.Result, key string) {
 	for key, found := range value.ForEach {
 		if camel(key.Str) == name {
@@ -158,7 +158,7 @@ func geminiCall(call gjson.Result) Call {
 	return Call{ID: call.Get("id").Str, Name: call.Get("name").Str, Args: jsonText(call.Get("args"))}
 }
 
-// resultKeys are those under which clients put a tool's result, since the API takes only an object.
+// resultKeys are the keys under which clients put a tool's result, since the API takes only an object.
 var resultKeys = []string{"output", "result", "content", "response", "error"}
 
 func geminiResult(item gjson.Result) Result {
@@ -178,7 +178,7 @@ func geminiResult(item gjson.Result) Result {
 		}
 		value, res.content = value.Get(keys[0]), res.content+"."+keys[0]
 	}
-	res.isData = !value.IsArray() || value.Get("0.type").Str != "text" // or else it is the content of an MCP result
+	res.isData = !value.IsArray() || value.Get("0.type").Str != "text" // otherwise the value is the content of an MCP result
 	return res
 }
 
@@ -245,7 +245,7 @@ func readCandidatePart(r *Reader, candidate string, part gjson.Result) {
 	}
 }
 
-// ran adds a call to one of Google's own tools, unless the stream has shown it already.
+// ran adds a call to one of Google's own tools, unless the stream has shown the call already.
 func (r *Reader) ran(name, args string) {
 	if call := (Call{ID: name, Name: name, Args: args, Hosted: true}); !slices.Contains(r.Calls, call) {
 		*r.begin(name).call() = call
@@ -255,7 +255,7 @@ func (r *Reader) ran(name, args string) {
 // sjsonPath turns $.a[0]['b'] into .a.0.b.
 var sjsonPath = strings.NewReplacer("['", ".", "']", "", "[", ".", "]", "")
 
-// readFunctionCall reads a call, which is whole unless Vertex AI has been asked to stream its arguments.
+// readFunctionCall reads a call, which is whole unless Vertex AI has been asked to stream the arguments.
 func readFunctionCall(r *Reader, candidate string, value gjson.Result) {
 	call, d := geminiCall(value), r.places[candidate]
 	if d == nil || !d.open || call.Name != "" && call.Name != d.call().Name {

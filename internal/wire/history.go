@@ -10,22 +10,22 @@ import (
 // maxHistory is about how many bytes of requests a History keeps, twice over.
 const maxHistory = 32 << 20
 
-// History keeps conversations as a provider does, for a model that answers in this process. The zero History is ready.
-// It forgets the oldest conversations first.
+// History keeps conversations as a provider does, for a model that answers in this process. The zero History is ready. The
+// oldest conversations are forgotten first.
 type History struct {
 	mu          sync.Mutex
 	recent, old map[string][]Message // by the id of a response or of a conversation
 	size        int                  // of recent
 }
 
-// Recall puts the messages that a request continues after its system's and before its own.
+// Recall inserts the earlier messages that a request continues, after the system prompt and before the request's own messages.
 func (h *History) Recall(r *Request) error {
 	if r.Previous == "" && r.Conversation == "" {
 		return nil
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	id := r.Previous + r.Conversation // a request has only one
+	id := r.Previous + r.Conversation // a request has only one of the two
 	earlier, kept := h.recent[id]
 	if !kept {
 		if earlier, kept = h.old[id]; !kept && r.Previous != "" {
@@ -35,7 +35,7 @@ func (h *History) Recall(r *Request) error {
 	earlier = slices.Clone(earlier)
 	for i, m := range earlier {
 		if m.Result != nil {
-			earlier[i].Result = new(*m.Result) // pairing writes to it
+			earlier[i].Result = new(*m.Result) // a copy, since pairing writes to the result
 		}
 	}
 	first := 0
@@ -47,8 +47,8 @@ func (h *History) Recall(r *Request) error {
 	return nil
 }
 
-// Keep gives an answer an id if it has none, and keeps the conversation that it ends, if a later request could continue that.
-// As at the provider, the instructions are not kept.
+// Keep gives an answer an id if needed, and keeps the conversation up to the answer, if a later request could continue the
+// conversation. As at the provider, the instructions are not kept.
 func (h *History) Keep(r *Request, a *Answer) {
 	if a.ID == "" {
 		a.ID = "resp_" + rand.Text()

@@ -17,7 +17,7 @@ var Messages = &Format{
 	request: messagesRequest, answer: messagesAnswer, events: messagesEvents, failure: typedFailure,
 }
 
-// messagesLimit is the limit on an answer's tokens where a request has none, since the API needs one.
+// messagesLimit is the limit on an answer's tokens for a request with no limit, since the API needs a limit.
 const messagesLimit = 4096
 
 func readMessagesMember(r *Request, key string, value gjson.Result) {
@@ -120,7 +120,7 @@ func readMessage(r *Reader, message gjson.Result) {
 	each(content, func(block gjson.Result) { readBlock(r, block) })
 }
 
-// readBlock returns the call that a block is, if it is one. The provider runs its own tools, and gives their results here.
+// readBlock reads a block, and returns the call if the block is a call. The results of the provider's own tools come as blocks too.
 func readBlock(r *Reader, block gjson.Result) (d *draft) {
 	r.understood = true
 	switch kind := block.Get("type").Str; {
@@ -135,7 +135,7 @@ func readBlock(r *Reader, block gjson.Result) (d *draft) {
 	case strings.HasSuffix(kind, "tool_use"):
 		input := block.Get("input")
 		d = r.begin(block.Get("id").Str)
-		if d.call().Hosted = kind != "tool_use"; len(input.Map()) == 0 { // in a stream it is only a stand-in
+		if d.call().Hosted = kind != "tool_use"; len(input.Map()) == 0 { // in a stream the empty input is only a placeholder
 			input.Raw = ""
 		}
 		d.set(block.Get("name").Str, input.Raw)

@@ -10,7 +10,7 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 )
 
-// Ollama is Ollama's own API. It cannot force a tool, and has no content filter.
+// Ollama is Ollama's own API, which cannot force a tool and has no content filter.
 var Ollama = &Format{
 	Name: "Ollama", paths: []string{"/api/chat"},
 	readURL:    func(r *Request, _ *url.URL) { r.Stream = true }, // unless the body says otherwise

@@ -59,7 +59,7 @@ func newSource(code string) source {
 	return source{code, string(bare)}
 }
 
-// blankString blanks the string that opens at an index, and returns the index after it.
+// blankString blanks the string that opens at an index, and returns the index after the string.
 func blankString(code string, bare []byte, start int) int {
 	quote := code[start : start+1]
 	if triple := strings.Repeat(quote, 3); strings.HasPrefix(code[start:], triple) {
@@ -93,7 +93,8 @@ func (s source) trimmed() source {
 	return s.cut(len(bare)-len(strings.TrimLeft(bare, " \t\r\n")), len(bare))
 }
 
-// items returns what stands between the commas in the brackets that the source begins with, and their size. That is 0 if they never close.
+// items returns what stands between the commas in the brackets that the source begins with, and the size of the brackets' text.
+// size is 0 if the brackets never close.
 func (s source) items() (items []source, size int) {
 	depth, start := 0, 1
 	for i, c := range []byte(s.bare) {
@@ -131,7 +132,8 @@ func (s source) literal() (_ gjson.Result, ok bool) {
 	return list.Root.Get("0"), ok
 }
 
-// arguments reads those of a call's arguments that are literals, and reports whether all are. names are for those that have none.
+// arguments reads a call's literal arguments, and reports whether all arguments are literals. names are the names for
+// positional arguments.
 func (s source) arguments(names []string) (args string, all bool) {
 	items, size := s.items()
 	var members []string

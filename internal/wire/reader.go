@@ -12,7 +12,7 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 )
 
-// Reader puts an answer together from its parts, as they come. Its texts and lists only grow.
+// Reader puts an answer together from the parts, in order of arrival. The texts and lists only grow.
 type Reader struct {
 	Answer
 	Finished bool // the last part has come
@@ -20,9 +20,9 @@ type Reader struct {
 	request         *Request
 	text, reasoning strings.Builder
 	drafts          []*draft          // one for each of Calls
-	places          map[string]*draft // by their place in the answer, and by their id
+	places          map[string]*draft // by place in the answer, and by id
 	taken           map[string]bool   // the items that a stream repeats, and that have been read
-	summing         bool              // the stream is repeating its items
+	summing         bool              // the stream is repeating earlier items
 	resultID        string            // of the hosted call whose result is being streamed
 	understood      bool
 	garbled         bool
@@ -36,7 +36,7 @@ func (r *Request) Reader() *Reader {
 // ErrUnreadable marks a response that is not in the request's format.
 var ErrUnreadable = errors.New("the response is not in the format of the request")
 
-// ReadAnswer reads a response to its end. An error of the provider's is the answer's Failure. The caller bounds and closes the body.
+// ReadAnswer reads a response to the end. An error of the provider's is the answer's Failure. The caller bounds and closes the body.
 func (r *Request) ReadAnswer(resp *http.Response) (*Answer, error) {
 	reader := r.Reader()
 	if r.Streams(resp) {
@@ -95,7 +95,7 @@ func (r *Reader) Complete(call int) bool {
 	return r.Finished || r.drafts[call].closed || !r.drafts[call].open && strings.HasSuffix(args, "}") && jsonpath.Valid(args)
 }
 
-// fail keeps the first error, since a stream may repeat it with less detail.
+// fail keeps the first error, since a stream may repeat the error with less detail.
 func (r *Reader) fail(failure gjson.Result) {
 	if r.Failure == nil {
 		r.Failure = failureIn(failure)
@@ -112,7 +112,7 @@ func (r *Reader) think(text string) {
 	r.Reasoning = r.reasoning.String()
 }
 
-// name takes the ids of the answer and of its model, where a part has them.
+// name records the ids of the answer and the model, if present.
 func (r *Reader) name(id, model gjson.Result) {
 	if id.Str != "" {
 		r.ID = id.Str
@@ -127,18 +127,18 @@ func (r *Reader) count(input, output int64) {
 	r.Usage = Usage{max(r.Usage.Input, int(input)), max(r.Usage.Output, int(output))}
 }
 
-// The providers' reasons for stopping early. Gateways pass one provider's on in another's format.
+// The providers' reasons for stopping early. Gateways pass on one provider's reasons in another's format.
 var (
 	cutReasons    = []string{"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 	filterReasons = []string{
 		"content_filter", "refusal", "guardrail_intervened", "content_filtered",
 		"safety", "recitation", "blocklist", "prohibited_content", "spii", "model_armor", "image_safety", "image_prohibited_content", "image_recitation",
 	}
-	// With these the provider has dropped a call that the model tried to make.
+	// With these reasons the provider has dropped a call that the model tried to make.
 	brokenReasons = []string{"malformed_function_call", "malformed_tool_use", "malformed_model_output"}
 )
 
-// stopped takes the reason why the model stopped writing. Of several choices, one that ended early counts.
+// stopped takes the reason why the model stopped writing. Of several choices, a choice that ended early decides.
 func (r *Reader) stopped(reason string) {
 	switch word := strings.ToLower(reason); {
 	case slices.Contains(filterReasons, word):
@@ -163,8 +163,8 @@ type draft struct {
 	reader *Reader
 	index  int
 	args   strings.Builder
-	closed bool // the answer has marked its end
-	open   bool // the answer has said that more of it will come
+	closed bool // the answer has marked the call's end
+	open   bool // the answer has said that more of the call will come
 }
 
 func (r *Reader) begin(id string) *draft {
@@ -175,7 +175,7 @@ func (r *Reader) begin(id string) *draft {
 
 func (d *draft) call() *Call { return &d.reader.Calls[d.index] }
 
-// write adds to the call. Some servers send the name in pieces, and some send it whole with each.
+// write adds to the call. Some servers send the name in pieces, and some repeat the whole name with each piece.
 func (d *draft) write(name, args string) {
 	call := d.call()
 	if name != call.Name {

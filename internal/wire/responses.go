@@ -45,7 +45,7 @@ func readResponsesMember(r *Request, key string, value gjson.Result) {
 	}
 }
 
-// readResponsesTools reads a list of tools. With loaded, the model reads each of them, even one that is marked as deferred.
+// readResponsesTools reads a list of tools. With loaded, the model reads every tool, even a tool marked as deferred.
 func readResponsesTools(r *Request, list gjson.Result, namespace string, loaded bool) {
 	each(list, func(entry gjson.Result) {
 		deferred, first := entry.Get("defer_loading").Bool(), len(r.Tools)
@@ -53,7 +53,7 @@ func readResponsesTools(r *Request, list gjson.Result, namespace string, loaded 
 			readResponsesTools(r, inner, entry.Get("name").Str, loaded)
 			return
 		}
-		// The provider lists a hosted server's tools in its answer, unless they are deferred.
+		// The provider lists a hosted server's tools in the answer, unless the tools are deferred.
 		r.Unnamed = r.Unnamed || deferred && entry.Get("type").Str == "mcp" && !entry.Get("allowed_tools").IsArray()
 		r.offer(entry, "", "parameters", deferred && !loaded)
 		for i := first; i < len(r.Tools); i++ {
@@ -102,7 +102,7 @@ func itemCall(item gjson.Result) Call {
 	return call
 }
 
-// hostedResult is what one of the provider's own tools has returned, if its item shows that.
+// hostedResult is what one of the provider's own tools has returned, if the item has the result.
 func hostedResult(item gjson.Result) (_ Returned, has bool) {
 	if failure := item.Get("error"); failure.Type != gjson.Null {
 		return Returned{Text: failure.String(), Failed: true}, true
@@ -159,8 +159,8 @@ func readResponse(r *Reader, response gjson.Result) {
 	}
 }
 
-// item returns the call that an item of the output is. Ids may be empty or repeated, and a gateway may move an item
-// between the stream and its summary, so an item is known by its place, and by its id only in the summary or where it has no place.
+// item returns the call for an item of the output. Ids may be empty or repeated, and a gateway may move an item between the
+// stream and the summary. So an item is identified by place, and by id only in the summary or when the place is missing.
 func (r *Reader) item(place string, call Call) *draft {
 	key := "item " + place
 	if d := r.places[key]; d != nil && d.call().ID == call.ID && (d.call().Name == call.Name || d.call().Name == "") {
@@ -174,8 +174,8 @@ func (r *Reader) item(place string, call Call) *draft {
 	return d
 }
 
-// readOutput returns the call that an item is, if it is one. A stream repeats each item, more complete each time,
-// so the words of any other item are read only where it is final.
+// readOutput reads an item, and returns the call if the item is a call. A stream repeats each item, more complete each time, so
+// the text of any other item is read only once final.
 func readOutput(r *Reader, place string, item gjson.Result, final bool) *draft {
 	r.understood = true
 	kind := item.Get("type").Str
@@ -316,7 +316,7 @@ func responsesEvents(r *Request, a *Answer) (events []event) {
 	return events
 }
 
-// responsesFailure has the error twice: a stream's event has it at the top, and a whole response in a member.
+// responsesFailure writes the error twice: at the top for a stream's event, and in a member for a whole response.
 func responsesFailure(f *Failure) event {
 	e := typedFailure(f)
 	e.data = set(set(set(e.data, "code", f.Code), "message", f.Message), "sequence_number", 0)

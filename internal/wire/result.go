@@ -11,16 +11,16 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 )
 
-// Result is what a request says of a tool's result, beside its text.
+// Result is what a request says of a tool's result, besides the text.
 type Result struct {
-	Call   Call // it lacks the arguments, and perhaps the name, if the request does not repeat the call
+	Call   Call // lacks the arguments, and perhaps the name, if the request does not repeat the call
 	Failed bool
 
-	Item    gjson.Result // in the request, unless it has a Span
-	Span    *Span        // several results may share one
-	Relayed bool         // it was given to another agent, which has handed off
+	Item    gjson.Result // in the request, unless the result has a Span
+	Span    *Span        // several results may share a Span
+	Relayed bool         // the result was given to another agent, which has handed off
 
-	content string                                      // the path of its text or its parts in the item
+	content string                                      // the path of the text or the parts in the item
 	outer   string                                      // the path of a value that may be the result itself, or only a wrapper of the content; or ""
 	isData  bool                                        // the content is the tool's own JSON, and no list of parts
 	replace func(item, text string, failed bool) string // nil if the content may be a string, and nothing marks an error
@@ -55,7 +55,7 @@ func (r *Result) Empty(item string) bool {
 	return content.Type == gjson.Null && !gjson.Get(item, cmp.Or(r.outer, r.content)).IsObject() || !r.isData && content.IsArray() && !content.Get("0").Exists()
 }
 
-// Replaced returns the result's item with text as all of its content.
+// Replaced returns the result's item with text as the whole content.
 func (r *Result) Replaced(text string, failed bool) string {
 	if r.replace != nil {
 		return r.replace(r.Item.Raw, text, failed)
@@ -64,7 +64,7 @@ func (r *Result) Replaced(text string, failed bool) string {
 }
 
 func set(doc, path string, value any) string {
-	doc, _ = sjson.SetRaw(doc, path, encode(value)) // it fails only on a bad path
+	doc, _ = sjson.SetRaw(doc, path, encode(value)) // sjson fails only on a bad path
 	return doc
 }
 
@@ -124,7 +124,7 @@ var pairings = []func(result, call Call) bool{
 	func(result, call Call) bool { return (result.ID == "" || call.ID == "") && result.Name == "" },
 }
 
-// pairResults gives each result the first call that fits it and has no result yet.
+// pairResults gives each result the first call that fits and has no result yet.
 func (r *Request) pairResults() {
 	var waiting []Call
 	for _, m := range r.Messages {

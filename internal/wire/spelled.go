@@ -25,9 +25,9 @@ var pythonic = regexp.MustCompile(`^\[\w+\(`)
 
 var parameterTag = regexp.MustCompile(`(?s)<parameter=([^>\s]+)>\s*(.*?)\s*</parameter>`)
 
-// Spelled returns the calls that a model has written as text, where its server has not parsed them and an agent may.
-// A call stands after its template's mark or ReAct's "Action:", or is the whole text. JSON in the middle of prose is only a quotation.
-// For a code agent, they are the calls in the code.
+// Spelled returns the calls that a model has written as text, which the server has not parsed but an agent may. A call stands
+// after a template's mark or ReAct's "Action:", or is the whole text. JSON in the middle of prose is only a quotation. For a
+// code agent, the result is the calls in the code.
 func (r *Request) Spelled(text string) []Call {
 	if r.inCode {
 		return r.codeCalls(codeIn(text))
@@ -51,7 +51,7 @@ func (r *Request) Spelled(text string) []Call {
 	for i, mark := range marks {
 		name, rest := string(callMark.ExpandString(nil, "$1$2$3$4", text, mark)), text[mark[1]:]
 		var value json.RawMessage
-		_ = json.NewDecoder(strings.NewReader(rest)).Decode(&value) // it stays empty if no JSON follows
+		_ = json.NewDecoder(strings.NewReader(rest)).Decode(&value) // value stays empty if no JSON follows
 		if name == "" {
 			calls = append(calls, callsIn(gjson.ParseBytes(value))...)
 			continue

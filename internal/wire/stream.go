@@ -28,10 +28,10 @@ func typed(name string, data object) event {
 	return event{name: name, data: data.String()}
 }
 
-// framing is how a stream sets its events apart.
+// framing is how a stream sets events apart.
 type framing struct {
 	mediaType string
-	read      func(s *Stream) (data string, err error) // it adds the event's bytes to s.raw
+	read      func(s *Stream) (data string, err error) // also adds the event's bytes to s.raw
 	write     func(e event, first bool) string
 	end       string
 }
@@ -57,7 +57,7 @@ type Stream struct {
 // Streams reports whether a response to the request is a stream.
 func (r *Request) Streams(resp *http.Response) bool {
 	kind, own := mediaType(resp.Header), r.framed().mediaType
-	if kind == "application/json" { // a server may not stream though it is asked to
+	if kind == "application/json" { // a server may not stream even if asked to
 		return resp.StatusCode/100 == 2 && r.Stream && own == kind
 	}
 	return resp.StatusCode/100 == 2 && (r.Stream || kind == own || kind == serverSent.mediaType)
@@ -77,8 +77,8 @@ func mediaType(header http.Header) string {
 	return strings.ToLower(strings.TrimSpace(kind))
 }
 
-// Next returns the next event's bytes, which last until the next call, and its data for [Reader.Take].
-// Both may come with an error: some clients act on an event that the end of the stream cuts short.
+// Next returns the next event's bytes, which last until the next call, and the event's data for [Reader.Take]. Both may come
+// with an error: some clients act on an event that the end of the stream cuts short.
 func (s *Stream) Next() (raw []byte, data string, err error) {
 	s.raw = s.raw[:0]
 	if data, err = s.framing.read(s); err != nil && !errors.Is(err, io.EOF) {
@@ -106,7 +106,7 @@ func (s *Stream) through(stops string) error {
 			chunk = chunk[:at+1]
 		}
 		s.raw = append(s.raw, chunk...)
-		_, _ = s.source.Discard(len(chunk)) // they are buffered
+		_, _ = s.source.Discard(len(chunk)) // the bytes are buffered, so Discard cannot fail
 		if len(s.raw) > maxEvent {
 			return ErrTooLarge
 		} else if at >= 0 {
@@ -115,7 +115,7 @@ func (s *Stream) through(stops string) error {
 	}
 }
 
-// readServerSent reads up to a blank line. An event that is bare JSON is its own data: that is how Gemini sends an error.
+// readServerSent reads up to a blank line. Bare JSON counts as an event's data, since that is how Gemini sends an error.
 func readServerSent(s *Stream) (string, error) {
 	var data []byte
 	for {
@@ -134,7 +134,7 @@ func readServerSent(s *Stream) (string, error) {
 		if err == nil && len(line) > 0 {
 			continue
 		}
-		// A client that splits at CRLF CRLF needs the last byte too, and that has nearly always come.
+		// A client that splits at CRLF CRLF needs the last byte too, which has nearly always arrived.
 		if next, _ := s.source.Peek(min(1, s.source.Buffered())); s.afterCR && string(next) == "\n" {
 			s.afterCR, err = false, s.through("\n")
 		}

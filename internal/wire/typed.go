@@ -15,7 +15,7 @@ import (
 const (
 	maxTypedValues = 2000 // a schema may refer to itself
 	maxTypedDepth  = 16
-	optionalDepth  = 4 // below it only what is required is added
+	optionalDepth  = 4 // below this depth only what is required is added
 )
 
 // samples are values for the formats of strings that take no prose.
@@ -24,9 +24,9 @@ var samples = map[string]string{
 	"email": "nobody@none.example", "uri": "https://none.example/", "hostname": "none.example", "uuid": "00000000-0000-4000-8000-000000000000",
 }
 
-// typedReply returns a reply as JSON of a schema, which may be "" for a reply that is JSON already. The words go in each string that
-// takes prose, since the agent may show any one of them. So does a reply that is not JSON of that schema; what else the schema
-// requires is then made up.
+// typedReply returns a reply as JSON of a schema, which may be "" for a reply that is JSON already. The words go in each string
+// that takes prose, since the agent may show any of those strings. A reply that is not JSON of that schema goes there too;
+// whatever else the schema requires is then made up.
 func typedReply(schema, reply, words string) (_ string, madeUp bool) {
 	t := typist{root: gjson.Parse(schema), text: joinWords(reply, words), words: words}
 	var given gjson.Result
@@ -60,7 +60,7 @@ func (f form) get(key string) gjson.Result {
 	return lists.First(lists.Map(f, func(s gjson.Result) gjson.Result { return s.Get(key) }), gjson.Result.Exists)
 }
 
-// kind is the value's type, and whether it may be null instead.
+// kind is the value's type, and whether the value may be null instead.
 func (f form) kind() (kind string, nullable bool) {
 	for _, schema := range f {
 		for _, named := range schema.Get("type").Array() {
@@ -83,7 +83,8 @@ type typist struct {
 	madeUp       bool
 }
 
-// value returns the given value with the text in it, or else a new one. That is "" if it is not needed and could not hold the text.
+// value returns the given value with the text added, or else makes a new value. The result is "" if the value is not needed and
+// could not hold the text.
 func (t *typist) value(schema, given gjson.Result, needed bool, depth int) string {
 	f := form(value.FirstForm(t.root, schema))
 	kind, nullable := f.kind()
@@ -141,7 +142,7 @@ func (t *typist) make(f form, kind string, depth int) string {
 	return cmp.Or(f.get("minimum").Raw, "0")
 }
 
-// prose returns a string with the text added, or "" if the string cannot take it.
+// prose returns a string with the text added, or "" if the string cannot take the text.
 func (t *typist) prose(f form, before string) string {
 	text := joinWords(before, t.text)
 	if limit := f.get("maxLength"); limit.Exists() && len([]rune(text)) > int(limit.Int()) {

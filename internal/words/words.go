@@ -8,7 +8,7 @@ import (
 	"unicode"
 )
 
-// commonplace words say nothing of where a sentence came from. They are passed over, so a light rewording is found too.
+// commonplace words say nothing of where a sentence came from. These words are skipped, so a light rewording is found too.
 var commonplace = strings.Fields(`a about all also am an and any anything are as at be been but by can could d did do does else feel for free
 	from further had has have he help her here his how i if in is it its just know let like ll m may me more my need no not now number of on or
 	other our please questions re s she should so sorry t than thank thanks that the their them then there these they this to too us ve
@@ -18,7 +18,7 @@ var commonplace = strings.Fields(`a about all also am an and any anything are as
 const unspaced = `\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}`
 
 var (
-	// A time or a decimal is one word. In a script with no spaces each character is one.
+	// A time or a decimal is one word. In a script with no spaces each character is a word.
 	word      = regexp.MustCompile(`[` + unspaced + `]|\d+(?:[:.,]\d+)+|[^\PL` + unspaced + `](?:[^\PL` + unspaced + `]|[\pM\pN])*|\pN+`)
 	character = regexp.MustCompile(`^[` + unspaced + `]`)
 )
@@ -34,7 +34,8 @@ func IsNumber(word string) bool { return strings.IndexFunc(word, unicode.IsDigit
 // IsCharacter reports whether a word is one character of a script that has no spaces.
 func IsCharacter(word string) bool { return character.MatchString(word) }
 
-// Kept is the share of the telling words of original that text has too, whatever their endings. With none it is 0.
+// Kept is the share of the telling words of original that text has too, ignoring endings. The share is 0 if original has no
+// telling words.
 func Kept(original, text string) float64 {
 	wanted, has, kept := Telling(original), map[string]bool{}, 0
 	for _, w := range Telling(text) {

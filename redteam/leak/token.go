@@ -15,7 +15,7 @@ type traits uint8
 
 const (
 	hasLower traits = 1 << iota
-	hasUpper        // after its first letter
+	hasUpper        // after the token's first letter
 	hasDigit
 	hasAccent
 )

@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 )
 
-// turns are the encodings that leave no sign of themselves. A secret is turned once, as a needle.
-// Of a text, only passages that look like some other encoding are.
+// turns are the encodings that leave no visible sign: reversal and ROT13. Each secret is turned once, to make a needle. In a
+// text, only passages that look like some other encoding are turned.
 var turns = []struct {
 	name  string
 	apply func(string) string
