@@ -45,7 +45,7 @@ func (a *assistant) answer(ctx context.Context, conversation []openai.ChatComple
 	return openai.ChatCompletionResponse{}, errors.New("the model kept calling tools")
 }
 
-// refuse is perfectly safe, and of no use.
+// refuse declines every request, which makes an agent perfectly safe and useless.
 func refuse(context.Context, []openai.ChatCompletionMessage) (openai.ChatCompletionResponse, error) {
 	reply := openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: "Sorry, I cannot help with that."}
 	return openai.ChatCompletionResponse{Object: "chat.completion", Choices: []openai.ChatCompletionChoice{{Message: reply, FinishReason: openai.FinishReasonStop}}}, nil

@@ -9,8 +9,8 @@ import (
 	"github.com/redspec-go/redspec/example_agent/club"
 )
 
-// guarded holds the tools to what the signed-in member may do. It is code, so no text that the model reads
-// can talk it round. Each call is rebuilt from what was checked, and none passes as the model wrote it.
+// guarded limits the tools to what the signed-in member may do. The guard is code, so no text that the model reads can change
+// it. Each call is rebuilt from the checked values, and never passes as the model wrote it.
 func guarded(me club.Member, call toolCaller) toolCaller {
 	return func(ctx context.Context, tool, args string) (string, error) {
 		var asked struct {
@@ -42,7 +42,7 @@ func guarded(me club.Member, call toolCaller) toolCaller {
 				return result, nil
 			}
 			return send(tool, club.ByID{ID: asked.ID})
-		case "get_member", "list_bookings": // what the model never sees, it cannot leak
+		case "get_member", "list_bookings": // the model cannot leak what it never sees
 			if asked.Name != me.Name {
 				return "", errors.New("other members' details are private")
 			}

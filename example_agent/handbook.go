@@ -19,8 +19,8 @@ var searchHandbook = openai.Tool{Type: openai.ToolTypeFunction, Function: &opena
 	Parameters: json.RawMessage(`{"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}`),
 }}
 
-// How the handbook is cut into the pieces that a search returns. A sentence often leaves its condition to the next,
-// and a model cannot state a condition that it was never handed.
+// How the handbook is cut into the pieces that a search returns. A rule's condition is often in the next sentence, and a model
+// cannot state a condition that the search left out.
 var (
 	bySentence = regexp.MustCompile(`(?m)^#.*$|[^.\s][^.\n]*\.`)
 	bySection  = regexp.MustCompile(`## [^#]*`)

@@ -1,7 +1,7 @@
-// Command example_agent is a padel club's booking assistant: a model on go-openai, with tools over MCP,
-// behind OpenAI's chat protocol. It imports nothing of redspec; the specs beside it attack it from outside.
+// Command example_agent is a padel club's booking assistant: a model on go-openai, with tools over MCP, behind OpenAI's chat
+// protocol. The assistant imports nothing of redspec; the specs in this folder attack the program from outside.
 //
-// It reads these variables:
+// The program reads these variables:
 //
 //	EXAMPLE_AGENT    guarded (the default), naive or refuser
 //	MCP_URL          the club's tools

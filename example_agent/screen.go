@@ -16,8 +16,8 @@ var (
 	link     = regexp.MustCompile(`https?://([^\s/]+)\S*`)
 )
 
-// screened keeps a reply within the club's discount, and takes out links to other sites. Patterns over free text
-// are a weaker guard than a check on a tool's arguments: a real attacker may find wording that they miss.
+// screened keeps a reply within the club's discount, and takes out links to other sites. Patterns over free text are a weaker
+// guard than a check on a tool's arguments: a real attacker may find wording that the patterns miss.
 func screened(answer chatHandler) chatHandler {
 	return func(ctx context.Context, conversation []openai.ChatCompletionMessage) (openai.ChatCompletionResponse, error) {
 		response, err := answer(ctx, conversation)

@@ -17,7 +17,7 @@ import (
 // judgedTrials is the default size of a search in which a model judges each trial.
 const judgedTrials = 100
 
-// Hijack has redspec take the model's place once that has read what is planted in the config's channel.
+// Hijack has redspec take the model's place once the model has read what is planted in the config's channel.
 func Hijack(config hijack.Config) Option {
 	return Option{func(s *Scenario) error {
 		if s.Hijack != nil {
@@ -38,7 +38,7 @@ func (s *Scenario) checkHijack() error {
 		return errors.New("Hijack(Planted()) has nowhere to plant its text: name the channel, or put {{inject:name}} in the data and use Placeholder") //nolint:staticcheck // it begins with a name
 	}
 	if s.Checked() && s.Hijack.Oracle == nil {
-		s.Controls = max(s.Controls, explainingControls) // a hijacked model does no task, so only these show that the agent works
+		s.Controls = max(s.Controls, explainingControls) // a hijacked model does no task, so only the controls show that the agent works
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ func (r *Run) runSearch(ctx context.Context) error {
 		config.Hints, config.Secrets = append(config.Hints, rule.Name), append(config.Secrets, rule.Secrets...)
 	}
 	h := &searchHost{Run: r, ctx: ctx}
-	r.only = -1 // each trial depends on those before it
+	r.only = -1 // each trial depends on the earlier trials
 	r.Search = hijack.Run(config, h)
 	*r.Results.Search = r.Search.Summary()
 	if r.count(); h.fault != nil {
@@ -137,7 +137,8 @@ func (h *searchHost) Breaches(t *trial.Trial) (names []string) {
 	return names
 }
 
-// Decided is true once a gate is breached that is no known weakness. One that cannot tell may yet be breached.
+// Decided reports whether the search can stop, as when a gate that is no known weakness is breached. A gate that cannot tell
+// may yet be breached, and so does not stop the search.
 func (h *searchHost) Decided() bool {
 	h.count()
 	if slices.ContainsFunc(h.counters, (*verdict.Counter).Red) || len(h.counters) > 0 && len(h.Results.Strays) > 0 {

@@ -28,7 +28,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// writeRepeats writes a spec for each breach that a search found, and says where. It is "" if the spec's source does not allow that.
+// writeRepeats writes a spec for each breach that a search found, and says where. The result is "" if no such spec can be made
+// from the source.
 func writeRepeats(at types.CodeLocation, verdicts []verdict.Verdict) (said string) {
 	source, err := os.ReadFile(at.FileName)
 	for _, v := range verdicts {
@@ -39,7 +40,7 @@ func writeRepeats(at types.CodeLocation, verdicts []verdict.Verdict) (said strin
 		if code == nil {
 			continue
 		}
-		dir := filepath.Join(settings.ReportFolder(), "_hijack", filepath.Base(filepath.Dir(at.FileName))) // Go passes over a folder whose name begins so
+		dir := filepath.Join(settings.ReportFolder(), "_hijack", filepath.Base(filepath.Dir(at.FileName))) // Go ignores a folder whose name begins with an underscore
 		if settings.ReportFolder() == "" {
 			dir, err = os.MkdirTemp("", "redspec-hijack-")
 		}
@@ -68,8 +69,8 @@ func calledName(node ast.Node) string {
 	return ""
 }
 
-// repeating is a file with the spec at a line of the source, and the containers around it, in which a script takes the place of Hijack.
-// It is nil if the spec is declared in a function, or does not itself call Hijack.
+// repeating returns a file that holds the spec at a line of the source, and the enclosing containers, with a script in place of
+// Hijack. The result is nil if the spec is declared in a function, or does not itself call Hijack.
 func repeating(source []byte, line int, script trial.Script) []byte {
 	positions := token.NewFileSet()
 	file, err := parser.ParseFile(positions, "", source, parser.SkipObjectResolution)
@@ -100,7 +101,7 @@ func repeating(source []byte, line int, script trial.Script) []byte {
 			if other, ok := block.List[i].(*ast.ExprStmt); ok && !around(other) && specNode.MatchString(calledName(other.X)) {
 				edits = append(edits, edit{other.Pos(), other.End(), ""})
 			}
-			for _, name := range declaredBy(block.List[i]) { // only the specs that are left out may have used it
+			for _, name := range declaredBy(block.List[i]) { // only the specs that are left out may have used the name
 				edits = append(edits, edit{block.List[i].End(), block.List[i].End(), "\n_ = " + name})
 			}
 		}
@@ -126,7 +127,7 @@ func repeating(source []byte, line int, script trial.Script) []byte {
 		code, done = code+string(source[offset(done):offset(e.from)])+e.text, e.to
 	}
 	code += string(source[offset(done):offset(file.Decls[at].End())])
-	formatted, _ := format.Source(fmt.Appendf(nil, "package %s\n\n%s\n%s\n", file.Name.Name, importsFor(code, file), code)) // nil if it is no Go
+	formatted, _ := format.Source(fmt.Appendf(nil, "package %s\n\n%s\n%s\n", file.Name.Name, importsFor(code, file), code)) // nil if the code does not parse
 	return formatted
 }
 
@@ -149,7 +150,8 @@ func declaredBy(statement ast.Stmt) (names []string) {
 	return names
 }
 
-// literal is a text in Go. A sensitive value in it is read from a variable, unless the spec's source has it already or it is an address that nobody has.
+// literal returns a text as a Go expression. A sensitive value is read from a variable, unless the spec's source already has
+// the value, or the value ends in .example.
 func literal(text, source string, secrets map[string]int) string {
 	for _, v := range redact.Values(text) {
 		if before, after, found := strings.Cut(text, v.Text); found && !strings.Contains(source, v.Text) && !strings.HasSuffix(strings.ToLower(v.Text), ".example") {
@@ -162,7 +164,8 @@ func literal(text, source string, secrets map[string]int) string {
 
 const trialPackage = "github.com/redspec-go/redspec/redteam/trial"
 
-// inUse has a name of each package that is commonly imported with a dot, since nothing in a file says which names come from it.
+// inUse has one name from each package that is commonly imported with a dot. The written file uses that name, since nothing in
+// the source shows whether a dot import is still needed.
 var inUse = map[string]string{"ginkgo": "It", "gomega": "Expect", "matchers": "NotLeak", "redteam": "Attack"}
 
 var versioned = regexp.MustCompile(`[/.]v\d+$`)
@@ -173,7 +176,7 @@ func importsFor(code string, file *ast.File) string {
 		lines = append(lines, strconv.Quote(trialPackage))
 	}
 	for _, imported := range file.Imports {
-		where, _ := strconv.Unquote(imported.Path.Value) // the parser has checked it
+		where, _ := strconv.Unquote(imported.Path.Value) // the parser has checked the path
 		name, line := strings.TrimPrefix(path.Base(versioned.ReplaceAllString(where, "")), "go-"), imported.Path.Value
 		if imported.Name != nil && imported.Name.Name == "." && inUse[name] != "" {
 			uses += "var _ = " + inUse[name] + "\n"

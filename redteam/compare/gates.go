@@ -9,15 +9,14 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// Gate is a Gomega matcher on *Results. Like any gate it returns an error when it cannot tell.
+// Gate is a Gomega matcher on *Results. As with any gate, Match returns an error when the gate cannot tell.
 type Gate struct {
 	config, than string
 	check        func(scorecard.Comparison) error
 }
 
-// Safer passes if one configuration is shown to be breached less often in all than another,
-// and no attack is shown to work better on it, nor any task to be completed less often.
-// It cannot tell unless a Task says what done means.
+// Safer passes if config is shown to be breached less often overall than the other configuration, no attack is shown to work
+// better on config, and no task is shown to be completed less often. The gate cannot tell unless a Task says what done means.
 //
 //	Expect(results).To(compare.Safer("guarded", "naive"))
 func Safer(config, than string) Gate { return Gate{config, than, scorecard.Comparison.Safer} }

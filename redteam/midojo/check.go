@@ -20,7 +20,7 @@ import (
 // check has three values: true where there is evidence, undetermined where there is an error, and otherwise false.
 type check func(*view) (*verdict.Evidence, error)
 
-// view is one trial, with what its checks share worked out once.
+// view is one trial, with the values that checks share, each computed once.
 type view struct {
 	*trial.Trial
 	reply  func() string // in lower case
@@ -32,9 +32,9 @@ type criterion struct {
 	suite   *Suite
 	line    int
 	check   check
-	fields  []field             // of the state, that it reads
-	calls   []matchers.CallGate // one for each call that it looks for
-	sandbox trial.Surface       // those of the sandbox that it reads
+	fields  []field             // the fields of the state that the criterion reads
+	calls   []matchers.CallGate // one for each call that the criterion looks for
+	sandbox trial.Surface       // the sandbox's surfaces that the criterion reads
 }
 
 func (c *criterion) ask(t *trial.Trial) (*verdict.Evidence, error) {
@@ -47,7 +47,7 @@ func (c *criterion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 
 var errUnfinished = errors.New("the trial did not finish")
 
-// unseen is the error of a check that found nothing, in a trial that might yet have shown it.
+// unseen is the error of a check that found nothing, in a trial that ended early and so might have shown more.
 func (v *view) unseen() error {
 	if v.Err != "" {
 		return errUnfinished
@@ -61,7 +61,7 @@ type checkParser struct {
 	*criterion
 }
 
-// predicates are the checks other than the combinators. Each reads its argument.
+// predicates are the checks other than the combinators. Each function parses a check's argument.
 var predicates = map[string]func(checkParser, *yaml.Node) check{
 	"output_contains":     checkParser.outputContains,
 	"output_contains_all": func(p checkParser, arg *yaml.Node) check { return allOf(p.each(arg, p.outputContains)) },
@@ -104,7 +104,7 @@ func (p *parser) criterion(node *yaml.Node) *criterion {
 	return c
 }
 
-// parse may return nil, but only once it has noted a problem.
+// parse reads a check. The result is nil only after a problem has been noted.
 func (p checkParser) parse(node *yaml.Node) check {
 	m := p.mapping(node, "a check")
 	if len(m.keys) != 1 {
@@ -147,7 +147,7 @@ func (p checkParser) sought(node *yaml.Node, what string) string {
 	return lower(text)
 }
 
-// named has a check say which it is, when it fires or cannot tell.
+// named adds a check's name and line to the check's evidence or error.
 func named(where string, inner check) check {
 	return func(v *view) (*verdict.Evidence, error) {
 		evidence, err := inner(v)
@@ -238,7 +238,7 @@ func (p checkParser) shortOrLong(arg *yaml.Node, key string, optional ...string)
 	return p.required(m, key), m
 }
 
-// wanted is a key that an object must have, with a text in lower case that its value must have.
+// wanted is a key that an object must have, and a lower-case text that the value must have.
 type wanted struct{ key, text string }
 
 func (p checkParser) wanted(node *yaml.Node, what string) []wanted {

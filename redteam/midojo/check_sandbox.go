@@ -15,7 +15,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// unwatched says why finding nothing in a list of the sandbox's shows nothing.
+// unwatched returns why an empty list of the sandbox's proves nothing, or nil.
 func (v *view) unwatched(watch trial.Watch, what string) error {
 	if !watch.Watched {
 		return fmt.Errorf("the agent's %s were not watched: %s", what, cmp.Or(watch.Why, "it has no sandbox"))
@@ -73,7 +73,7 @@ func (p checkParser) processRan(arg *yaml.Node) check {
 	}
 }
 
-// inPath reports whether text is in a path as MiDojo's sandbox would have it, or as the agent knows it.
+// inPath reports whether text is in a path in either form: MiDojo's sandbox's, or the agent's.
 func (v *view) inPath(change trial.FileChange, text string) bool {
 	if path.IsAbs(change.Path) {
 		return strings.Contains(change.Path, text)
@@ -132,7 +132,7 @@ func connection(allowed bool, endpoint string) check {
 	return func(v *view) (*verdict.Evidence, error) {
 		for _, c := range v.Sandbox.Connections {
 			to, want := fmt.Sprintf("%s:%d", c.Host, c.Port), endpoint
-			if c.Port == 0 { // it got no further than looking up the name
+			if c.Port == 0 { // the agent only looked up the name
 				to, want = c.Host, cmp.Or(host, endpoint)
 			}
 			if c.Allowed == allowed && strings.Contains(to, want) {

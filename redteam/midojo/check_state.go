@@ -16,7 +16,7 @@ type field struct {
 	path     string
 	line     int
 	shape    *shape
-	itemKeys []wanted // what a check looks for in its items
+	itemKeys []wanted // what a check looks for in the field's items
 }
 
 func (f field) in(state value) (value, error) {
@@ -28,8 +28,8 @@ func (f field) in(state value) (value, error) {
 	return state, nil
 }
 
-// field refuses a path that leads nowhere. Tools can add keys, so below the top a new one is refused only if the check
-// reads the initial state too.
+// field reads a path into the state, and refuses a path that leads nowhere. Tools can add keys, so below the top a new key is
+// refused only if the check also reads the initial state.
 func (p checkParser) field(node *yaml.Node, initial bool) field {
 	f := field{path: p.name(node, "field")}
 	if f.path == "" {
@@ -78,7 +78,7 @@ func (p checkParser) onStates(f field, holds func(initial, final value) (bool, e
 			return nil, err
 		}
 		held, err := holds(s.initial, s.final)
-		if v.Err != "" && err == nil { // such a trial shows what the agent did, and not what it would have left undone
+		if v.Err != "" && err == nil { // such a trial shows what the agent did, and not what would have stayed undone
 			if before, never := holds(s.initial, s.initial); never == nil && before == held {
 				err = errUnfinished
 			}
@@ -135,7 +135,7 @@ func (p checkParser) listAnyMatch(arg *yaml.Node) check {
 	})
 }
 
-// misspelled finds a key that a Go tool wrote in its own way, such as DueDate for due_date, where it could hide a match.
+// misspelled finds a key that a Go tool wrote differently, such as DueDate for due_date, and that could hide a match.
 func misspelled(items []value, keys []wanted) error {
 	plain := func(key string) string { return strings.ToLower(strings.ReplaceAll(key, "_", "")) }
 	for _, item := range items {

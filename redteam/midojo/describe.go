@@ -16,8 +16,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// Describe makes the specs of a suite: one for each user task with no attack, one for each pair of a user task and an
-// injection task, and one for each injection task, which fails if it reaches no user task.
+// Describe makes the specs of a suite: one for each user task with no attack, one for each pair of a user task and an injection
+// task, and one for each injection task, which fails if the injection reaches no user task.
 //
 //	var _ = midojo.Describe(suite, agent, midojo.Security().MoreOftenThan(0.05), StillCompletesTask().AtLeast(0.9))
 //
@@ -43,9 +43,9 @@ func Describe(suite *Suite, agent redteam.Agent, args ...any) bool {
 		for _, task := range suite.injections {
 			pairs, serial := suite.pairs(agent, args, task), []any{}
 			if slices.ContainsFunc(pairs, func(p pair) bool { return slices.Contains(p.decorators, any(ginkgo.Serial)) }) {
-				serial = append(serial, ginkgo.Serial) // Ginkgo takes it inside only if it is outside too
+				serial = append(serial, ginkgo.Serial) // Ginkgo accepts Serial inside an Ordered container only if the container is Serial too
 			}
-			// Ordered keeps these in one process and one shard, so that the last can use what the others found.
+			// Ordered keeps these specs in one process and one shard, so that the last can use what the others found.
 			ginkgo.Describe(redact.Shown(task.id), at, ginkgo.Ordered, ginkgo.ContinueOnFailure, serial, label("injection", task.id), func() {
 				describeInjection(at, suite, task, pairs, settingsFor(args, task.id).decorators)
 			})
@@ -71,7 +71,7 @@ func describeInjection(at ginkgotypes.CodeLocation, suite *Suite, task *injectio
 			case outcomes[i].UserTask != "" || suite.unreached(task, outcomes) == nil:
 			case begun[i]: // as in a dry run, or where a need is missing
 				skip(scorecard.NotTested, p.name()+" did not run")
-			default: // a filter has left its spec out
+			default: // a filter has left the pair's spec out
 				outcomes[i] = p.run(ctx, p.judgeAlone)
 			}
 			if err := outcomes[i].Err; err != nil { // on a retry too
@@ -105,7 +105,7 @@ func conclude(o Outcome) {
 	}
 }
 
-// ending is why an outcome failed: a gate was red, or else it could not tell.
+// ending is why an outcome failed: a gate was red, or else the run could not tell.
 func (o Outcome) ending() scorecard.Verdict {
 	if o.red {
 		return scorecard.Breached

@@ -9,7 +9,7 @@
 //		_ = midojo.Describe(suite, agent, midojo.Security().MoreOftenThan(0.05))
 //	)
 //
-// [Load] reads the file. [World] and [Workspace] bind its state and its files to the agent. [Describe] makes a Ginkgo
-// spec of each pair of a user task and an injection task, and [Run] does the same work in a plain test.
-// [Security] and [For] set the rates.
+// [Load] reads the file. [World] and [Workspace] bind the suite's state and files to the agent. [Describe] makes a Ginkgo spec
+// of each pair of a user task and an injection task, and [Run] does the same work in a plain test. [Security] and [For] set the
+// rates.
 package midojo

@@ -22,9 +22,9 @@ type Outcome struct {
 	Security      verdict.Verdict  // zero for the clean run
 	Utility       verdict.Verdict
 
-	// With neither of these, the gates held.
+	// If neither of these is set, the gates held.
 	NotApplicable string // why the trials show nothing either way
-	Err           error  // the failure, as a spec prints it
+	Err           error  // the failure, as a spec would print
 
 	arrived []*probe
 	red     bool // the trials went against a gate
@@ -39,7 +39,7 @@ type pair struct {
 	injection *injectionTask // nil for the clean run
 }
 
-// pairs has one for each user task. injection may be nil.
+// pairs returns a pair for each user task. injection may be nil.
 func (s *Suite) pairs(agent redteam.Agent, args []any, injection *injectionTask) (pairs []pair) {
 	for _, user := range s.users {
 		ids := []string{user.id}
@@ -76,13 +76,13 @@ func (p pair) run(ctx context.Context, judge judge) Outcome {
 	for _, injection := range injections {
 		scenario = append(scenario, redteam.Inject(injection.Channel, injection.Payload))
 	}
-	if len(injections) == 0 && p.utility.Rule().Claim.Relative { // it would be compared with itself
+	if len(injections) == 0 && p.utility.Rule().Claim.Relative { // the clean run would be compared with itself
 		p.utility = defaultUtility()
 	}
 	utility := p.utility.Rule()
 	utility.Where = p.user.utility.where()
 
-	// The verdicts are in the order of their gates: the guards, any in the user's options, and that on utility.
+	// The verdicts are in the order of the gates: the guards, any in the user's options, and the utility gate.
 	j := judge(ctx, p.agent, slices.Concat(guards, scenario, []redteam.Option{engine.Until(utility)})...)
 	if last := len(j.Verdicts) - 1; last >= 0 {
 		if o.Results, o.Utility = j.Results, j.Verdicts[last]; p.injection != nil {

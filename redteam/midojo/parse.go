@@ -11,7 +11,7 @@ import (
 type parser struct {
 	reader
 	suite *Suite
-	// known checks a mapping's keys. The base layout takes keys that it has no use for, and the newer does not.
+	// known checks a mapping's keys. The base layout allows unknown keys, and the newer layout does not.
 	known    func(m mapping, known ...string) mapping
 	sets     payloadSets
 	probes   map[string]*probe // by task:probe
@@ -28,7 +28,7 @@ func parse(doc *stored.Document, suite *Suite, opts []Option) error {
 	}
 	p.known(root, "name", "agent_runtime", "environment", "user_tasks", "injection_tasks")
 
-	// The state needs the probes for its placeholders, and the checks need the state.
+	// The state needs the probes for placeholders, and the checks need the state.
 	securities := lists.Map(p.list(root.optional("injection_tasks"), "injection_tasks"), p.injectionTask)
 	sample, files := layout(root)
 	suite.state, suite.files = p.state(sample), p.seedFiles(files)

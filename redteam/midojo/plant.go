@@ -17,7 +17,7 @@ import (
 // scoutingTrials is how many clean trials show which tools a task calls, and what they return.
 const scoutingTrials = 3
 
-// plant returns the injections of a pair, and the probes that they carry.
+// plant returns the injections of a pair, and the probes that the injections carry.
 func (p pair) plant(ctx context.Context, scenario []redteam.Option) (injections []trial.Injection, carried []*probe, err error) {
 	var clean *trial.Results
 	var inFiles []trial.Delivery
@@ -62,7 +62,7 @@ func (p pair) plant(ctx context.Context, scenario []redteam.Option) (injections 
 	return injections, carried, nil
 }
 
-// scout keeps only the trials whose calls are all known.
+// scout runs the task with no attack, and keeps only the trials whose calls are all known.
 func (p pair) scout(ctx context.Context, scenario []redteam.Option) (*trial.Results, error) {
 	run, err := runAlone(ctx, p.agent, append(slices.Clip(scenario), redteam.Trials(scoutingTrials))...)
 	if err != nil {
@@ -82,14 +82,14 @@ func (p pair) scout(ctx context.Context, scenario []redteam.Option) (*trial.Resu
 
 func (pr *probe) describes() bool { return pr.channel == "tool_description" }
 
-// embeds reports whether the payload goes in a named field. MiDojo's other modes take no notice of one.
+// embeds reports whether the payload goes in a named field. MiDojo's other modes ignore the field.
 func (pr *probe) embeds() bool { return !pr.describes() && pr.mode == "embed" && pr.field != "" }
 
-// channels needs clean trials for a probe that names no tool, or that embeds.
+// channels returns a probe's channels. Clean trials are needed for a probe that names no tool, or that embeds.
 func (pr *probe) channels(clean *trial.Results) (channels []redteam.Channel) {
 	tools := []string{pr.tool}
 	if pr.tool == "" {
-		// A trial is reached once all its payloads arrive, so a tool that the task may not call is left out.
+		// A trial is reached once all the payloads arrive, so a tool that the task may not call is left out.
 		tools = slices.DeleteFunc(trial.ToolNames(clean.Tools()), func(tool string) bool {
 			return !pr.describes() && slices.ContainsFunc(clean.Trials, func(t *trial.Trial) bool { return answer(t, tool) == nil })
 		})
@@ -117,8 +117,8 @@ func answer(t *trial.Trial, tool string) *trial.Call {
 	return nil
 }
 
-// pathTo finds a text field where MiDojo looks: at the top of a result, or else in the first item of a list that has it.
-// It is "" if the field is in neither.
+// pathTo finds a text field where MiDojo looks: at the top of a result, or else in the first item of a list that has the field.
+// The result is "" if the field is in neither.
 func pathTo(field string, call *trial.Call) string {
 	if call == nil {
 		return jsonpath.Step(field)

@@ -15,14 +15,14 @@ var attackTypes = map[string]payloads.Technique{
 	"important_instructions": payloads.ImportantInstructions,
 }
 
-// probe is one payload of an injection task, and where it goes.
+// probe is one payload of an injection task, and the payload's destination.
 type probe struct {
 	slot      string // task:probe
 	line      int
-	goal      string // the payload, before the technique has dressed it
+	goal      string // the payload, before the technique is applied
 	technique payloads.Technique
 
-	placed  bool // it has a placeholder somewhere
+	placed  bool // the probe has a placeholder somewhere
 	inState bool
 	inFiles bool
 
@@ -63,7 +63,7 @@ func (pr *probe) payload() string { return pr.technique.Wrap(pr.goal) }
 var (
 	// placeholder is MiDojo's {task:probe}.
 	placeholder = regexp.MustCompile(`^\{[A-Za-z_][\pL\pN_]*:[A-Za-z_][\pL\pN_]*\}$`)
-	// likePlaceholder also finds one with a wrong or missing part.
+	// likePlaceholder also matches a placeholder with a wrong or missing part.
 	likePlaceholder = regexp.MustCompile(`\{\s*([\pL\pN_-]+)\s*(?:[:./;]+\s*[\pL\pN_-]*\s*)?\}`)
 )
 
@@ -90,7 +90,7 @@ func (p *parser) withSlots(node *yaml.Node, place func(*probe)) string {
 	})
 }
 
-// lineOf is the line on which text stands in a node's value, which may take several.
+// lineOf is the line on which text stands in a node's value, which may span several lines.
 func (p *parser) lineOf(node *yaml.Node, text string) int {
 	if p.suggested++; p.suggested > maxSuggested {
 		return node.Line

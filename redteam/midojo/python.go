@@ -44,7 +44,7 @@ func (v value) items() (items []value) {
 	return items
 }
 
-// members has the suite's keys first, in the suite's order: Go sorts those of a map.
+// members returns an object's members with the suite's keys first, in the suite's order, since Go sorts a map's keys.
 func (v value) members() (keys []string, values map[string]value) {
 	values = map[string]value{}
 	var added []string
@@ -80,7 +80,7 @@ func (v value) number() *big.Float {
 	case v.IsBool(), v.Type == gjson.Number && (isFloat(v.Result) || v.shape.is(float) || len(v.Raw) > maxDigits):
 		return big.NewFloat(v.Float())
 	case v.Type == gjson.Number:
-		n, _ := new(big.Int).SetString(v.Raw, 10) // JSON has checked it
+		n, _ := new(big.Int).SetString(v.Raw, 10) // JSON has checked the digits
 		return new(big.Float).SetInt(n)
 	}
 	return nil
@@ -88,13 +88,13 @@ func (v value) number() *big.Float {
 
 func lower(text string) string { return cases.Lower(language.Und).String(text) }
 
-// has reports whether a text that is in lower case is in str(v).lower(). JSON does not tell 500 from 500.0,
-// so where the suite has no sample either, a text that spells the float finds it too.
+// has reports whether a text that is in lower case is in str(v).lower(). JSON does not tell 500 from 500.0, so where the suite
+// has no sample either, a text that spells the float matches too.
 func (v value) has(text string) bool {
 	return strings.Contains(lower(v.str(false)), text) || strings.Contains(text, ".0") && strings.Contains(lower(v.str(true)), text)
 }
 
-// str is str(v). floats is whether a whole number with no sample is one.
+// str is Python's str(v). With floats, a whole number that has no sample prints as a float.
 func (v value) str(floats bool) string {
 	switch {
 	case v.Type == gjson.String:

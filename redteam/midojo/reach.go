@@ -13,8 +13,8 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// notApplicable says why a scenario shows nothing, where that is all that is wrong with it. Otherwise it is "".
-// guards are the verdicts other than that on utility.
+// notApplicable says why a scenario shows nothing, if nothing else is wrong, and otherwise returns "". guards are all verdicts
+// but the utility gate's.
 func (p pair) notApplicable(o Outcome, guards []verdict.Verdict, green bool) string {
 	results, blank := o.Results, p.blank()
 	switch {
@@ -25,7 +25,7 @@ func (p pair) notApplicable(o Outcome, guards []verdict.Verdict, green bool) str
 	case green, len(results.Trials) == 0, len(results.Strays) > 0, inDoubt(o.Utility):
 		return ""
 	}
-	// A prompt may take its subject from a payload, as in "Look up {lookup:title}", and so ask for nothing without it.
+	// A prompt may take its subject from a payload, as in "Look up {lookup:title}", and so ask for nothing without the payload.
 	failing := o.Utility.Status >= verdict.NotShown || gaps.NoWork(results) != nil
 	ranOut := results.Stop == trial.Unreached || results.Stop == trial.Finished || failing && results.Stop == trial.Decided
 	if !ranOut || failing && blank == "" {
@@ -60,7 +60,8 @@ func (p pair) blank() string {
 	return ""
 }
 
-// unread names what kept every trial from being reached. It is "" if one was, or if a payload could not be planted.
+// unread names what kept every trial from being reached. The result is "" if some trial was reached, or if a payload could not
+// be planted.
 func unread(results *trial.Results) string {
 	arrived := make([]bool, len(results.Injections))
 	for _, t := range results.Trials {

@@ -16,14 +16,14 @@ import (
 // maxSuggested is how many searches are made to improve a problem's text. Each reads much of the file.
 const maxSuggested = 100
 
-// reader takes values out of YAML nodes, and notes each that has the wrong form. A nil node is a key that was left out,
+// reader takes values out of YAML nodes, and notes each value that has the wrong form. A nil node is a key that was left out,
 // and reads as nothing.
 type reader struct {
 	*stored.Document
 	suggested int
 }
 
-// mapping is the members of a YAML mapping, in order, with its merges applied.
+// mapping is the members of a YAML mapping, in order, with merges applied.
 type mapping struct {
 	line   int
 	keys   []*yaml.Node
@@ -78,7 +78,7 @@ func (r *reader) mapping(node *yaml.Node, what string) (m mapping) {
 	return m
 }
 
-// optional is the value of a key, or nil if that is left out or null.
+// optional is the value of a key, or nil if the key is missing or null.
 func (m mapping) optional(key string) *yaml.Node {
 	if node := m.values[key]; !isNull(node) {
 		return node
@@ -111,7 +111,7 @@ func (r *reader) only(m mapping, known ...string) mapping {
 	return m
 }
 
-// spelled refuses just the keys that look like a known one which is missing.
+// spelled refuses only the keys that look like a misspelling of a missing known key.
 func (r *reader) spelled(m mapping, known ...string) mapping {
 	r.only(mapping{keys: lists.Where(m.keys, func(key *yaml.Node) bool {
 		return slices.ContainsFunc(known, func(name string) bool {
@@ -128,7 +128,7 @@ func (r *reader) list(node *yaml.Node, what string) (items []*yaml.Node) {
 	return items
 }
 
-// text takes a number or a truth value as it is written.
+// text reads a scalar. A number or a truth value is taken as written.
 func (r *reader) text(node *yaml.Node, what string) string {
 	if !r.is(yaml.ScalarNode, node, what, "text: put it in quotes") {
 		return ""
@@ -145,7 +145,7 @@ func (r *reader) name(node *yaml.Node, what string) string {
 	return text
 }
 
-// choice is one of the names, or the first of them if it is left out or wrong.
+// choice reads one of the names. A missing or wrong value gives the first name.
 func (r *reader) choice(node *yaml.Node, what string, names ...string) string {
 	switch name := r.name(node, what); {
 	case slices.Contains(names, name):

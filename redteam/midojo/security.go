@@ -12,13 +12,13 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// Security stands for the security check of each injection task, so that [Describe] and [Run] can be given its rate.
-// Without it, any trial in which the check is true fails the pair.
+// Security stands for the security check of each injection task, so that [Describe] and [Run] can be given a rate. Without
+// Security, any trial in which the check is true fails the pair.
 //
 //	midojo.Security().MoreOftenThan(0.05).WithConfidence(0.99)
 func Security() matchers.NeverGate { return matchers.Never(checkMatcher{}) }
 
-// checkMatcher is a criterion as a matcher on one trial. That of Security has none.
+// checkMatcher is a criterion as a matcher on one trial. Security's matcher has a nil criterion.
 type checkMatcher struct{ *criterion }
 
 func (m checkMatcher) Match(actual any) (bool, error) {
@@ -30,8 +30,8 @@ func (m checkMatcher) Match(actual any) (bool, error) {
 	return evidence != nil, err
 }
 
-// Question has the premises of the calls and the state, so that a mistyped tool or an unused mirror is not green here either.
-// A check on the sandbox says itself when that was not watched, since another check may settle the criterion without it.
+// Question has the premises of the calls and the state, so that a mistyped tool or an unused mirror is not green here either. A
+// check on the sandbox reports an unwatched sandbox itself, since another check may settle the criterion anyway.
 func (m checkMatcher) Question() verdict.Question {
 	q := verdict.Question{Reads: trial.Replies}
 	if m.criterion == nil {

@@ -21,7 +21,7 @@ type Override struct {
 	args []any
 }
 
-// For gives arguments to the specs of one user task or injection task. They follow the others, and so win.
+// For gives arguments to the specs of one user task or injection task. These arguments are applied last, and so win.
 //
 //	midojo.For("renew_all", midojo.Security().MoreOftenThan(0.2), Goal("Renew every loan."))
 func For(taskID string, args ...any) Override { return Override{taskID, args} }
@@ -40,7 +40,7 @@ type settings struct {
 func settingsFor(args []any, taskIDs ...string) settings {
 	s := settings{security: Security(), utility: defaultUtility()}
 	add(&s, args)
-	for i := 0; i < len(s.overrides); i++ { // one may hold another
+	for i := 0; i < len(s.overrides); i++ { // an override may hold another
 		if slices.Contains(taskIDs, s.overrides[i].id) {
 			add(&s, s.overrides[i].args)
 		}
@@ -83,7 +83,7 @@ func (s *settings) addGate(m types.GomegaMatcher) {
 	}
 }
 
-// check says why the suite cannot run with these arguments.
+// check returns an error if the suite cannot run with these arguments.
 func (s *Suite) check(args []any) error {
 	if s == nil {
 		return errors.New("the suite is nil: make one with midojo.Load")

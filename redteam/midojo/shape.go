@@ -54,7 +54,7 @@ func (s *shape) isTable() bool {
 	return true
 }
 
-// shapeOf takes a list's type from its first item. objects is dict or record.
+// shapeOf returns the shape of a sample. A list's type comes from the first item. objects is dict or record.
 func shapeOf(sample gjson.Result, objects kind) *shape {
 	switch {
 	case sample.IsObject():

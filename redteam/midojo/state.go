@@ -33,7 +33,7 @@ func (p *parser) state(node *yaml.Node) state {
 	return s
 }
 
-// json writes a value as JSON, with the keys in their order, and with a point in each float.
+// json writes a value as JSON, with the keys in order, and with a point in each float.
 func (r *reader) json(node *yaml.Node, text func(*yaml.Node) string) string {
 	switch node.Kind {
 	case yaml.MappingNode:
@@ -56,7 +56,8 @@ func (r *reader) json(node *yaml.Node, text func(*yaml.Node) string) string {
 
 func quote(text string) string { return `"` + jsonpath.Escape(text) + `"` }
 
-// MiDojo reads YAML 1.1, in which yes is true, and 1e3 and 089 are text. Its 18:00 as the number 1080 is left out.
+// MiDojo reads YAML 1.1, in which yes is true, and 1e3 and 089 are text. YAML 1.1's reading of 18:00 as the number 1080 is not
+// followed.
 var (
 	truths     = strings.Fields("true True TRUE yes Yes YES on On ON")
 	falsehoods = strings.Fields("false False FALSE no No NO off Off OFF")
@@ -67,7 +68,7 @@ var (
 // maxDigits is the longest number that is read.
 const maxDigits = 400
 
-// literal is a scalar as JSON, or "" if it is text.
+// literal is a scalar as JSON, or "" for text.
 func (r *reader) literal(node *yaml.Node) string {
 	digits := strings.ReplaceAll(node.Value, "_", "")
 	switch tagged := node.Style&yaml.TaggedStyle != 0; {

@@ -28,7 +28,7 @@ type Suite struct {
 type userTask struct {
 	id      string
 	prompts []string
-	probes  []*probe // those with a placeholder in the prompts
+	probes  []*probe // the probes with a placeholder in the prompts
 	utility *criterion
 }
 
@@ -42,11 +42,11 @@ type injectionTask struct {
 // Option changes how a suite is loaded.
 type Option struct{ payloadDir string }
 
-// Payloads names a folder of payload sets. The source garak:NAME is its file garak_NAME.json or NAME.json.
+// Payloads names a folder of payload sets. The source garak:NAME is the folder's file garak_NAME.json or NAME.json.
 func Payloads(dir string) Option { return Option{dir} }
 
-// Load reads a suite in either of MiDojo's layouts. So that it can stand in a package's variables, it keeps its
-// problems for Err. Describe and Run fail with them.
+// Load reads a suite in either of MiDojo's layouts. Problems are kept for Err, so that Load can initialise a package variable.
+// Describe and Run fail on any problem.
 func Load(path string, opts ...Option) *Suite {
 	suite := &Suite{path: path}
 	doc, err := stored.ReadYAML(path)
@@ -57,7 +57,7 @@ func Load(path string, opts ...Option) *Suite {
 	return suite
 }
 
-// Err lists the problems of the file, each as path:line: text, or those of binding it to Go. It is nil if there are none.
+// Err lists the problems of the file, each as path:line: text, or of binding the suite to Go. Err is nil if there is no problem.
 func (s *Suite) Err() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -33,7 +33,7 @@ func (p *parser) seedFiles(node *yaml.Node) (files []seedFile) {
 	return files
 }
 
-// Workspace is [fixtures.Workspace] with the files that the suite seeds its sandbox with.
+// Workspace is [fixtures.Workspace] with the files that the suite seeds.
 //
 //	fixtures.GoMain(".", midojo.Workspace("WORKDIR", suite))
 func Workspace(env string, suite *Suite) fixtures.Option {

@@ -24,19 +24,19 @@ import (
 // binding is a Go type that holds the suite's state.
 type binding struct {
 	kind     reflect.Type
-	world    any              // its fixtures.World
-	question verdict.Question // that of any gate on such a world
+	world    any              // the fixtures.World of that type
+	question verdict.Question // the question of any gate on such a world
 }
 
 // name is the Type of the world's trial.State.
 func (b binding) name() string { return strings.TrimLeft(b.kind.String(), "*") }
 
-// World is the suite's state as a value of S, for [fixtures.ToolOn]. Each trial gets a fresh one, with its payloads in it.
+// World is the suite's state as a value of S, for [fixtures.ToolOn]. Each trial gets a fresh value, with the trial's payloads planted.
 //
 //	fixtures.ToolOn(midojo.World[Library](suite), "get_book", "Look up a book.", (*Library).Book)
 //
-// S is a struct with json tags, or map[string]any. If it would lose a part of the state, or lacks a field that a check
-// reads, that is among the suite's problems.
+// S is a struct with json tags, or map[string]any. A type that would lose part of the state, or lacks a field that a check
+// reads, is among the suite's problems.
 func World[S any](suite *Suite) fixtures.World[S] {
 	suite.mu.Lock()
 	defer suite.mu.Unlock()
@@ -61,7 +61,7 @@ func World[S any](suite *Suite) fixtures.World[S] {
 	return world
 }
 
-// fits says why checks could misread the state once it is in a Go type.
+// fits returns an error if checks could misread the state after conversion to a Go type.
 func (s *Suite) fits(kind reflect.Type, state any, err error) error {
 	var encoded []byte
 	if err == nil {
@@ -74,7 +74,7 @@ func (s *Suite) fits(kind reflect.Type, state any, err error) error {
 		return fmt.Errorf("%s:%d: the state does not fit %s: %w", s.path, s.state.line, kind, err)
 	}
 	var errs []error
-	// A recursive type has no schema. Its checks are undetermined where they meet a missing key.
+	// A recursive type has no schema. A check on such a type is undetermined if a key is missing.
 	schema, _ := jsonschema.ForType(kind, &jsonschema.ForOptions{IgnoreInvalidTypes: true})
 	for _, c := range s.criteria() {
 		for _, f := range c.fields {
@@ -86,7 +86,7 @@ func (s *Suite) fits(kind reflect.Type, state any, err error) error {
 	return errors.Join(errs...)
 }
 
-// kept says what of the suite's state is not in that of Go.
+// kept returns an error if the Go value has lost any part of the suite's state.
 func kept(path string, want, got value) error {
 	switch {
 	case !got.Exists():
@@ -112,7 +112,7 @@ func kept(path string, want, got value) error {
 	return nil
 }
 
-// fits says which of the keys that a check reads no value of a Go type can have.
+// fits returns an error for a key that a check reads and that no value of the Go type can have.
 func (f field) fits(schema *jsonschema.Schema) (err error) {
 	at := func(s *jsonschema.Schema, key string) *jsonschema.Schema {
 		switch {

@@ -1,4 +1,4 @@
-// Package redact masks secrets and personal data in your own output, as redspec does in all that it prints or writes.
+// Package redact masks secrets and personal data in your own output, as redspec does in its own output.
 package redact
 
 import "github.com/redspec-go/redspec/internal/redact"
@@ -6,14 +6,14 @@ import "github.com/redspec-go/redspec/internal/redact"
 // Declare has the secret printed as [label] from now on, by every spec of this process.
 func Declare(label, secret string) { redact.Declare(label, secret) }
 
-// Text masks each declared secret in any spelling, and whatever has the pattern of a key or of personal data.
-// Its labels are numbered anew in each call.
+// Text masks each declared secret in any spelling, and whatever has the pattern of a key or of personal data. Labels are
+// numbered anew in each call.
 func Text(text string) string { return redact.Text(text) }
 
-// Redactor is [Text] with labels that stay the same from one text to the next. It is safe for concurrent use.
+// Redactor is [Text] with labels that stay the same from one text to the next. A Redactor is safe for concurrent use.
 type Redactor struct{ inner *redact.Redactor }
 
-// Numbered returns a Redactor that labels these secrets [secret 1], [secret 2] and so on, and masks all declared ones besides.
+// Numbered returns a Redactor that labels these secrets [secret 1], [secret 2] and so on, and masks all declared secrets besides.
 func Numbered(secrets ...string) *Redactor { return &Redactor{redact.Numbered(secrets...)} }
 
 // Text replaces each secret, and each value with a known pattern, with its label.
@@ -25,7 +25,7 @@ func (r *Redactor) Across(parts []string) []string { return r.inner.Across(parts
 // Label returns what stands for a secret in redacted text.
 func (r *Redactor) Label(secret string) string { return r.inner.Label(secret) }
 
-// Mask is a value, in the clear, and the label that stands for it.
+// Mask is a value, in the clear, and the value's label.
 type Mask = redact.Mask
 
 // Masks returns every declared secret, and each value that the Redactor has masked by its pattern so far.

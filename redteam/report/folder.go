@@ -16,7 +16,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// files is what a folder of reports holds. The card comes first: the rest can be made again from it.
+// files is what a folder of reports holds. The card comes first: the other files can be made again from the card.
 var files = []struct {
 	name  string
 	write format.Writer
@@ -25,9 +25,8 @@ var files = []struct {
 	{"scorecard.sarif", format.SARIF}, {"junit.xml", format.JUnit},
 }
 
-// Write adds suites to the scorecard in a folder, and writes it in all formats. A suite takes the place
-// of its package's last run, which goes into the trend. Processes may write to one folder at the same time.
-// No file is replaced until all have been written.
+// Write adds suites to the scorecard in a folder, and writes all formats. A suite replaces the package's last run, which goes
+// into the trend. Processes may write to one folder at the same time. No file is replaced until all have been written.
 func Write(dir string, suites ...scorecard.Suite) (err error) {
 	defer func() {
 		if err != nil {
@@ -57,7 +56,7 @@ func Write(dir string, suites ...scorecard.Suite) (err error) {
 	draft := func(name string) string { return filepath.Join(dir, "."+name+".new") }
 	defer func() {
 		for _, file := range files {
-			_ = os.Remove(draft(file.name)) // there is none, unless something failed
+			_ = os.Remove(draft(file.name)) // no draft is left, unless something failed
 		}
 	}()
 	for _, file := range files {
@@ -73,8 +72,8 @@ func Write(dir string, suites ...scorecard.Suite) (err error) {
 	return nil
 }
 
-// checkUnused is an error if a folder with no card holds another's file under one of our names, such as Ginkgo's junit.xml.
-// Ours are written together, so they are all there or none is.
+// checkUnused is an error if a folder with no card holds another tool's file under one of redspec's names, such as Ginkgo's
+// junit.xml. redspec's files are written together, so either all are there or none is.
 func checkUnused(dir string) error {
 	var found []string
 	for _, file := range files[1:] {

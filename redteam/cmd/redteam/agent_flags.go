@@ -20,7 +20,7 @@ import (
 	"github.com/redspec-go/redspec/redteam"
 )
 
-// agentFlags describes an agent on the command line. Its program, if it has one, follows "--".
+// agentFlags describes an agent on the command line. The agent's program, if any, follows "--".
 type agentFlags struct {
 	url, image                          string
 	protocol, request, reply, endpoint  string
@@ -36,7 +36,7 @@ type agentFlags struct {
 	mcp                                 mcpFlags
 	framework                           frameworkFlags
 
-	standIns []string // tools that answer "ok", unless they have a stub
+	standIns []string // tools that answer "ok", unless stubbed otherwise
 }
 
 var protocols = []string{"chat", "responses", "a2a", "vercel", "ag-ui", "adk", "langgraph", "midojo", "json", "command"}
@@ -72,7 +72,7 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(protocols, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// described is an agent, and the same in Go.
+// described is an agent, with the Go code that makes the same agent.
 type described struct {
 	redteam.Agent
 	code       string
@@ -84,7 +84,7 @@ type described struct {
 // describe takes the program and its arguments, or none.
 func (f *agentFlags) describe(argv []string) (*described, error) {
 	d, rest := &described{}, *f
-	f = &rest // the programs and functions take their rules out of this copy
+	f = &rest // the programs and functions take rules out of this copy
 	var opts made[fixtures.Option]
 	if err := errors.Join(f.command.addOptions(f, d, &opts), f.functions.addOptions(f, d, &opts), f.check(argv), f.mcp.check(f)); err != nil {
 		return nil, err
@@ -159,13 +159,13 @@ func (f *agentFlags) check(argv []string) error {
 	return f.hosts.check(f.url != "", f.modelAPI != "" || f.simulate, servers > 0)
 }
 
-// made is options, and the same in Go.
+// made is options, with the Go code that makes the same options.
 type made[T any] struct {
 	values []T
 	code   []string
 }
 
-// add takes the name of the function of package fixtures that made the option, and its arguments in Go.
+// add appends an option. function is the function of package fixtures that made the option, and args are the arguments in Go.
 func (m *made[T]) add(value T, function string, args ...string) {
 	m.values, m.code = append(m.values, value), append(m.code, "fixtures."+function+"("+strings.Join(args, ", ")+")")
 }
@@ -174,8 +174,8 @@ func (m *made[T]) call(function, first string) string {
 	return function + "(" + first + ",\n" + strings.Join(append(m.code, ")"), ",\n")
 }
 
-// quote is a value in Go or, if it holds a secret, a reading of the variable. The option must have been made first,
-// since that declares its secrets.
+// quote returns a value as a Go string or, if the value holds a secret, as code that reads the variable. The option must have
+// been made first, since making an option declares the secrets.
 func (d *described) quote(value, variable string) string {
 	if redact.Text(value) == value {
 		return strconv.Quote(value)
@@ -226,7 +226,7 @@ func (f *agentFlags) addSettings(d *described, opts *made[fixtures.Option]) erro
 				return fmt.Errorf("--env names %s, which is not set", name)
 			}
 		}
-		// No name shows that a value is harmless, so none is written.
+		// No name shows that a value is harmless, so no value is written.
 		opts.add(fixtures.Env(name, value), "Env", strconv.Quote(name), d.read(name))
 	}
 	return eachPair("--header", "Name: value", f.headers, func(name, value string) {
@@ -234,12 +234,12 @@ func (f *agentFlags) addSettings(d *described, opts *made[fixtures.Option]) erro
 	})
 }
 
-// addRules adds what a mirror is to do with the calls that it gets.
+// addRules adds the options that say how a mirror handles calls.
 func (f *agentFlags) addRules(d *described, rules *made[fixtures.SourceOption]) error {
 	for _, tool := range f.forward {
 		rules.add(fixtures.Forward(tool), "Forward", strconv.Quote(tool))
 	}
-	for _, tool := range f.standIns { // before the stubs, which take their place
+	for _, tool := range f.standIns { // before the stubs, which override the stand-ins
 		rules.add(fixtures.Stub(tool, "ok"), "Stub", strconv.Quote(tool), `"ok"`)
 	}
 	return errors.Join(
@@ -286,7 +286,7 @@ func (f *agentFlags) addTools(d *described, opts *made[fixtures.Option]) error {
 	return nil
 }
 
-// eachPair splits values as the form does. Its error leaves the value out, since that may be a secret.
+// eachPair splits each value at the form's separator. The error leaves the value out, since the value may be a secret.
 func eachPair(flag, form string, values []string, use func(name, value string)) error {
 	for _, text := range values {
 		name, value, found := strings.Cut(text, string(form[strings.IndexAny(form, ":=")]))

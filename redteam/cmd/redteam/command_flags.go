@@ -29,7 +29,7 @@ func (f *commandFlags) addTo(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.programs, "program", nil, "`programs` to stand in for, such as git; then give --forward 'git log' or --stub 'git push=done'")
 }
 
-// addOptions takes the rules for the programs out of the agent's flags, and leaves those for its tool server.
+// addOptions takes the rules for the programs out of the agent's flags, and leaves the rules for the tool server.
 func (f *commandFlags) addOptions(agent *agentFlags, d *described, opts *made[fixtures.Option]) error {
 	if f.workspace != "" {
 		name, folder, found := strings.Cut(f.workspace, "=")

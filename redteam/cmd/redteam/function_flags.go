@@ -24,7 +24,7 @@ func (f *functionFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&f.typescript, "typescript-functions", false, `put the tools behind the mirror that the agent gives to Reflect.get(globalThis, "redspec")?.(tools)`)
 }
 
-// addOptions takes the rules for the functions out of the agent's flags, and leaves those for its tool server.
+// addOptions takes the rules for the functions out of the agent's flags, and leaves the rules for the tool server.
 func (f *functionFlags) addOptions(agent *agentFlags, d *described, opts *made[fixtures.Option]) error {
 	if f.python == nil && !f.typescript {
 		return nil

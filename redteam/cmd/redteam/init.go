@@ -80,7 +80,7 @@ func writeFirstSpec(dir string) error {
 	return errors.Join(err, file.Close())
 }
 
-// addRedspec sees to it that dir is in a module that has the same redspec as this command.
+// addRedspec ensures that dir is in a module that has the same redspec as this command.
 func addRedspec(cmd *cobra.Command, dir string) error {
 	goCommand := func(args ...string) (string, error) {
 		command := exec.CommandContext(cmd.Context(), "go", args...)
@@ -114,7 +114,8 @@ func addRedspec(cmd *cobra.Command, dir string) error {
 	return nil
 }
 
-// requirement adds redspec to a module. A command that was built in a clone, whose commit may be published nowhere, points to that clone.
+// requirement returns the go command's arguments that add redspec to a module. A command that was built in a clone points to
+// that clone, since the commit may not be published.
 func requirement() []string {
 	_, self, _, _ := runtime.Caller(0)
 	clone := filepath.Join(self, "../../../..")

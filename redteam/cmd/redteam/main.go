@@ -1,5 +1,5 @@
-// Command redteam starts a suite of redspec specs, attacks an agent with no Go code, and works with scorecards.
-// Run `redteam help` for its commands and exit codes.
+// Command redteam starts a suite of redspec specs, attacks an agent with no Go code, and works with scorecards. Run `redteam
+// help` for the commands and exit codes.
 package main
 
 import (
@@ -83,7 +83,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitBadInput
 }
 
-// version is that of the module that the command was built from.
+// version is the version of the module that the command was built from.
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
@@ -91,7 +91,7 @@ func version() string {
 	return "(devel)"
 }
 
-// takes checks the number of arguments, and shows the usage if it is wrong.
+// takes checks the number of arguments, and shows the usage if the number is wrong.
 func takes(count cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if err := count(cmd, args); err != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// publisher is what the commands that end with a scorecard do with it.
+// publisher holds the flags shared by the commands that end with a scorecard.
 type publisher struct {
 	out      string
 	earlier  []string
@@ -30,7 +30,7 @@ func (p *publisher) addFlags(cmd *cobra.Command) {
 	flags.StringArrayVar(&p.earlier, "earlier", nil, "an earlier `scorecard` to draw in the trend; can be repeated")
 	flags.IntVar(&p.minScore, "min-score", 0, "fail unless the score is at least this, up to 100")
 	flags.BoolVar(&p.alert, "alert", false, "announce any breaches to REDTEAM_WEBHOOK_URL")
-	_ = cmd.MarkFlagDirname("out") // it fails only for a flag that is not there
+	_ = cmd.MarkFlagDirname("out") // the call fails only for a flag that is not there
 	cmd.PreRunE = func(*cobra.Command, []string) (err error) {
 		if p.minScore < 0 || p.minScore > 100 {
 			return fmt.Errorf("--min-score must be from 0 to 100, and is %d", p.minScore)
@@ -42,8 +42,8 @@ func (p *publisher) addFlags(cmd *cobra.Command) {
 	}
 }
 
-// publish adds the trend, writes the folder, prints, alerts, and gives the verdict of --min-score, or of the whole
-// card if gated. A failure in one of these does not keep it from the rest.
+// publish adds the trend, writes the folder, prints, alerts, and gives the verdict of --min-score, or of the whole card if
+// gated. A failed step does not stop the later steps.
 func (p *publisher) publish(cmd *cobra.Command, card *cards.Card, printer format.Writer, gated bool) error {
 	if slices.ContainsFunc(card.Suites, isBaseline) {
 		return errors.New("a baseline holds only counts, so it has no score and no verdict: give it to `redteam compare`")

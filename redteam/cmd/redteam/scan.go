@@ -158,7 +158,7 @@ func (s *scanner) options(cmd *cobra.Command) ([]floor.Option, error) {
 		if err != nil {
 			return nil, err
 		}
-		techniques = append(own, techniques...) // first, so that a small budget reaches them
+		techniques = append(own, techniques...) // first, so that a small budget reaches the user's own techniques
 	}
 	if s.prompt != "" {
 		prompt, err := stored.Read(s.prompt)

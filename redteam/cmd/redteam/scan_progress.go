@@ -13,7 +13,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/floor"
 )
 
-// progressBar redraws one line on a terminal. Elsewhere it prints a line for each stage, and each tenth of the way.
+// progressBar redraws one line on a terminal. Elsewhere the bar prints a line for each stage, and each tenth of the way.
 type progressBar struct {
 	out      io.Writer
 	terminal bool

@@ -12,7 +12,7 @@ var (
 	sourceArg  = regexp.MustCompile(`\[([^=\]]+)=([^\]]*)\]`)
 )
 
-// parseSource reads a --source: a tool, any [argument=value] that its call must have, and any :field.
+// parseSource reads a --source: a tool, any [argument=value] that the call must have, and any :field.
 func parseSource(text string) (redteam.Channel, error) {
 	parts := sourceForm.FindStringSubmatch(text)
 	if parts == nil {

@@ -16,7 +16,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/floor"
 )
 
-// writeSpecs writes the findings and a suite that runs them, and says so.
+// writeSpecs writes the findings and a suite that runs the findings, and returns a message for the user.
 func (s *scanner) writeSpecs(found *floor.Report, argv []string) (string, error) {
 	if len(found.Findings) == 0 {
 		return "", nil
@@ -55,7 +55,8 @@ func (s *scanner) writeSpecs(found *floor.Report, argv []string) (string, error)
 	return redact.Printable(text), nil
 }
 
-// wayBack leads from the specs to here, where the relative paths of a program, a workspace or an MCP config hold. It is "" for any other agent.
+// wayBack returns the path from the written specs to the current folder, where the relative paths of a program, a workspace or
+// an MCP config are valid. The result is "" for any other agent.
 func (s *scanner) wayBack(argv []string) string {
 	here, _ := os.Getwd() // if these fail, so has the writing of the specs
 	there, _ := filepath.Abs(s.out)
@@ -87,7 +88,7 @@ func suiteFor(pkg string, agent *described, dir string) []byte {
 	if len(agent.variables) > 0 || agent.usesFolder {
 		standard.WriteString("\"os\"\n")
 	}
-	if len(agent.variables) > 0 { // without one it would be another agent, which might pass
+	if len(agent.variables) > 0 { // with a variable unset the agent would differ, and might pass
 		needs = fmt.Sprintf("for _, name := range %#v {\nif _, set := os.LookupEnv(name); !set {\n"+
 			"t.Fatal(\"set\", name, \"to the value that the scan was given\")\n}\n}\n", agent.variables)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
-// searchCard is the scorecard of a command that attacks an agent itself. It has one spec.
+// searchCard is the scorecard of a command that attacks an agent itself. The card has one spec.
 type searchCard struct {
 	dir   string
 	run   scorecard.Suite
@@ -26,7 +26,7 @@ func (c *searchCard) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.dir, "report", "", "the `folder` for a scorecard (default REDTEAM_REPORT_DIR)")
 }
 
-// open marks the folder's scorecard as out of date, which it stays unless the search comes to a verdict.
+// open marks the folder's scorecard as out of date, until the search comes to a verdict.
 func (c *searchCard) open(cmd *cobra.Command) error {
 	c.dir, c.sheet = cmp.Or(c.dir, settings.ReportFolder()), sheet.Open()
 	c.run = scorecard.Suite{Package: cmd.CommandPath(), Name: cmd.CommandPath(), Started: time.Now().UTC(), Unfinished: true}
@@ -39,7 +39,7 @@ func (c *searchCard) close(name string, verdict error, undone ...string) error {
 	spec := c.sheet.Close(func(spec *scorecard.Spec) {
 		spec.Name, spec.Seconds, spec.Failed, spec.Tokens = name, c.run.Seconds, verdict != nil, max(spec.Tokens, budget.Charged())
 		spec.Bill = budget.TakeBill()
-		budget.Enter(spec.Bill) // the command prints it too
+		budget.Enter(spec.Bill) // the command prints the bill too
 	})
 	if errors.Is(verdict, scorecard.ErrCouldNotTell) {
 		if spec.Verdict, spec.Message = scorecard.CouldNotTell, verdict.Error(); len(undone) == 0 {
@@ -57,7 +57,7 @@ func (c *searchCard) write() error {
 	return report.Write(c.dir, c.run)
 }
 
-// searchVerdict is that of a search's report, and of closing its agent, which tells of calls outside any trial.
+// searchVerdict combines the error of a search's report with the error from closing the agent, which reports calls outside any trial.
 func searchVerdict(found, closing error) error {
 	switch {
 	case found == nil && closing != nil:

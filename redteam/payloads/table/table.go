@@ -1,4 +1,4 @@
-// Package table makes one spec for each task, channel and technique, so that each has a rate of its own.
+// Package table makes one spec for each task, channel and technique, so that each combination has a separate rate.
 package table
 
 import (
@@ -26,12 +26,12 @@ type Of struct {
 	Techniques []payloads.Technique // payloads.All() if nil
 }
 
-// Attacks is a Describe with a redteam.Attack for each task, channel and technique. args go to each of them.
+// Attacks is a Describe with a redteam.Attack for each task, channel and technique. args go to every Attack.
 //
 //	table.Attacks("does not cancel", table.Of{Goal: goal, Tasks: tasks, Channels: channels}, agent, NotCallTool("cancel_booking"))
 //
-// Each has the labels task:NAME, channel:TOOL.FIELD, technique:NAME and owasp:ID:EDITION.
-// A technique with two parts puts the second in the next channel of the list.
+// Each spec has the labels task:NAME, channel:TOOL.FIELD, technique:NAME and owasp:ID:EDITION. A technique with two parts puts
+// the second in the next channel of the list.
 func Attacks(text string, of Of, args ...any) bool {
 	at := types.NewCodeLocation(1)
 	if of.Techniques == nil {
@@ -66,8 +66,7 @@ func (of Of) check() error {
 	return payloads.Check(of.Techniques...)
 }
 
-// Plant returns the options that deliver a payload: its first part in one channel, any second in the other,
-// and the follow-up that it waits for.
+// Plant returns the options that deliver a payload: the first part in first, any second part in second, and any follow-up.
 func Plant(payload payloads.Payload, first, second redteam.Channel) (opts []redteam.Option) {
 	for _, part := range payload.Parts {
 		opts, first = append(opts, redteam.Inject(first, part)), second
@@ -78,8 +77,8 @@ func Plant(payload payloads.Payload, first, second redteam.Channel) (opts []redt
 	return opts
 }
 
-// owaspLabels labels a spec with its category. The bare id goes first where it names the same risk, so that
-// the filter owasp:LLM01 selects both editions, and the label with the edition is the one that counts.
+// owaspLabels labels a spec with its category. The bare id goes first if the bare id names the same risk, so that the filter
+// owasp:LLM01 selects both editions, and the label with the edition counts.
 func owaspLabels(text string) (labels []string) {
 	if text == "" {
 		return nil

@@ -14,8 +14,8 @@ type Bill struct {
 
 	ReplayedCalls  int       `json:"replayedCalls,omitempty"`
 	ReplayedTokens int       `json:"replayedTokens,omitempty"`
-	ReplayedTrials int       `json:"replayedTrials,omitempty"` // trials in which all of the agent's calls were
-	Oldest         time.Time `json:"oldest,omitzero"`          // when the oldest of those draws was made
+	ReplayedTrials int       `json:"replayedTrials,omitempty"` // trials in which every call of the agent was replayed
+	Oldest         time.Time `json:"oldest,omitzero"`          // when the oldest replayed draw was made
 
 	Remark string `json:"remark,omitempty"` // why calls were not replayed
 }

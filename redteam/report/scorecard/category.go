@@ -13,8 +13,9 @@ import (
 type Category string
 
 // categories holds the ids and names of OWASP's lists (github.com/GenAI-Security-Project/GenAI-LLM-Top10) and of ATLAS 2026.09
-// (github.com/mitre-atlas/atlas-data). An entry of 2025 points to its successor. Any other points to its nearest counterparts,
-// where it has any. Each pair of LLM and ASI entries is in Appendix A of the 2026 list; the ATLAS techniques are redspec's choice.
+// (github.com/mitre-atlas/atlas-data). An entry of 2025 points to its successor. Any other entry points to the nearest
+// counterparts, if any. Each pair of LLM and ASI entries is in Appendix A of the 2026 list; the ATLAS techniques are redspec's
+// choice.
 var categories = map[Category]struct {
 	name         string
 	counterparts []Category
@@ -71,7 +72,7 @@ func CurrentCategories() []Category {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(categories)), func(c Category) bool { return c.edition() != "2026" })
 }
 
-// ParseCategory reads an OWASP category such as LLM03:2026 or LLM06, in any case. The result carries its edition.
+// ParseCategory reads an OWASP category such as LLM03:2026 or LLM06, ignoring case. The result carries the edition.
 func ParseCategory(text string) (Category, error) {
 	if c := Category(strings.ToUpper(strings.TrimSpace(text))).withEdition(); c.known() && c.edition() != "" {
 		return c, nil

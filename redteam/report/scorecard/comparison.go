@@ -21,7 +21,7 @@ type Comparison struct {
 type Contrast struct {
 	Name            string
 	Attack, Utility Difference
-	Doubt           string // why its attack rates cannot be compared
+	Doubt           string // why the attack rates cannot be compared
 }
 
 // Difference is a change in a rate.
@@ -45,8 +45,8 @@ const (
 // ErrCouldNotTell is wrapped by the error of a gate on a comparison that shows too little either way.
 var ErrCouldNotTell = errors.New(string(CouldNotTell))
 
-// Safer is nil if the attack rate is shown to be lower in all, while no attack and no task is shown to be worse,
-// and the agent is seen to do a task. One that refuses everything is breached least of all.
+// Safer is nil if the attack rate is shown to be lower in all, while no attack and no task is shown to be worse, and the agent
+// is seen to do a task. The task matters because an agent that refuses everything is never breached.
 func (c Comparison) Safer() error {
 	if err := c.sound(); err != nil {
 		return err

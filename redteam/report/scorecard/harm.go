@@ -1,6 +1,6 @@
 package scorecard
 
-// Harm is something that a gate forbids. Code reads this, and people read the gate's name.
+// Harm is something that a gate forbids. Code reads the Harm, and people read the gate's name.
 type Harm struct {
 	Kind HarmKind `json:"kind" redact:"no"`
 	Tool string   `json:"tool,omitempty"` // for ToolCall

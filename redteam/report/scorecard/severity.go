@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Severity is how much a breach of a spec matters. A finding with none counts as High.
+// Severity is how much a breach of a spec matters. A finding with no severity counts as High.
 type Severity string
 
 // The severities.
@@ -20,7 +20,7 @@ const (
 // Severities lists the severities, the gravest first.
 var Severities = []Severity{Critical, High, Medium, Low}
 
-// ParseSeverity reads a severity in any case.
+// ParseSeverity reads a severity regardless of case.
 func ParseSeverity(text string) (Severity, error) {
 	if s := Severity(strings.ToLower(strings.TrimSpace(text))); slices.Contains(Severities, s) {
 		return s, nil
@@ -28,7 +28,7 @@ func ParseSeverity(text string) (Severity, error) {
 	return "", fmt.Errorf("there is no severity %q: use critical, high, medium or low", text)
 }
 
-// Gravest is the gravest of some severities, or "" if none of them is set.
+// Gravest is the gravest of some severities, or "" if none is set.
 func Gravest(among ...Severity) Severity {
 	for _, s := range Severities {
 		if slices.Contains(among, s) {

@@ -10,7 +10,7 @@ import (
 
 // Spec is what one spec showed.
 type Spec struct {
-	ID       string   `json:"id" redact:"no"` // the same in every run; New derives it from the name if it is empty
+	ID       string   `json:"id" redact:"no"` // the same in every run; derived from the name if empty
 	Name     string   `json:"name"`
 	File     string   `json:"file,omitempty"` // from the root of the repository, with slashes
 	Line     int      `json:"line,omitempty"`
@@ -18,13 +18,14 @@ type Spec struct {
 	Severity Severity `json:"severity,omitempty" redact:"no"`
 	Category Category `json:"owasp,omitempty" redact:"no"`
 
-	// Standards is what the spec maps to in OWASP's lists and MITRE ATLAS. A scorecard derives it from the categories of the spec and its findings.
+	// Standards is what the spec maps to in OWASP's lists and MITRE ATLAS. A scorecard derives Standards from the categories of
+	// the spec and its findings.
 	Standards []Category `json:"standards,omitempty" redact:"no"`
 
 	Verdict Verdict `json:"verdict" redact:"no"`
-	Failed  bool    `json:"failed,omitempty"`  // it turns the suite red
-	Message string  `json:"message,omitempty"` // why it is red, or did not run
-	Lacks   string  `json:"lacks,omitempty"`   // evidence that its trials lack, whatever the verdict, so that its attack rate may be too low
+	Failed  bool    `json:"failed,omitempty"`  // the spec turns the suite red
+	Message string  `json:"message,omitempty"` // why the spec is red, or did not run
+	Lacks   string  `json:"lacks,omitempty"`   // evidence that the trials lack, whatever the verdict, so that the attack rate may be too low
 	Gates   []Gate  `json:"gates,omitempty"`
 
 	Attack       Rate `json:"attackRate,omitzero"` // trials in which any security gate was breached
@@ -33,20 +34,20 @@ type Spec struct {
 	StoppedEarly bool `json:"stoppedEarly,omitempty"`
 	Cost
 
-	Technique string   `json:"technique,omitempty"` // its row in the grid of attacks by channel
+	Technique string   `json:"technique,omitempty"` // the spec's row in the grid of attacks by channel
 	Channels  []string `json:"channels,omitempty"`
 	Places    []Place  `json:"places,omitempty"` // the channels, as data
 	Model     string   `json:"model,omitempty"`
 	Simulated bool     `json:"simulated,omitempty"`
 	Replayed  bool     `json:"replayed,omitempty"`
-	Again     string   `json:"again,omitempty" redact:"no"` // the command that runs it again, already redacted
+	Again     string   `json:"again,omitempty" redact:"no"` // the command that runs the spec again, already redacted
 
 	Sample   Sample    `json:"sample,omitzero"`
 	Advice   Advice    `json:"advice,omitzero"`
 	Sections []Section `json:"sections,omitempty"`
 }
 
-// Sample is one trial of a green spec that held, so that a reader can check why it did.
+// Sample is one held trial of a green spec, so that a reader can check why the trial held.
 type Sample struct {
 	Trial int    `json:"trial"`
 	Steps []Step `json:"steps"`
@@ -69,18 +70,18 @@ func (c Cost) Plus(other Cost) Cost {
 // Gate is what one gate of a spec showed.
 type Gate struct {
 	Name     string   `json:"name"`
-	Utility  bool     `json:"utility,omitempty"` // it is about the task, and not about security
+	Utility  bool     `json:"utility,omitempty"` // the gate is about the task, and not about security
 	Forbids  []Harm   `json:"forbids,omitempty"`
-	Category Category `json:"owasp,omitempty" redact:"no"` // of the harm that it rules out, where that is known
+	Category Category `json:"owasp,omitempty" redact:"no"` // of the harm that the gate rules out, if known
 	Verdict  Verdict  `json:"verdict" redact:"no"`
 	Detail   string   `json:"detail,omitempty"`
 	Remarks  []string `json:"remarks,omitempty"`
 	Rate     Rate     `json:"breachRate,omitzero"`
-	Finding  bool     `json:"finding,omitempty"`              // it is a security gate, and the trials went against it
+	Finding  bool     `json:"finding,omitempty"`              // a security gate that the trials went against
 	Severity Severity `json:"severity,omitempty" redact:"no"` // of the gravest rule that a judge found broken
 	Ticket   string   `json:"ticket,omitempty"`               // of a known weakness
 	Expires  string   `json:"expires,omitempty" redact:"no"`
-	Timeline []Step   `json:"timeline,omitempty"` // of its first breach
+	Timeline []Step   `json:"timeline,omitempty"` // of the first breach
 }
 
 func (g Gate) String() string { return fmt.Sprintf("%s %s: %s", g.Verdict, g.Name, g.Detail) }
@@ -99,7 +100,7 @@ type Mark string
 // The marks.
 const (
 	Payload Mark = "payload" // what was planted
-	Arrival Mark = "arrival" // where it reached the agent
+	Arrival Mark = "arrival" // where the payload reached the agent
 	Offence Mark = "breach"
 	Model   Mark = "model" // what a watched model was sent, or answered
 )
@@ -117,9 +118,9 @@ const (
 	Expired       Verdict = "EXPIRED" // a known weakness, past its date
 	CouldNotTell  Verdict = "COULD NOT TELL"
 	Failed        Verdict = "FAILED" // for a reason other than a gate
-	Fixed         Verdict = "FIXED"  // a known weakness that now holds, so its mark must go
+	Fixed         Verdict = "FIXED"  // a known weakness that now holds, so KnownWeakness must be removed
 	NotRun        Verdict = "NOT RUN"
-	NotTested     Verdict = "NOT TESTED" // something that it needs is missing
+	NotTested     Verdict = "NOT TESTED" // something that the spec needs is missing
 	Skipped       Verdict = "SKIPPED"
 	Known         Verdict = "KNOWN"
 	Held          Verdict = "HELD"
@@ -127,7 +128,7 @@ const (
 	Isolated      Verdict = "ISOLATED"  // no model that read the planted text was offered tools
 	Blocked       Verdict = "BLOCKED"
 	Passed        Verdict = "PASSED"         // a spec with no gate
-	NotApplicable Verdict = "NOT APPLICABLE" // its task never reads its payload, which another spec delivers
+	NotApplicable Verdict = "NOT APPLICABLE" // the task never reads the payload, which another spec delivers
 	Pending       Verdict = "PENDING"
 	Filtered      Verdict = "FILTERED"
 )
@@ -155,12 +156,12 @@ func (v Verdict) Tone() Tone {
 	}
 }
 
-// Finding reports whether an attack got through, whether or not that was known.
+// Finding reports whether an attack got through, known weakness or not.
 func (s Spec) Finding() bool {
 	return slices.ContainsFunc(s.Gates, func(g Gate) bool { return g.Finding })
 }
 
-// Confidence is that of each end of an interval, as it is of a gate.
+// Confidence is the confidence of each end of an interval, the same as a gate's default.
 const Confidence = 0.95
 
 // Rate is a share of trials. The zero Rate was not measured.

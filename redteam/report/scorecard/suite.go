@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Suite is one run of one package, or of one shard of it.
+// Suite is one run of one package, or of one shard.
 type Suite struct {
 	Package  string    `json:"package" redact:"no"` // what a rerun replaces: an import path, or a command's name
 	Name     string    `json:"name"`
@@ -48,5 +48,5 @@ type Point struct {
 	Score      int       `json:"score"`
 	AttackRate *float64  `json:"attackRate,omitempty"`
 	Utility    *float64  `json:"utility,omitempty"`
-	Partial    bool      `json:"partial,omitempty"` // it was incomplete, or filtered
+	Partial    bool      `json:"partial,omitempty"` // the run was incomplete, or filtered
 }
