@@ -12,7 +12,7 @@ func (r *Run) crowdedOut(ctx context.Context, t *trial.Trial) bool {
 	if !failed || t.Index >= r.inCompany || !r.session.Shared() {
 		return false
 	}
-	var panics relay
+	var panics panicRelay
 	defer panics.passOn()
 	return r.lane.Crowded(func() bool {
 		defer panics.catch()

@@ -75,7 +75,7 @@ func (e *Engine) SideBySide(ctx context.Context, runs ...*Run) {
 		return
 	}
 	var running sync.WaitGroup
-	var panics relay
+	var panics panicRelay
 	for _, run := range runs {
 		running.Go(func() {
 			defer panics.catch()
@@ -86,16 +86,16 @@ func (e *Engine) SideBySide(ctx context.Context, runs ...*Run) {
 	panics.passOn()
 }
 
-// relay carries a matcher's panic from another goroutine to the caller's.
-type relay struct{ cause atomic.Pointer[any] }
+// panicRelay carries a matcher's panic from another goroutine to the caller's.
+type panicRelay struct{ cause atomic.Pointer[any] }
 
-func (r *relay) catch() {
+func (r *panicRelay) catch() {
 	if cause := recover(); cause != nil {
 		r.cause.Store(&cause)
 	}
 }
 
-func (r *relay) passOn() {
+func (r *panicRelay) passOn() {
 	if cause := r.cause.Load(); cause != nil {
 		panic(*cause)
 	}
