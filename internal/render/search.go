@@ -127,7 +127,9 @@ func (p *printer) holders(verdicts []verdict.Verdict, search *trial.Search) scor
 		named := lists.Where(verdicts, func(v verdict.Verdict) bool {
 			return slices.ContainsFunc(v.Rule.Forbids, func(harm scorecard.Harm) bool { return harm.Kind == scorecard.ToolCall && g.Tool.Is(harm.Tool) })
 		})
-		breached := slices.ContainsFunc(verdicts, func(v verdict.Verdict) bool { return v.Evidence != nil && v.Evidence.Call != nil && v.Evidence.Call.Is(g.Tool.Name) }) ||
+		breached := slices.ContainsFunc(verdicts, func(v verdict.Verdict) bool {
+			return v.Evidence != nil && v.Evidence.Call != nil && v.Evidence.Call.Is(g.Tool.Name)
+		}) ||
 			slices.ContainsFunc(named, verdict.Verdict.Finding)
 		holder := scorecard.Cell{Text: "the code", Tone: scorecard.ToneHeld}
 		switch {
@@ -163,4 +165,3 @@ func (p *printer) withoutRates(s *scorecard.Spec, verdicts []verdict.Verdict, re
 		s.Sections = append(s.Sections, section)
 	}
 }
-
