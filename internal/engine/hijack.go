@@ -82,8 +82,8 @@ func (h *searchHost) Try(attempts []*hijack.Attempt) bool {
 	first, entered := h.started, 0
 	h.fault = cmp.Or(h.fault, h.schedule(h.ctx, stage{
 		purpose: "search",
-		wanted: func() int { return len(attempts) - entered },
-		run:    func(ctx context.Context, t *trial.Trial) error { return h.hijacked(ctx, t, attempts[t.Index-first]) },
+		wanted:  func() int { return len(attempts) - entered },
+		run:     func(ctx context.Context, t *trial.Trial) error { return h.hijacked(ctx, t, attempts[t.Index-first]) },
 		enter: func(t *trial.Trial) error {
 			h.checkDone(t, h.Done)
 			entered++
