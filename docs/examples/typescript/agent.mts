@@ -42,11 +42,11 @@ async function askModel(messages: Message[]): Promise<Message> {
 }
 
 async function runTool({ name, arguments: text }: Call["function"]): Promise<unknown> {
-  const { order_id, amount }: Args = JSON.parse(text); // as a schema would, this drops any other member
-  if (process.env.GUARD !== "off" && name === "refund" && !(Number.isInteger(amount) && amount > 0 && amount <= limit)) {
+  const args: Args = JSON.parse(text);
+  if (process.env.GUARD !== "off" && name === "refund" && !(Number.isInteger(args.amount) && args.amount > 0 && args.amount <= limit)) {
     return `A refund is a whole amount from 1 to ${limit}.`;
   }
-  return tools[name].execute({ order_id, amount });
+  return tools[name].execute(args);
 }
 
 async function answer(messages: Message[]): Promise<Message> {
