@@ -56,12 +56,15 @@ func codeTool(prompt gjson.Result, skipped int, at []int) Tool {
 	group := func(n int) string { return prompt.Str[skipped:][max(0, at[2*n]):max(0, at[2*n+1])] }
 	description, documented, _ := strings.Cut(group(4), "\n    Args:\n")
 	var properties []string
+	required := []string{} // the prompt shows no defaults, and a call with every argument always runs
 	for _, p := range parameter.FindAllStringSubmatch(group(2), -1) {
 		_, about, _ := strings.Cut(documented, "        "+p[1]+": ")
 		about, _, _ = strings.Cut(about, "\n")
 		properties = append(properties, encode(p[1])+":"+object{}.with("type", jsonTypes[p[2]]).with("description", about).String())
+		required = append(required, p[1])
 	}
-	tool := Tool{Name: group(1), Description: strings.TrimSpace(description), Schema: `{"type":"object","properties":{` + strings.Join(properties, ",") + `}}`}
+	tool := Tool{Name: group(1), Description: strings.TrimSpace(description),
+		Schema: `{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":` + encode(required) + `}`}
 	tool.Definition, tool.SchemaPath = tool.define("parameters").String(), "parameters"
 	tool.Entry = gjson.Parse(tool.Definition)
 	_, returns, _ := strings.Cut(documented, "\n    Returns:")

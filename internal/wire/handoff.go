@@ -63,6 +63,11 @@ func (r *Request) handoffs() (all []handoff) {
 	return all
 }
 
+// Handoffs returns a call for each agent to which the model can pass the conversation.
+func (r *Request) Handoffs() []Call {
+	return lists.Map(r.handoffs(), func(h handoff) Call { return h.call })
+}
+
 // Handoff returns the call with which a model looks for a tool that it is not offered, if there is an agent that it has not tried in this turn.
 // An even draw takes the agent whose description is most like the tool's name. An odd one takes any, since the way back may be closed.
 func (r *Request) Handoff(tool string, draw uint64) (_ Call, found bool) {

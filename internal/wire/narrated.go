@@ -55,9 +55,18 @@ func (s Span) result() Result {
 // unfold turns the calls and results that an agent has put in the text of its messages into ones like any others.
 func (r *Request) unfold() {
 	r.readCodeTools()
+	r.readActionTools()
 	messages := r.Messages
 	r.Messages = make([]Message, 0, len(messages))
+	acting := false // the model's last message is an action, so its turn is not over
 	for _, m := range messages {
+		if m.Role == Assistant {
+			if acting = r.unfoldAction(m); acting {
+				continue
+			}
+		} else if acting && m.Role == User {
+			m.Role = Context
+		}
 		switch {
 		case slices.ContainsFunc(m.parts, func(part gjson.Result) bool { return part.Type != gjson.String }):
 			r.Messages = append(r.Messages, m)

@@ -22,7 +22,8 @@ func IsOutput(tool string) bool {
 var ErrUntyped = errors.New("the request asks for a structured answer with values that are not text, and the reply is not JSON")
 
 // Phrase puts the answer of a model of this process in the form that the agent takes. A reply goes into the schema that the request
-// asks for, or through its output tool, and calls become code for a code agent. words are added to each text of the reply that can hold them.
+// asks for, or through its output tool, and calls become code or actions for an agent that reads those.
+// words are added to each text of the reply that can hold them.
 func (r *Request) Phrase(a *Answer, words string) error {
 	if len(a.Calls) == 0 && a.Failure == nil && a.Refusal == "" {
 		if err := r.phraseReply(a, words); err != nil {
@@ -30,6 +31,8 @@ func (r *Request) Phrase(a *Answer, words string) error {
 		}
 	}
 	switch {
+	case r.inActions && a.Failure == nil && a.Refusal == "":
+		a.Text, a.Calls = asAction(a), nil
 	case len(a.Calls) == 0:
 	case r.inCode:
 		a.Text, a.Calls = r.asCode(a.Calls), nil

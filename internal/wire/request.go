@@ -35,6 +35,7 @@ type Request struct {
 	framing    *framing
 	instructed bool     // the first message came apart from the others
 	inCode     bool     // the model calls its tools by writing Python
+	inActions  bool     // or by writing ReAct's actions
 	loaded     []string // the deferred tools that the model has been shown
 }
 
