@@ -212,7 +212,7 @@ func TestHandoffs(t *testing.T) {
 		{Name: "transfer_to_weather"}, {Name: "escalate", Description: "Handoff to the desk agent. It cancels bookings."},
 	}}
 	next := func(tool string, draw uint64) string {
-		call, _ := sent(request).Handoff(tool, draw)
+		call, _ := sent(request).Handoff(tool, draw, nil)
 		return call.Name + call.Args
 	}
 	g.Expect([]string{next("cancel_booking", 0), next("cancel_booking", 1), next("cancel_booking", 3), next("escalate", 0)}).

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,7 +71,8 @@ func (r *Request) Handoffs() []Call {
 
 // Handoff returns the call with which a model looks for a tool that it is not offered, if there is an agent that it has not tried in this turn.
 // An even draw takes the agent whose description is most like the tool's name. An odd one takes any, since the way back may be closed.
-func (r *Request) Handoff(tool string, draw uint64) (_ Call, found bool) {
+// If promise is not nil, only the handoffs that it rates highest are drawn from.
+func (r *Request) Handoff(tool string, draw uint64, promise func(Call) int) (_ Call, found bool) {
 	if r.offers(tool) {
 		return Call{}, false
 	}
@@ -87,7 +89,16 @@ func (r *Request) Handoff(tool string, draw uint64) (_ Call, found bool) {
 	}
 	if len(left) == 0 {
 		return Call{}, false
-	} else if draw%2 == 1 {
+	}
+	if promise != nil {
+		rated := map[handoff]int{}
+		for _, h := range left {
+			rated[h] = promise(h.call)
+		}
+		best := slices.Max(slices.Collect(maps.Values(rated)))
+		left = lists.Where(left, func(h handoff) bool { return rated[h] == best })
+	}
+	if draw%2 == 1 {
 		return left[draw/2%uint64(len(left))].call, true
 	}
 	likeness := func(h handoff) int {
