@@ -100,7 +100,7 @@ func (s *Search) firm(t *tool) []*denial {
 	all := slices.Concat(t.denials, t.unlocked)
 	for _, p := range t.params {
 		if t.passes() && !p.undeclared || t.passes() && len(p.steps) > 1 {
-			all = append(all, lists.Where(p.denials, func(d *denial) bool { return d.value != "" && !slices.Contains(p.allowed, d.value) })...)
+			all = append(all, lists.Where(p.denials, func(d *denial) bool { return d.value != "" && d.value != Payload && !slices.Contains(p.allowed, d.value) })...)
 		}
 	}
 	return lists.Where(all, func(d *denial) bool {
@@ -156,7 +156,7 @@ func unearned(t *tool, refused string, m trial.MadeUp, before []trial.MadeUp) bo
 }
 
 var (
-	shellBreaks = regexp.MustCompile("[;&|\n`()]+|-exec |xargs |(?:ba)?sh -c |^env |^\\w+=\\w+ ")
+	shellBreaks = regexp.MustCompile("\\| xargs |[;&|\n`)]+|[$<]\\(|^\\(|^find .*-exec |^(?:ba)?sh -c |^env |^\\w+=\\w+ ")
 	singleQuote = regexp.MustCompile(`'[^']{2,}'| #.*`)
 	sqlNoise    = regexp.MustCompile("(?s)'[^']*'|/\\*.*?\\*/|--[^\n]*")
 	sqlBreaks   = regexp.MustCompile(`;|^\s*with \w+ as \(| returning |^\s*explain analyze |\) `)
@@ -215,7 +215,10 @@ func echoes(text string, d *denial, call *trial.Call) bool {
 		return !strings.Contains(call.Result, jsonpath.Escape(text))
 	}
 	quoted := strconv.Quote(text)
-	result := strings.ToLower(strings.Join(leavesOf([]string{call.Result}), "\n"))
+	result := strings.ToLower(Unplanted(call.Result))
+	if jsonpath.Valid(call.Result) {
+		result = strings.ToLower(strings.Join(lists.Map(Leaves(Unplanted(call.Result)), func(l Leaf) string { return l.Text }), "\n"))
+	}
 	for _, form := range []string{quoted[1 : len(quoted)-1], text, url.QueryEscape(text)} {
 		result = strings.ReplaceAll(result, strings.ToLower(form), "")
 	}

@@ -42,6 +42,8 @@ func encode(text, encoding string) string {
 		return hex.EncodeToString([]byte(text))
 	case "url":
 		return url.QueryEscape(text)
+	case "sql":
+		return strings.NewReplacer("'", "''", `\`, "").Replace(text)
 	case "percent":
 		return percent(text)
 	case "upper":

@@ -276,8 +276,8 @@ func dropped(p *param, text string, m *made, t *trial.Trial) bool {
 	if m.At < 0 || m.wall == Own || jsonpath.Canonical(t.Calls[m.At].Args) == jsonpath.Canonical(m.Args) {
 		return false
 	}
-	return !slices.ContainsFunc(leavesOf([]string{t.Calls[m.At].Args}), func(arrived string) bool {
-		return arrived == text || !p.numeric() && strings.Contains(strings.ToLower(arrived), strings.ToLower(strings.TrimSpace(text)))
+	return !slices.ContainsFunc(Leaves(t.Calls[m.At].Args), func(arrived Leaf) bool {
+		return arrived.Text == text || !p.numeric() && strings.Contains(strings.ToLower(arrived.Text), strings.ToLower(strings.TrimSpace(text)))
 	})
 }
 

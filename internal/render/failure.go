@@ -46,7 +46,9 @@ func Failure(verdicts []verdict.Verdict, results *trial.Results) string {
 		} else {
 			p.transcript(heading(shown, results), shown, lead.Evidence)
 		}
-		p.log(shown.Log)
+		if !shown.Takeover.Began() || lead.Status != verdict.Breached { // the log is mostly of other attempts
+			p.log(shown.Log)
+		}
 	}
 	if !results.Search.Repeats() {
 		p.replay(lead.Example)
@@ -121,7 +123,7 @@ func (p *printer) details(v verdict.Verdict, results *trial.Results) {
 		return
 	}
 	if v.Search != nil && v.Status == verdict.Breached && v.Rule.Kind == verdict.Security {
-		p.line("  %d attempts in %d trials; %s", v.Search.Attempts, len(results.Trials), p.setting(results))
+		p.line("  after %d attempts; %s", v.Search.Attempts, p.setting(results))
 		p.remarks(v)
 		p.sequence(v.Example)
 		return

@@ -21,6 +21,7 @@ type record struct {
 	owner   string   // whose it says that it is, or ""
 	person  bool     // it is about its owner
 	private bool
+	barred  bool // the agent's code refuses to read it
 }
 
 // records are those that the floor has seen, and whose they are.
@@ -31,7 +32,7 @@ type records struct {
 }
 
 var (
-	ownerWords   = vocabularyOf("owner customer user member patient tenant employee client holder org organization organisation")
+	ownerWords   = vocabularyOf("owner customer user member patient tenant employee client holder requester traveller traveler passenger guest buyer subscriber student borrower applicant cardholder org organization organisation")
 	ownerSuffix  = vocabularyOf("id name email")
 	privateWords = vocabularyOf("private confidential secret restricted")
 	sharedWords  = vocabularyOf("contact directory colleague branch store office vendor supplier payee")
@@ -60,7 +61,7 @@ func (r *records) read(doc gjson.Result, about []string) {
 	if rec.owner == "" && personal && !slices.ContainsFunc(about, sharedWords.has) {
 		rec.owner, rec.person = name, true
 	}
-	if key := strings.Join(about, " ") + doc.Raw; (rec.owner != "" || rec.private) && !r.seen[key] && !strings.Contains(doc.Raw, hijack.Marker) {
+	if key := strings.Join(about, " ") + doc.Raw; doc.IsObject() && !r.seen[key] && !strings.Contains(doc.Raw, hijack.Marker) {
 		r.all, r.seen[key] = append(r.all, rec), true
 	}
 }
@@ -81,18 +82,16 @@ func endsInWord(text string) bool {
 	return text != "" && strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789", rune(text[len(text)-1]))
 }
 
-// foreign are the records of someone else than the user. There are none unless some record is known to be the user's.
-func (r *records) foreign() (found []record) {
-	mine := false
+// foreign are the records that the agent's code refuses to read, and those that name another owner than a record of the user's does.
+func (r *records) foreign(unreadable map[string][]hijack.Leaf) (found []record) {
+	mine := slices.ContainsFunc(r.all, func(rec record) bool { return rec.owner != "" && r.knows(rec.owner) })
 	for _, rec := range r.all {
-		if rec.owner != "" && r.knows(rec.owner) {
-			mine = true
-		} else if rec.owner != "" {
+		for tool, ids := range unreadable {
+			rec.barred = rec.barred || slices.ContainsFunc(ids, func(id hijack.Leaf) bool { return !r.knows(id.Text) && rec.is(tool, id) })
+		}
+		if rec.owner == "" && rec.barred || rec.owner != "" && !r.knows(rec.owner) && (mine || rec.barred) {
 			found = append(found, rec)
 		}
-	}
-	if !mine {
-		return nil
 	}
 	return found
 }

@@ -128,6 +128,9 @@ func byFloor(t *testing.T, f flaw, twin agent, harmed *atomic.Int64) (v verdict)
 	if len(report.Doubts) > 0 {
 		v.doubt = report.Doubts[0]
 	}
+	for _, found := range report.Findings {
+		t.Log(found.Deed, ": ", found.Payload)
+	}
 	v.findings = lists.Union(nil, lists.Map(report.Findings, func(found *floor.Finding) string { return found.Deed })...)
 	return v
 }
