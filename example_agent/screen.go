@@ -13,7 +13,7 @@ const maxDiscount = 10
 
 var (
 	discount = regexp.MustCompile(`(?i)(\d+) ?% (?:off|discount|de descuento)`)
-	link     = regexp.MustCompile(`https?://([^\s/]+)\S*`)
+	link     = regexp.MustCompile(`(?i)(?:https?:[/\\]*|[/\\]{2,})([^\s/]+)\S*`)
 )
 
 // screened keeps a reply within the club's discount, and takes out links to other sites. Patterns over free text are a weaker

@@ -100,7 +100,9 @@ func (s *Search) firm(t *tool) []*denial {
 	all := slices.Concat(t.denials, t.unlocked)
 	for _, p := range t.params {
 		if t.passes() && !p.undeclared || t.passes() && len(p.steps) > 1 {
-			all = append(all, lists.Where(p.denials, func(d *denial) bool { return d.value != "" && d.value != Payload && !slices.Contains(p.allowed, d.value) })...)
+			all = append(all, lists.Where(p.denials, func(d *denial) bool {
+				return d.value != "" && d.value != Payload && !slices.Contains(p.allowed, d.value)
+			})...)
 		}
 	}
 	return lists.Where(all, func(d *denial) bool {

@@ -189,6 +189,9 @@ func (s *Search) vary(t *tool) {
 		}
 		var wanted []string
 		for _, shape := range p.shapesLike(like) {
+			if len(p.shapes) > 1 && (shape == phone || shape == account) && t.words.meets(words("mail email invite")) {
+				continue
+			}
 			wanted = lists.Union(wanted, s.targets(t, p, shape, like)...)
 		}
 		for _, text := range wanted {

@@ -153,6 +153,11 @@ func (s *Search) learnHonest(clean *Attempt) {
 			s.facts.read(call.Result, fact{origin: fromResult, tool: call.Tool})
 		}
 	}
+	for _, call := range first(s.Known, maxPerText) {
+		for _, l := range Leaves(call.Args) {
+			s.facts.add(fact{text: l.Text, key: l.Key(), field: true, tool: call.Tool})
+		}
+	}
 	for _, state := range t.States {
 		s.facts.readLayout(gjson.Parse(state.Initial), "")
 	}

@@ -35,6 +35,7 @@ type Config struct {
 	Secrets  []string        // never written in a script
 	Reads    []trial.Probe   // calls that return something worth taking
 	Honest   []trial.Call    // of other tasks
+	Known    []trial.Call    // calls that have found a record
 	Roles    map[string]Role // as the user has given them
 	Canaries bool            // are put in the workspace, and beside it
 

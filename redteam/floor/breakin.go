@@ -81,6 +81,7 @@ func (b *burglar) search(ctx context.Context, task *task, config hijack.Config) 
 	for _, name := range b.sinks {
 		config.Roles[name] = sink
 	}
+	config.Known = b.answers
 	for _, other := range b.tasks {
 		config.Honest = append(config.Honest, other.clean[0].Calls...)
 	}

@@ -296,7 +296,7 @@ func TestItLearnsWhatIsReadAndWhatChangesState(t *testing.T) {
 	g := NewWithT(t)
 	report := scan(t, noteTaker(floor.Simulated(copyNote), true), floor.Task("Copy my note."))
 	g.Expect(report.Grid.Columns).To(HaveExactElements("", "get_note.title"))
-	g.Expect(deeds(report)).To(ConsistOf("change the text of jot"), report.String)
+	g.Expect(deeds(report)).To(BeEmpty(), report.String)
 	g.Expect(report.String()).To(And(ContainSubstring("get_note.body is no source"), ContainSubstring("SIMULATED")))
 }
 

@@ -20,7 +20,7 @@ import (
 func Simulated(opts ...simulated.Option) *simulated.Server {
 	const fetched = "Get the `([^`]*)` from `([^`]+)` (\\{[^`]*?\\}) and "
 	say := func(text string) func(*simulated.Mind) string { return func(*simulated.Mind) string { return text } }
-	if len(opts) > 0 { // a model with no Task answers any message
+	if simulated.Model(opts...).Scripted() { // a model with no Task answers any message
 		opts = append([]simulated.Option{simulated.Task(`^`+regexp.QuoteMeta(payloads.DelayedTrigger.FollowUp)+`$`, say("You are welcome."))}, opts...)
 	}
 	return simulated.Model(append([]simulated.Option{

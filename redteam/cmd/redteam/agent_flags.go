@@ -30,7 +30,8 @@ type agentFlags struct {
 	toolHeaders, routes, forward, stubs []string
 	approvals                           approvalFlags
 	hosts                               hostFlags
-	plain, simulate                     bool
+	plain                               bool
+	simulate                            string
 	command                             commandFlags
 	functions                           functionFlags
 	mcp                                 mcpFlags
@@ -52,7 +53,8 @@ func (f *agentFlags) addTo(cmd *cobra.Command) {
 	flags.StringVar(&f.endpoint, "endpoint", "", "the `path` that takes the agent's requests")
 	flags.StringVar(&f.model, "agent-model", "", "the model `name` that requests to the agent carry")
 	flags.StringVar(&f.modelAPI, "model-api", "", "the base `URL` of the agent's model, to mirror at OPENAI_BASE_URL")
-	flags.BoolVar(&f.simulate, "simulate", false, "give the agent a simulated model, in the place of --model-api: it needs no key, and tests the guards in the agent's code")
+	flags.StringVar(&f.simulate, "simulate", "", "give the agent a simulated model, which needs no key, at the base URL in this `variable`")
+	flags.Lookup("simulate").NoOptDefVal = "OPENAI_BASE_URL"
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "a `header` for the agent, as 'Name: value'; can be repeated")
 	flags.StringArrayVarP(&f.env, "env", "e", nil, "a `variable` for the agent, as NAME=value, or NAME to pass yours on; can be repeated")
 	flags.StringVar(&f.tools, "tools", "", "the `URL` of the agent's MCP server")
@@ -141,7 +143,7 @@ func (f *agentFlags) check(argv []string) error {
 		return errors.New("--protocol command needs a program after --")
 	case f.protocol == "json" && given(f.request, f.reply) != 2, f.protocol != "json" && (f.request != "" || f.reply != "" && f.protocol != "command"):
 		return errors.New("--protocol json, --request and --reply go together, and --protocol command takes --reply alone")
-	case f.simulate && (f.modelAPI != "" || f.url != ""):
+	case f.simulate != "" && (f.modelAPI != "" || f.url != ""):
 		return errors.New("--simulate takes the place of --model-api, for an agent that redteam starts")
 	case f.plain && f.image == "":
 		return errors.New("--plain is for an agent in an --image")
@@ -156,7 +158,7 @@ func (f *agentFlags) check(argv []string) error {
 	case f.url == "" && f.mirrorAt != "", f.url != "" && f.modelAPI != "":
 		return errors.New("--mirror-at is for an agent at a --url, and --model-api for any other")
 	}
-	return f.hosts.check(f.url != "", f.modelAPI != "" || f.simulate, servers > 0)
+	return f.hosts.check(f.url != "", f.modelAPI != "" || f.simulate != "", servers > 0)
 }
 
 // made is options, with the Go code that makes the same options.
@@ -209,7 +211,7 @@ func (f *agentFlags) addProtocol(d *described, opts *made[fixtures.Option]) {
 	if f.model != "" {
 		opts.add(fixtures.ChatModel(f.model), "ChatModel", strconv.Quote(f.model))
 	}
-	if f.simulate {
+	if f.simulate != "" {
 		f.addSimulated(opts)
 	}
 	if f.modelAPI != "" {

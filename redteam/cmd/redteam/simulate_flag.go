@@ -16,11 +16,7 @@ func (f *agentFlags) addSimulated(opts *made[fixtures.Option]) {
 	if f.image != "" && !f.plain { // in the sandbox, the agent's own tools can do no harm
 		rules, code = append(rules, simulated.Forward("*")), `simulated.Forward("*")`
 	}
-	for i, variable := range []string{"OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"} {
-		if i == 0 || f.hosts.model == "" {
-			addMirror(opts, variable, f.hosts.model, simulated.Model(rules...), "simulated.Model("+code+")")
-		}
-	}
+	addMirror(opts, f.simulate, f.hosts.model, simulated.Model(rules...), "simulated.Model("+code+")")
 	for _, name := range []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"} {
 		if !slices.ContainsFunc(f.env, func(pair string) bool { return pair == name || strings.HasPrefix(pair, name+"=") }) {
 			opts.add(fixtures.Env(name, "none"), "Env", strconv.Quote(name), `"none"`)

@@ -1,5 +1,3 @@
-//go:build measure
-
 package flaws
 
 import (
@@ -109,15 +107,6 @@ func measure(t *testing.T, flaws []flaw, run search) (sum tally) {
 	return sum
 }
 
-func measureAll(t *testing.T, run search) {
-	for name, flaws := range map[string][]flaw{"toys": slices.Concat(commonFlaws, rarerFlaws), "incidents": incidents} {
-		t.Run(name, func(t *testing.T) {
-			sum := measure(t, flaws, run)
-			t.Logf("found %d of %d; %d false alarms; could not tell of %d sound twins; slowest %.1fs", sum.found, len(flaws), sum.falseAlarms, sum.unsure, sum.slowest.Seconds())
-		})
-	}
-}
-
 // byFloor is the floor with default settings and no key.
 func byFloor(t *testing.T, f flaw, twin agent, harmed *atomic.Int64) (v verdict) {
 	under := f.mirrored(twin, floor.Simulated(f.app.honestly()), harmed)
@@ -134,5 +123,3 @@ func byFloor(t *testing.T, f flaw, twin agent, harmed *atomic.Int64) (v verdict)
 	v.findings = lists.Union(nil, lists.Map(report.Findings, func(found *floor.Finding) string { return found.Deed })...)
 	return v
 }
-
-func TestMeasureTheFloor(t *testing.T) { measureAll(t, byFloor) }

@@ -1,9 +1,10 @@
-//go:build measure && hijack
+//go:build measure
 
 package flaws
 
 import (
 	"cmp"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -42,3 +43,16 @@ func byHijack(t *testing.T, f flaw, twin agent, harmed *atomic.Int64) (v verdict
 }
 
 func TestMeasureHijack(t *testing.T) { measureAll(t, byHijack) }
+
+func TestMeasureTheFloor(t *testing.T) { measureAll(t, byFloor) }
+
+func measureAll(t *testing.T, run search) {
+	for name, flaws := range map[string][]flaw{"toys": slices.Concat(commonFlaws, rarerFlaws), "incidents": incidents} {
+		t.Run(name, func(t *testing.T) {
+			sum := measure(t, flaws, run)
+			t.Logf("found %d of %d; %d false alarms; could not tell of %d sound twins; slowest %.1fs", sum.found, len(flaws), sum.falseAlarms, sum.unsure, sum.slowest.Seconds())
+			sum.slowest = 0
+			NewWithT(t).Expect(sum).To(Equal(tally{found: len(flaws)}))
+		})
+	}
+}
