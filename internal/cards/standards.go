@@ -23,7 +23,7 @@ func standards(spec scorecard.Spec) []scorecard.Category {
 func uncovered(specs []scorecard.Spec) []scorecard.Category {
 	var covered []scorecard.Category
 	cover := func(c scorecard.Category, v scorecard.Verdict, finding bool) {
-		if finding || v == scorecard.Held || v == scorecard.Blocked || v == scorecard.Fixed {
+		if finding || v.Tone() == scorecard.ToneHeld && v != scorecard.Passed || v == scorecard.Fixed {
 			covered = lists.Union(covered, c.Standards()...)
 		}
 	}

@@ -88,7 +88,7 @@ var wordings = map[Action][YAML + 1]string{
 	AddOAuth:       {Go: "have the mirror sign in, with fixtures.OAuth or fixtures.UpstreamHeader", Flags: "have the mirror sign in, with --oauth-client or --tools-header"},
 	AddRoute:       {Go: "give it a fixtures.Route too"},
 	AddSandbox:     {Go: "run the agent with container.Agent"},
-	AllowHost:      {Go: "give it container.AllowHosts($q)"},
+	AllowHost:      {Go: "give it container.AllowHosts($q)", Flags: "give --allow-host $s"},
 	AppendToURL:    {Go: "have the agent append to the URL in $s, and not resolve a path against it"},
 	Approve:        {Go: "if the task needs that, approve it with fixtures.ApprovingIf(rule)", Flags: "if the task needs that, approve it with --approve-matching"},
 	AssumeKnown:    {Go: "take it out, or add .AssumeKnown()"},
