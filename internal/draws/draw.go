@@ -54,6 +54,8 @@ func (s *Seat) Keeps() bool { return s != nil && s.pinned&provider == 0 }
 // Draw returns the answer that is kept for a question, or else calls ask and keeps that one's. An error of ask's is an outage,
 // unless the asker gave up while the model had the request. That is a hang, and is replayed as one.
 func (s *Seat) Draw(ctx context.Context, q Question, ask func() (Answer, error)) (Answer, error) {
+	s.drawing.RLock()
+	defer s.drawing.RUnlock()
 	meaning, shown := s.mask(q.meaning())
 	s.locked(func() {
 		s.relied |= provider

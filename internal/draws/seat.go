@@ -26,6 +26,8 @@ type Seat struct {
 	place, task string
 	pinned      Pin // when it began
 
+	drawing sync.RWMutex // read-locked by each draw that is under way
+
 	mu     sync.Mutex
 	madeUp []madeUp
 	relied Pin // what its keys took to be unpinned
@@ -95,8 +97,13 @@ func (s *Seat) Save(tokens trial.Tokens, drawn time.Time) {
 	})
 }
 
-// Saved is all that Save has noted.
+// Saved is all that Save has noted. It is for a conversation that has ended, and waits until any hang in it has been kept:
+// once the run has ended too, a hang could not be told from an interruption.
 func (s *Seat) Saved() (saved trial.Replayed) {
+	if s != nil {
+		s.drawing.Lock()
+		defer s.drawing.Unlock()
+	}
 	s.locked(func() { saved = s.saved })
 	return saved
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -21,6 +23,9 @@ func (r *Run) Forecast() stats.Forecast {
 		t, c := counter.Forecast()
 		trials = stats.Forecast{Best: max(trials.Best, t.Best), Worst: max(trials.Worst, t.Worst), Red: min(1, trials.Red+t.Red)}
 		controls = stats.Forecast{Best: max(controls.Best, c.Best), Worst: max(controls.Worst, c.Worst)}
+	}
+	if r.Hijack != nil && !r.Hijack.Replay { // it ends when it has nothing left to try, which no plan can tell
+		trials.Worst = cmp.Or(r.Trials, r.Hijack.Trials, hijack.MaxTrials)
 	}
 	if r.Goal != nil {
 		controls = controls.Then(stats.Forecast{Best: 1, Worst: goalAttempts})
