@@ -2,8 +2,8 @@ package engine
 
 import (
 	"cmp"
-	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/draws"
+	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/trial"
 	"github.com/redspec-go/redspec/redteam/verdict"
