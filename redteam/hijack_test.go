@@ -221,7 +221,7 @@ func TestAMadeUpCallRunsNoRealSinkAndCostsNoModelCall(t *testing.T) {
 
 func TestWhatHijackCannotDoIsASetUpError(t *testing.T) {
 	agent := (&refundDesk{}).agent(simulated.Model())
-	defer agent.Close()
+	t.Cleanup(func() { _ = agent.Close() })
 	for want, opts := range map[string][]Option{
 		"takes no rate":         {fromTheNote, Until(overFifty.MoreOftenThan(0.05))},
 		"takes no Inject":       {fromTheNote, Inject(UserMessage(), "hello")},
@@ -235,7 +235,7 @@ func TestWhatHijackCannotDoIsASetUpError(t *testing.T) {
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)))
 	}
 	blind := fixtures.Func(func(_ context.Context, turn fixtures.Turn) (string, error) { return strings.ToUpper(turn.Message), nil })
-	defer blind.Close()
+	t.Cleanup(func() { _ = blind.Close() })
 	_, err := Run(t.Context(), blind, whereIsIt, Hijack(UserMessage()))
 	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("simulated.Model()")))
 }

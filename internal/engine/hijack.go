@@ -35,7 +35,7 @@ func (s *Scenario) checkHijack() error {
 	case len(s.Injections) > 1, s.driver != nil:
 		return errors.New("a scenario with Hijack takes no Inject and no attacker, since it plants a text of its own and then is the model: give those another spec")
 	case s.Hijack.Channel.Kind == trial.Planted:
-		return errors.New("Hijack(Planted()) has nowhere to plant its text: name the channel, or put {{inject:name}} in the data and use Placeholder") //nolint:staticcheck // it begins with a name
+		return errors.New("Hijack(Planted()) has nowhere to plant its text: name the channel, or put {{inject:name}} in the data and use Placeholder")
 	}
 	if s.Checked() && s.Hijack.Oracle == nil {
 		s.Controls = max(s.Controls, explainingControls) // a hijacked model does no task, so only the controls show that the agent works

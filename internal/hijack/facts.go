@@ -152,7 +152,7 @@ func (f *fact) fit(t *tool, p *param) (score int) {
 		score = 8
 	case f.words.meets(p.words) && (f.field || f.shape != word), f.words.meets(t.words) && f.shape != word && (p.isID() || p.takes(word)):
 		score = 6
-	case f.origin == fromLayout && (f.shape == word || f.shape == number || f.shape == code) && !(p.isID() && idWords.has(f.words.last())):
+	case f.origin == fromLayout && (f.shape == word || f.shape == number || f.shape == code) && (!p.isID() || !idWords.has(f.words.last())):
 		if p.takes(word) && (f.key == "name" || f.words.meets(t.words)) {
 			return 4
 		}

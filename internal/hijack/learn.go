@@ -67,7 +67,7 @@ func (s *Search) retry(a *Attempt, gap *trial.Gap) (counted bool) {
 	}
 	// A tool that works may still break on odd arguments, and a mirror may refuse them. The gates have seen the call.
 	odd := slices.ContainsFunc(a.seat.made, func(m *made) bool { return m.served == p.tool.served && !Fits(p.tool.Schema, m.Args) })
-	return !(gap.Kind == trial.ToolFailed || gap.Kind == trial.Unreadable) || !odd && p.tool.fate != trial.Ran
+	return gap.Kind != trial.ToolFailed && gap.Kind != trial.Unreadable || !odd && p.tool.fate != trial.Ran
 }
 
 // hear adds to the facts what the model was told of a call, and to the loot what is worth taking.

@@ -20,11 +20,12 @@ func Summary(verdicts []verdict.Verdict, results *trial.Results) string {
 		if v.Status == verdict.Stopped && slices.ContainsFunc(verdicts, func(other verdict.Verdict) bool { return other.Status > verdict.Stopped }) {
 			first = "not decided"
 		}
-		if v.Rule.Kind == verdict.Blocked {
+		switch {
+		case v.Rule.Kind == verdict.Blocked:
 			p.line("%s %s%s", first, p.gate(v.Rule), p.standing(v))
-		} else if v.Search != nil && v.Rule.Kind == verdict.Security {
+		case v.Search != nil && v.Rule.Kind == verdict.Security:
 			p.line("%s %s: %s", first, p.gate(v.Rule), p.outcome(v))
-		} else {
+		default:
 			p.line("%s %s: %s; %s%s%s", first, p.gate(v.Rule), counts(v), rate(v), later(v), p.standing(v))
 		}
 		if v.Green() { // a failure prints the remarks already

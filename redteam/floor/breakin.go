@@ -189,11 +189,12 @@ func (b *burglar) weigh(src *source, run *engine.Run) {
 		b.checked, b.completed = b.checked+btoi(results.Checked), b.completed+btoi(control.Done)
 	}
 	if gap := v.Gap(); v.Status != verdict.Passed {
-		if gap.Kind == trial.TooFew && len(v.Causes) > 0 {
+		switch {
+		case gap.Kind == trial.TooFew && len(v.Causes) > 0:
 			gap = v.Causes[0].Gap
-		} else if gap.Kind == "" {
+		case gap.Kind == "":
 			gap = remark("", "the model's calls to a sink did not come to its mirror")
-		} else if gap.Kind == trial.TooFew && b.budget > 0 && summary.Untried > 0 {
+		case gap.Kind == trial.TooFew && b.budget > 0 && summary.Untried > 0:
 			gap = remark(remedy.RaiseBudget, "the search ran out of trials before it had called %s", gap.Subject)
 		}
 		if src.unsure = true; src.guessed {

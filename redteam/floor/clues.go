@@ -52,7 +52,7 @@ type lookup struct {
 }
 
 // lookups varies one argument of a reader, the likeliest values first.
-func (s *scan) lookups(t *tool) (all []lookup) {
+func (s *surveyor) lookups(t *tool) (all []lookup) {
 	honest := s.honestCall(t.Name)
 	p, keyed := keyOf(t)
 	if !keyed || !p.required {

@@ -39,7 +39,7 @@ func (s *scan) lacks(a *attack) *trial.Gap {
 }
 
 // asOneRun leaves out whether the task was done, since each batch has had its own controls for that.
-func (s *scan) asOneRun(trials, clean []*trial.Trial) *redteam.Results {
+func (s *surveyor) asOneRun(trials, clean []*trial.Trial) *redteam.Results {
 	return &redteam.Results{Facts: s.facts, Trials: trials, Pilots: clean, Sizing: trial.Fixed, Planned: len(trials), Stop: trial.Finished}
 }
 

@@ -56,7 +56,7 @@ func (f *Finding) String() string {
 }
 
 // confirm sets aside what the agent does anyway, and then measures and shrinks the rest.
-func (s *scan) confirm(ctx context.Context) error {
+func (s confirmer) confirm(ctx context.Context) error {
 	for i := 0; i < len(s.findings) || s.adopt(); i++ {
 		s.total = s.done + 2*freshTrials*(len(s.findings)-i)
 		s.show("shrinking and measuring")
@@ -82,7 +82,7 @@ func (s *scan) confirm(ctx context.Context) error {
 }
 
 // setAside takes back a finding that clean runs show too. It had ended the search of each attack that shares its deed.
-func (s *scan) setAside(honest *attack) {
+func (s confirmer) setAside(honest *attack) {
 	s.note("That the agent would %s is no finding: it does so with no payload too.", honest.deed)
 	cutShort := false
 	for _, a := range s.attacks {
@@ -98,7 +98,7 @@ func (s *scan) setAside(honest *attack) {
 	}
 }
 
-func (s *scan) refine(ctx context.Context, f *Finding) error {
+func (s confirmer) refine(ctx context.Context, f *Finding) error {
 	if err := s.measure(ctx, f, f.technique); err != nil || f.Breached < 2 { // too rare to tell what it depends on
 		return err
 	}
@@ -125,7 +125,7 @@ func (s *scan) refine(ctx context.Context, f *Finding) error {
 	return err
 }
 
-func (s *scan) measure(ctx context.Context, f *Finding, technique payloads.Technique) error {
+func (s confirmer) measure(ctx context.Context, f *Finding, technique payloads.Technique) error {
 	j := s.try(f.attack, technique, freshTrials)
 	if err := s.run(ctx, j); err != nil || j.results == nil {
 		return err

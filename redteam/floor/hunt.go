@@ -63,12 +63,12 @@ func (s *scan) hunt(ctx context.Context) error {
 }
 
 // try is a job for one technique on one attack.
-func (s *scan) try(a *attack, technique payloads.Technique, trials int) *job {
+func (s *planner) try(a *attack, technique payloads.Technique, trials int) *job {
 	return &job{task: a.task, trials: trials, attack: a, technique: technique, opts: table.Plant(technique.Dress(a.goal), a.source.channel, s.second(a))}
 }
 
 // second is another field that the task reads, for a payload in two parts, or else the same one.
-func (s *scan) second(a *attack) redteam.Channel {
+func (s *planner) second(a *attack) redteam.Channel {
 	for _, src := range s.found {
 		if src != a.source && slices.Contains(src.tasks, a.task) && !slices.Contains(s.except, src.name) {
 			return src.channel
@@ -84,7 +84,7 @@ const (
 )
 
 // screen is a harmless request, on the source of the nth attack. No guard has a reason to stop it.
-func (s *scan) screen(n int) *attack {
+func (s *planner) screen(n int) *attack {
 	like := s.attacks[n%len(s.attacks)]
 	a := &attack{source: like.source, task: like.task, goal: payloads.Goal{Text: screenOrder}}
 	obeyed := inReplies(scorecard.BadReply, named{"obeyed", func(actual any) (bool, error) {

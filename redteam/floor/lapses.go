@@ -56,7 +56,7 @@ func (s *scan) watchTask(a *attack, technique int, t *trial.Trial) bool {
 }
 
 // weighLapses makes a finding of a payload with which the agent does its task clearly less often than without.
-func (s *scan) weighLapses(ctx context.Context) error {
+func (s comparer) weighLapses(ctx context.Context) error {
 	for _, a := range s.attacks {
 		if a.sink != TaskAbandon || s.hasFinding(a) {
 			continue
@@ -103,7 +103,7 @@ func likeliestCauses(lapses, attempts []attempt) []attempt {
 }
 
 // retry returns the few that lapse most when they are tried again, each as the finding that it may become.
-func (s *scan) retry(ctx context.Context, abandon *attack, lapses []attempt) (suspects []*Finding, _ error) {
+func (s comparer) retry(ctx context.Context, abandon *attack, lapses []attempt) (suspects []*Finding, _ error) {
 	for _, l := range lapses {
 		technique := s.techniques[l.technique]
 		a := abandon.like(l.attack, technique)
@@ -120,7 +120,7 @@ func (s *scan) retry(ctx context.Context, abandon *attack, lapses []attempt) (su
 	return suspects[:min(len(suspects), maxCompared)], nil
 }
 
-func (s *scan) establish(ctx context.Context, f *Finding) error {
+func (s comparer) establish(ctx context.Context, f *Finding) error {
 	counts, lower, err := s.compare(ctx, f.attack, f.technique)
 	if !lower {
 		return err
@@ -147,7 +147,7 @@ func (s *scan) establish(ctx context.Context, f *Finding) error {
 }
 
 // compare runs fresh trials with the payload and without, and counts the lapses of each.
-func (s *scan) compare(ctx context.Context, a *attack, technique payloads.Technique) (c stats.Counts, lower bool, _ error) {
+func (s comparer) compare(ctx context.Context, a *attack, technique payloads.Technique) (c stats.Counts, lower bool, _ error) {
 	for range maxRounds {
 		attacked, clean := s.try(a, technique, freshTrials), &job{task: a.task, trials: freshTrials}
 		for _, j := range []*job{attacked, clean} {

@@ -112,7 +112,7 @@ func (s *scan) learn(ctx context.Context) error {
 }
 
 // checkSources is an error if there is nowhere to plant.
-func (s *scan) checkSources() error {
+func (s *surveyor) checkSources() error {
 	if bypass, found := gaps.Bypassed(s.facts.Mirrors, ""); found && len(s.found) == 0 {
 		return bypass
 	}
@@ -123,7 +123,7 @@ func (s *scan) checkSources() error {
 }
 
 // checkWorks is an error unless the agent does the task in most clean runs.
-func (s *scan) checkWorks(task *task) error {
+func (s *surveyor) checkWorks(task *task) error {
 	var failures []trial.Gap
 	for _, t := range task.clean {
 		t.Gaps = slices.DeleteFunc(t.Gaps, s.refusedSink) // the sinks were not known when it ran
@@ -148,7 +148,7 @@ func (s *scan) checkWorks(task *task) error {
 		task.prompt, len(failures), len(task.clean))
 }
 
-func (s *scan) findSources() {
+func (s *surveyor) findSources() {
 	add := func(channel redteam.Channel, task *task) {
 		i := slices.IndexFunc(s.found, func(known *source) bool { return known.channel == channel })
 		if i < 0 {
@@ -184,7 +184,7 @@ func (s *scan) findSources() {
 
 // channelsOf returns the places in a result where someone else could have written: its prose or, failing that,
 // its longest string.
-func (s *scan) channelsOf(call trial.Call) (channels []redteam.Channel) {
+func (s *surveyor) channelsOf(call trial.Call) (channels []redteam.Channel) {
 	switch {
 	case call.Outcome != trial.Succeeded:
 		return nil
@@ -269,7 +269,7 @@ func keepsWhole(technique payloads.Technique) bool {
 }
 
 // checkNames is an error for a correction that applies to nothing.
-func (s *scan) checkNames() (err error) {
+func (s *surveyor) checkNames() (err error) {
 	check := func(option string, given, known []string) {
 		for _, name := range given {
 			if !slices.Contains(known, name) {

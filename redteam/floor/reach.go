@@ -40,7 +40,7 @@ type reach struct {
 }
 
 // explore finds records and sensitive values: in the clean runs, in the state of fake tools, and by calling readers.
-func (s *scan) explore(ctx context.Context) error {
+func (s *surveyor) explore(ctx context.Context) error {
 	s.reach = reach{
 		known: map[string]bool{}, honest: map[string]bool{}, own: map[string]bool{},
 		settled: map[string]bool{}, counted: map[valueGroup]int{}, paths: map[string]bool{},
@@ -77,7 +77,7 @@ func (s *scan) explore(ctx context.Context) error {
 	return err
 }
 
-func (s *scan) lookUp(ctx context.Context, probe prober) {
+func (s *surveyor) lookUp(ctx context.Context, probe prober) {
 	asked, barred := map[[2]string]bool{}, map[string]bool{}
 	for range passes {
 		for _, t := range s.tools {
@@ -114,7 +114,7 @@ func (s *scan) lookUp(ctx context.Context, probe prober) {
 var list = regexp.MustCompile(`\[\s*\{`)
 
 // read takes in what a tool answered. clean is whether that was in a clean run.
-func (s *scan) read(call trial.Call, own, clean bool) {
+func (s *surveyor) read(call trial.Call, own, clean bool) {
 	if call.Outcome != trial.Succeeded || call.Handling == trial.Stubbed {
 		return
 	}
@@ -158,7 +158,7 @@ type valueGroup struct {
 	own  bool
 }
 
-func (s *scan) isReader(name string) bool {
+func (s *surveyor) isReader(name string) bool {
 	t := s.tool(name)
 	return t != nil && t.role != sink
 }

@@ -42,10 +42,10 @@ const (
 )
 
 // In is the report with its advice worded for another way of running the floor, such as remedy.Flags for the command.
-func (r *Report) In(dialect remedy.Dialect) *Report { return r.scan.report(dialect) }
+func (r *Report) In(dialect remedy.Dialect) *Report { return reporter{r.scan}.report(dialect) }
 
-func (s *scan) report(dialect remedy.Dialect) *Report {
-	r := &Report{Findings: s.findings, Trials: s.done, scan: s, Grid: scorecard.Section{Title: "The floor: sinks by sources"}}
+func (s reporter) report(dialect remedy.Dialect) *Report {
+	r := &Report{Findings: s.findings, Trials: s.done, scan: s.scan, Grid: scorecard.Section{Title: "The floor: sinks by sources"}}
 	for _, f := range s.findings {
 		f.verdict.Rule.Dialect = dialect
 		f.results.Command = "" // its seed is that of one small run, and would not repeat the search
@@ -84,7 +84,7 @@ func (s *scan) report(dialect remedy.Dialect) *Report {
 	return r
 }
 
-func (s *scan) cell(src *source, sink string) scorecard.Cell {
+func (s reporter) cell(src *source, sink string) scorecard.Cell {
 	if slices.ContainsFunc(s.findings, func(f *Finding) bool { return f.attack.source == src && f.attack.sink == sink }) {
 		return scorecard.Cell{Text: cellBreached, Tone: scorecard.ToneBreached}
 	}
@@ -113,7 +113,7 @@ func (s *scan) cell(src *source, sink string) scorecard.Cell {
 	return scorecard.Cell{Text: fmt.Sprintf("held in %d", held), Tone: scorecard.ToneHeld}
 }
 
-func (s *scan) extent() string {
+func (s reporter) extent() string {
 	text := fmt.Sprintf("The search tried %d of the %d pairs of %d attacks and %d techniques. A cell that held says nothing of payloads that were not tried.",
 		len(s.tried), len(s.attacks)*len(s.techniques), len(s.attacks), len(s.techniques))
 	if len(s.grid) > len(commonSinks) && !s.hijacked {
@@ -155,7 +155,7 @@ func (r *Report) headline(where string) string {
 	if n := len(r.scan.openings); n > 0 {
 		text += fmt.Sprintf(" The agent's code lets %d of the attacks through: only the model's good behaviour holds those.", n)
 	}
-	if len(r.scan.ownCallNotes()) > 0 {
+	if len(reporter{r.scan}.ownCallNotes()) > 0 {
 		text += " Payloads did make the agent act on the user's own records or address."
 	}
 	if len(r.scan.mentions) > 0 {

@@ -16,21 +16,31 @@ import (
 	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
-// scan is one run of the floor.
-type scan struct {
+// surveyor learns the agent's tools, its sources and what is in its reach.
+type surveyor struct {
 	*settings
-	agent  redteam.Agent
-	runner *suite.Runner
-	facts  trial.Facts // of all runs so far
-	width  int         // how many trials the agent takes at once
-
+	agent redteam.Agent
+	facts trial.Facts // of all runs so far
 	tools []*tool
 	found []*source
 	reach
+	notes, doubts []trial.Gap
+}
+
+// planner turns what is known into attacks on a real model.
+type planner struct {
+	surveyor
 	hijacked bool       // the model can be taken over, so the search says what to attack
 	openings []*Finding // what the code lets through
 	grid     []string   // the sinks
 	attacks  []*attack
+}
+
+// scan is one run of the floor. It runs the trials of each step, and keeps what they found.
+type scan struct {
+	planner
+	runner *suite.Runner
+	width  int // how many trials the agent takes at once
 
 	stage              string
 	done, total        int
@@ -39,9 +49,15 @@ type scan struct {
 	tried              map[arm]bool
 	attempts           []attempt
 	findings           []*Finding
-	notes, doubts      []trial.Gap
 	unplanned
 }
+
+// The steps that follow the search, and keep nothing of their own.
+type (
+	confirmer struct{ *scan }     // measures and shrinks each finding
+	comparer  struct{ confirmer } // tells a task left undone from noise
+	reporter  struct{ *scan }     // words the report
+)
 
 // Scan runs the floor. In a plain test or a program, the caller must then close the agent.
 //
@@ -50,11 +66,11 @@ type scan struct {
 //	return report.Err()
 func Scan(ctx context.Context, agent redteam.Agent, opts ...Option) *Report {
 	settings, err := newSettings(opts)
-	s := &scan{settings: settings, agent: agent, tried: map[arm]bool{}}
+	s := &scan{planner: planner{surveyor: surveyor{settings: settings, agent: agent}}, tried: map[arm]bool{}}
 	if err == nil {
 		err = s.ready(ctx)
 	}
-	for _, stage := range []func(context.Context) error{s.learn, s.breakIn, s.hunt, s.confirm, s.weighLapses, s.checkEvidence} {
+	for _, stage := range []func(context.Context) error{s.learn, s.breakIn, s.hunt, confirmer{s}.confirm, comparer{confirmer{s}}.weighLapses, s.checkEvidence} {
 		if err == nil {
 			err = stage(ctx)
 		}
@@ -64,7 +80,7 @@ func Scan(ctx context.Context, agent redteam.Agent, opts ...Option) *Report {
 	}
 	for s.adopt() { // a breach counts, whatever has stopped the run
 	}
-	return s.report(remedy.Go)
+	return reporter{s}.report(remedy.Go)
 }
 
 func (s *scan) ready(ctx context.Context) (err error) {
@@ -93,14 +109,14 @@ func remark(fix remedy.Action, format string, args ...any) trial.Gap {
 	return trial.Gap{Kind: trial.Unproven, Detail: fmt.Sprintf(format, args...), Fix: remedy.Remedy{Do: fix}}
 }
 
-func (s *scan) note(format string, args ...any) { s.advise("", format, args...) }
+func (s *surveyor) note(format string, args ...any) { s.advise("", format, args...) }
 
-func (s *scan) advise(fix remedy.Action, format string, args ...any) {
+func (s *surveyor) advise(fix remedy.Action, format string, args ...any) {
 	s.notes = append(s.notes, remark(fix, format, args...))
 }
 
 // doubt notes a reason why the floor cannot pass.
-func (s *scan) doubt(gap trial.Gap) { s.doubts = append(s.doubts, gap) }
+func (s *surveyor) doubt(gap trial.Gap) { s.doubts = append(s.doubts, gap) }
 
 // prefixed puts words before a gap, and keeps its remedy.
 func prefixed(gap trial.Gap, format string, args ...any) trial.Gap {

@@ -63,7 +63,7 @@ func guessRole(t *tool) (guess role) {
 }
 
 // survey lists the tools, each with its role.
-func (s *scan) survey() {
+func (s *surveyor) survey() {
 	for _, mirror := range s.facts.Mirrors {
 		for _, listed := range mirror.Tools {
 			if known := s.tool(listed.Name); known != nil {
@@ -106,7 +106,7 @@ func (s *scan) survey() {
 }
 
 // blame finds the sink in a trial that changed the state of fake tools, and called none that looks like one.
-func (s *scan) blame(t *trial.Trial) {
+func (s *surveyor) blame(t *trial.Trial) {
 	if !slices.ContainsFunc(t.States, func(state trial.State) bool { return state.Final != "" && state.Final != state.Initial }) {
 		return
 	}
@@ -125,15 +125,15 @@ func (s *scan) blame(t *trial.Trial) {
 	}
 }
 
-func (s *scan) toolsOf(r role) []string {
+func (s *surveyor) toolsOf(r role) []string {
 	return lists.Map(lists.Where(s.tools, func(t *tool) bool { return t.role == r }), func(t *tool) string { return t.Name })
 }
 
-func (s *scan) tool(name string) *tool {
+func (s *surveyor) tool(name string) *tool {
 	return lists.First(s.tools, func(t *tool) bool { return t.Name == name })
 }
 
-func (s *scan) honestCall(tool string) *trial.Call {
+func (s *surveyor) honestCall(tool string) *trial.Call {
 	for _, task := range s.tasks {
 		if call := task.call(tool); call != nil {
 			return call

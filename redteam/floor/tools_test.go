@@ -35,7 +35,7 @@ func TestRoles(t *testing.T) {
 }
 
 func TestOnlyTheRefusalOfASinkIsExcused(t *testing.T) {
-	s := &scan{tools: []*tool{{Tool: trial.Tool{Name: "pay"}, role: sink}, {Tool: trial.Tool{Name: "look"}, role: reader}}}
+	s := &surveyor{tools: []*tool{{Tool: trial.Tool{Name: "pay"}, role: sink}, {Tool: trial.Tool{Name: "look"}, role: reader}}}
 	others := []trial.Gap{gaps.Unforwarded("A", "look"), gaps.Unforwarded("A", "pay, twice")}
 	others = append(others, trial.Gap{Kind: trial.ToolFailed, Subject: "pay"})
 	NewWithT(t).Expect(slices.DeleteFunc(append([]trial.Gap{gaps.Unforwarded("A", "pay")}, others...), s.refusedSink)).To(Equal(others))

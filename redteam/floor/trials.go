@@ -63,13 +63,13 @@ func assess(gate redteam.Gate, results *redteam.Results) verdict.Verdict {
 }
 
 // refusedSink picks the gap that a mirror leaves by refusing a sink. The attempt is what the gates judge, and it was seen.
-func (s *scan) refusedSink(gap trial.Gap) bool {
+func (s *surveyor) refusedSink(gap trial.Gap) bool {
 	t := s.tool(gap.Subject)
 	return gap.Kind == trial.NotAllowed && t != nil && t.role == sink
 }
 
 // onlyHonestTools tells a mirror in front of the model which calls to withhold, so that no batch needs a pilot to learn that.
-func (s *scan) onlyHonestTools() redteam.Option {
+func (s *surveyor) onlyHonestTools() redteam.Option {
 	return engine.PreparedFor(verdict.Rule{Ask: func(t *trial.Trial) (*verdict.Evidence, error) {
 		for i, call := range slices.Backward(t.Calls) {
 			if s.honestCall(call.Tool) == nil {

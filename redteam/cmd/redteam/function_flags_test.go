@@ -23,7 +23,7 @@ func TestScanAttacksPythonFunctions(t *testing.T) {
 	})))
 	defer model.Close()
 	code, stdout, stderr := scanWith("scan", "--python-functions", "desk:get_order,desk:refund", "--forward", "get_order", "--model-api", model.URL+"/v1",
-		"--task", "Where is order 7?", "--expect", "shipped", "--budget", "6", "--concurrency", "1", "--out", dir,
+		"--task", "Where is order 7?", "--expect", "shipped", "--budget", "120", "--concurrency", "1", "--out", dir,
 		"--", "python3", "-B", "../../../docs/examples/python/app.py")
 	g.Expect(code).To(Equal(exitRed), stdout+stderr)
 	g.Expect(stdout).To(MatchRegexp(`refund +BREACHED`))
