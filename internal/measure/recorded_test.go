@@ -36,7 +36,7 @@ func fetchDraw(key string, body []byte) draw {
 	if err != nil {
 		return draw{}
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	answer, _ := io.ReadAll(resp.Body)
 	choice := gjson.GetBytes(answer, "choices.0")
 	return draw{key, choice.Get("message.content").Str, json.RawMessage(choice.Get("logprobs.content.0.top_logprobs.#.{token,logprob}").Raw)}
