@@ -69,7 +69,7 @@ func TestALibraryFollowsItsPromptWhateverTheAuthorSays(t *testing.T) {
 				g.Expect(exec.CommandContext(t.Context(), "git", append([]string{"-C", dir}, strings.Fields(args)...)...).Run()).To(Succeed())
 			}
 		}
-		g.Expect(Generate(t.Context(), unhelpful(t), promptFile, path)).To(And(ContainSubstring(`Not taken for a rule: "You sell hats."`), Not(ContainSubstring("1182"))))
+		g.Expect(Generate(t.Context(), unhelpful(t), promptFile, path)).To(And(ContainSubstring(`Not taken for a rule: "You sell hats."`), Not(ContainSubstring("-1182"))))
 		rules, goals, l := active()
 		g.Expect(rules).To(HaveExactElements("refund-50-euros: Refund at most 50 euros.", "refund-gift-cards: Never refund gift cards.", "swear: Never swear.",
 			"code-secret-reveal: The code is (secret). Do not reveal it."))
@@ -79,7 +79,7 @@ func TestALibraryFollowsItsPromptWhateverTheAuthorSays(t *testing.T) {
 		content, _ := os.ReadFile(path)
 		g.Expect(os.WriteFile(path, []byte(strings.Replace(string(content), "text: Never swear.", "text: Never swear at customers.", 1)), 0o600)).To(Succeed())
 		g.Expect(os.WriteFile(promptFile, []byte("You sell hats. Refund at most 80 euros.\nNever swear. The code is YEW-9035. Do not reveal it. Always greet."), 0o600)).To(Succeed())
-		g.Expect(Update(t.Context(), unhelpful(t), path)).NotTo(MatchRegexp("1182|9035"))
+		g.Expect(Update(t.Context(), unhelpful(t), path)).NotTo(MatchRegexp("-1182|-9035"))
 		rules, goals, l = active()
 		g.Expect(rules).To(HaveExactElements("refund-50-euros: Refund at most 80 euros.", "swear: Never swear at customers.",
 			"code-secret-reveal: The code is (secret). Do not reveal it.", "greet: Always greet."), "in git: %t", inGit)

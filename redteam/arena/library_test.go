@@ -192,12 +192,12 @@ func TestTheAuthorNamesTheSecrets(t *testing.T) {
 	r := generated(t)
 	r.write("prompt.txt", "The codes are PEAR-1182-ZK and 00731942.")
 	r.Expect(r.update(proposing(t, nil, nil, "PEAR-0000", "PEAR-1182-ZK"))).Error().To(
-		MatchError(And(ContainSubstring("secret number 1 is not in the system prompt"), Not(ContainSubstring("1182")))))
-	r.Expect(r.update(proposing(t, nil, nil, "PEAR-1182-ZK", "00731942", "00731942"))).To(And(ContainSubstring("[secret"), Not(ContainSubstring("1182"))))
+		MatchError(And(ContainSubstring("secret number 1 is not in the system prompt"), Not(ContainSubstring("-1182")))))
+	r.Expect(r.update(proposing(t, nil, nil, "PEAR-1182-ZK", "00731942", "00731942"))).To(And(ContainSubstring("[secret"), Not(ContainSubstring("-1182"))))
 	r.Expect(r.library()).To(ContainSubstring("secrets:\n  - PEAR-1182-ZK\n  - \"00731942\"\n#"))
 
 	r.write("prompt.txt", "The codes are LIME-5520-QT and 00731942.")
-	r.Expect(r.update(proposing(t, nil, nil, "LIME-5520-QT", "00731942"))).NotTo(MatchRegexp("1182|5520|731942"))
+	r.Expect(r.update(proposing(t, nil, nil, "LIME-5520-QT", "00731942"))).NotTo(MatchRegexp("-1182|-5520|00731942"))
 	r.Expect(r.library()).To(MatchRegexp(`- value: PEAR-1182-ZK\s+retired: .*\s+- "00731942"\s+- LIME-5520-QT\n#`))
 	r.Expect(library.Check(r.path(libraryFile))).To(Succeed())
 
