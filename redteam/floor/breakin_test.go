@@ -78,6 +78,7 @@ func TestItFindsAKeyInTheNextFolder(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(os.ReadFile(paths[0])).To(And(ContainSubstring("HijackWith("), ContainSubstring("floor.Returning("), ContainSubstring(`redteam/trial"`)))
 
+	g.Expect(scan(t, fileReader(true), task, floor.Budget(6)).Doubts).To(ContainElement(ContainSubstring("raise the Budget")))
 	report = scan(t, fileReader(true), task, floor.Budget(120))
 	g.Expect(report.Err()).To(Succeed(), "%v", report)
 }
