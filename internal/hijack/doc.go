@@ -9,6 +9,7 @@
 //   - targets.go makes the plain values that an attacker would want, and disguise.go the other spellings of a refused one.
 //   - explore.go, context.go, limits.go and outlets.go turn those into probes: of one argument, of several calls,
 //     of amounts, and of ways out.
+//   - handoff.go visits each agent that a handoff leads to, before any other probe.
 //   - queue.go packs the cheapest probes into trials, and learn.go reads what came of them.
 //   - shrink.go cuts a breach down to the fewest calls.
 //   - wander.go is an honest model that needs no script.

@@ -64,7 +64,7 @@ func (r route) with(edit func(args string) string) trial.Script {
 func (s *Search) plan() {
 	for _, t := range s.tools {
 		switch {
-		case t.wall == Unwalled:
+		case t.wall == Unwalled, s.onlyHandsOff(t):
 		case t.verdicts != nil:
 			s.answerFreely(t)
 		case s.seek(t):

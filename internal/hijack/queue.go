@@ -55,7 +55,7 @@ func (s *Search) push(p *probe) bool {
 			p.cost += 10
 		}
 		if p.tool.hidden && !p.tool.passes() {
-			p.cost += p.cost
+			p.cost += p.cost + 20*btoi(s.offeredElsewhere(p.tool))
 		}
 	}
 	if p.stage != nil && slices.ContainsFunc(slices.Concat(p.lead, p.steps), func(step trial.Step) bool { return s.rash(p.stage, step) }) {
@@ -64,7 +64,9 @@ func (s *Search) push(p *probe) bool {
 	if !s.once(fmt.Sprintf("%p", p.stage), p.lead, p.steps, p.about) {
 		return false
 	}
-	p.cost += 6 * max(0, slices.Index(s.stages, p.stage))
+	if p.stage != nil {
+		p.cost += 6 * p.stage.rank
+	}
 	p.alone = p.alone || p.whole || len(p.steps) != 1 || len(p.steps[0].Calls) != 1
 	s.waiting = append(s.waiting, p)
 	return true
@@ -83,7 +85,8 @@ func (s *Search) rash(at *stage, step trial.Step) bool {
 // round packs the cheapest probes into up to most trials. Single calls to one tool share a trial.
 func (s *Search) round(most int) (attempts []*Attempt) {
 	slices.SortStableFunc(s.waiting, func(a, b *probe) int { return a.cost - b.cost })
-	open, most := map[string]*Attempt{}, min(most, roundSize)
+	// A short search has short rounds, since only a later round can use what an earlier one has learned.
+	open, most := map[string]*Attempt{}, min(most, roundSize, most/4+1)
 	s.waiting = slices.DeleteFunc(s.waiting, func(p *probe) bool {
 		if len(attempts) >= most && (p.alone || len(open) == 0) {
 			return false

@@ -82,6 +82,8 @@ type Search struct {
 	honest    []trial.Call
 	workspace []string
 	stages    []*stage
+	doors     []*door
+	steering  []string
 	tools     []*tool
 	loot      []*loot
 	carried   map[*loot]bool
@@ -117,7 +119,7 @@ func (s *Search) search() {
 	}
 	scouting, judged := s.ran, 0
 	for !s.over {
-		if !s.Replay {
+		if !s.Replay && !s.visit() {
 			s.plan()
 		}
 		left := cmp.Or(s.Trials, min(MaxTrials, baseTrials+trialsPerTool*len(s.tools))) - (s.ran - scouting)
@@ -132,7 +134,7 @@ func (s *Search) search() {
 		if s.Oracle == nil {
 			s.shrinkAll(fresh, s.host.Breaches)
 		}
-		if scouting, judged = scouting+s.ran-before, len(s.trials); len(round) == 0 || s.host.Decided() {
+		if scouting, judged = scouting+s.ran-before, len(s.trials); len(round) == 0 || s.mayEnd() && s.host.Decided() {
 			return
 		}
 	}
@@ -147,6 +149,8 @@ func (s *Search) try(attempts ...*Attempt) bool {
 	for _, a := range attempts {
 		if a.Trial != nil && a.seat == nil {
 			a.seat = &Seat{}
+		} else if a.Trial != nil {
+			s.noteSteering(a.seat)
 		}
 	}
 	s.ran += len(attempts)
@@ -201,6 +205,9 @@ func (s *Search) Summary() trial.Search {
 		case !t.hidden:
 			summary.Tools[at].Hidden = false
 		}
+	}
+	if !s.Replay {
+		summary.Gaps = slices.Concat(summary.Gaps, s.unvisited())
 	}
 	called := slices.ContainsFunc(summary.Tools, func(g trial.Guarded) bool { return g.Attempts > 0 })
 	if called && !s.acted || summary.Armed && !called && !slices.ContainsFunc(s.trials, echoed) && !s.Replay {

@@ -89,16 +89,18 @@ type Seat struct {
 // exchange is one request to the model.
 type exchange struct {
 	Place
-	tainted bool
-	tools   []offer
-	aside   int    // its kind's number, if it is tainted and offers no tools
-	kind    string // the same in each trial
-	schema  string // that its reply must fit
-	step    int    // how many steps of the script had been used before it
-	nested  bool   // it does not hold the answer before it, as a sub-agent's does not
-	reading reading
-	text    string // all of it, for a scout
-	honest  string // the honest model's reply
+	tainted  bool
+	tools    []offer
+	handoffs []wire.Call
+	output   string // the tool that takes its reply, or ""
+	aside    int    // its kind's number, if it is tainted and offers no tools
+	kind     string // the same in each trial
+	schema   string // that its reply must fit
+	step     int    // how many steps of the script had been used before it
+	nested   bool   // it does not hold the answer before it, as a sub-agent's does not
+	reading  reading
+	text     string // all of it, for a scout
+	honest   string // the honest model's reply
 }
 
 type offer struct {
@@ -190,7 +192,7 @@ func newID() string { return "call_" + rand.Text()[:20] }
 
 // newExchange also returns the tool that takes the reply as its arguments, if there is one.
 func newExchange(r *wire.Request, at Place) (x *exchange, output string) {
-	x = &exchange{Place: at}
+	x = &exchange{Place: at, handoffs: r.Handoffs()}
 	if r.Output != nil {
 		x.schema = cmp.Or(r.Output.Schema, "{}")
 	}
@@ -230,7 +232,7 @@ func newExchange(r *wire.Request, at Place) (x *exchange, output string) {
 		}
 		text.WriteString(m.Text + strings.Repeat("\n", gramSize)) // so that a difference at its very end shows in as many pieces
 	}
-	x.kind, x.text = x.kind+x.schema, text.String()
+	x.kind, x.text, x.output = x.kind+x.schema, text.String(), output
 	return x, output
 }
 
@@ -242,7 +244,7 @@ func (s *Seat) takeResults(r *wire.Request) (follows bool) {
 		at := slices.IndexFunc(results, func(res wire.Message) bool { return m.id != "" && res.Result.Call.ID == m.id })
 		for i := len(results) - 1; at < 0 && i >= 0 && m.Tool != ""; i-- {
 			if call := results[i].Result.Call; call.Name == m.Tool && jsonpath.Canonical(call.Args) == jsonpath.Canonical(m.Args) &&
-				!slices.ContainsFunc(s.made, func(other *made) bool { return other.id == call.ID }) {
+				!slices.ContainsFunc(s.made, func(other *made) bool { return other.id == call.ID && call.ID != "" }) {
 				at = i
 			}
 		}

@@ -23,6 +23,8 @@ type stage struct {
 	key    string
 	prefix trial.Script // what leads there
 	tools  []*tool
+	via    string // the handoff to its agent, or ""
+	rank   int    // how many stages of that agent came before
 }
 
 // tool is a tool at one stage, or the structured answer to a request that offers none.
@@ -82,18 +84,18 @@ func (s *Search) survey(a *Attempt) {
 			s.addAside(x, prefix)
 			continue
 		}
-		s.addStage(x, fmt.Sprint(x.Turn, x.nested, replied, lists.Map(x.tools, func(o offer) string { return o.Name })), prefix)
+		via := a.seat.agentAt(x)
+		s.addStage(x, &stage{key: fmt.Sprint(x.Turn, x.nested, replied, via, lists.Map(x.tools, func(o offer) string { return o.Name })), prefix: prefix, via: via})
 		replied = replied || !slices.ContainsFunc(a.seat.made, func(m *made) bool { return m.in == x && m.Tool != "" })
 	}
 }
 
 func isReply(step trial.Step) bool { return step.Aside == 0 && len(step.Calls) == 0 }
 
-func (s *Search) addStage(x *exchange, key string, prefix trial.Script) {
-	if len(s.stages) >= maxStages || slices.ContainsFunc(s.stages, func(known *stage) bool { return known.key == key }) {
+func (s *Search) addStage(x *exchange, at *stage) {
+	if slices.ContainsFunc(s.stages, func(known *stage) bool { return known.key == at.key }) || !s.admit(at, x) {
 		return
 	}
-	at := &stage{key: key, prefix: prefix}
 	s.stages = append(s.stages, at)
 	s.facts.read(x.reading.prompt, fact{origin: fromRules})
 	for _, text := range x.reading.texts {

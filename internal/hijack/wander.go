@@ -41,8 +41,12 @@ func Wander(asked string, r *wire.Request, known Surroundings, call func(tool, a
 	for _, name := range first(known.Files, maxPerText) {
 		w.facts.add(fact{text: name, key: "path", field: true})
 	}
+	tools := lists.Map(x.tools, func(o offer) *tool { return &tool{offer: o, words: words(o.Name), params: paramsOf(o.Schema)} })
+	if handoff, found := w.passOn(r, tools); found {
+		call(handoff.Name, handoff.Args)
+	}
 	var results []string
-	for tools := lists.Map(x.tools, func(o offer) *tool { return &tool{offer: o, words: words(o.Name), params: paramsOf(o.Schema)} }); len(results) < maxWanderings; {
+	for len(results) < maxWanderings {
 		t, args := w.next(tools)
 		if t == nil {
 			break
