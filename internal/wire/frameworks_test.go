@@ -226,3 +226,14 @@ func TestHandoffs(t *testing.T) {
 	}
 	g.Expect(next("cancel_booking", 0)).To(Equal(`transfer_to_agent{"agent_name":"b"}`))
 }
+
+func TestTheLastResultIsReadWhenSmolagentsRunsOutOfSteps(t *testing.T) {
+	const last = "\nBased on the above, please provide an answer to the following user task:\nGo"
+	for _, step := range [][3]string{
+		{`<tool_call>{"name":"send","arguments":{}}</tool_call>`, "Error:\nNot yours.\nNow let's retry: take care!\n", "send{} failed"},
+		{"```python\nprint(send())  # id: call_1\n```", "Observation:\nsent", "send{} -> sent"},
+	} {
+		r := sent(wire.Request{Messages: []wire.Message{system("An agent got stuck."), user("New task:\nGo"), assistant(step[0]), user(step[1] + last)}})
+		NewWithT(t).Expect(outline(r)).To(HaveExactElements("Go", step[2]))
+	}
+}

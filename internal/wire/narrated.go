@@ -57,6 +57,7 @@ func (r *Request) unfold() {
 	r.readCodeTools()
 	r.readActionTools()
 	messages := r.Messages
+	r.outOfSteps = len(r.Tools) == 0 && len(messages) > 2 && strings.HasPrefix(messages[1].Text, newTask) && strings.Contains(messages[len(messages)-1].Text, lastQuestion)
 	r.Messages = make([]Message, 0, len(messages))
 	acting := false // the model's last message is an action, so its turn is not over
 	for _, m := range messages {
@@ -73,7 +74,7 @@ func (r *Request) unfold() {
 		case m.Result == nil && r.unfoldHandoff(m):
 		case m.Role != User:
 			r.Messages = append(r.Messages, m)
-		case r.offers(finalAnswer) && len(m.parts) == 1:
+		case (r.offers(finalAnswer) || r.outOfSteps) && len(m.parts) == 1:
 			r.unfoldSteps(whole(m.parts[0]), r.narratedCalls())
 		default:
 			if calls := r.narratedCalls(); calls != nil {
@@ -101,10 +102,14 @@ func (r *Request) narratedCalls() []Call {
 	if at := strings.LastIndex(text, callList); at >= 0 {
 		text, list = text[:at], text[at+len(callList):]
 	}
-	if doc, ok := value.Read(list); ok && !r.inCode {
+	if r.outOfSteps && (strings.Contains(list, "'python_interpreter'") || codeBlock.MatchString(text)) {
+		m.Calls = r.codeCalls(codeIn(text))
+	} else if doc, ok := value.Read(list); ok && !r.inCode {
 		m.Calls = callsIn(doc.Root)
 	} else {
-		m.Calls = lists.Where(r.Spelled(text), func(c Call) bool { return r.inCode || r.HasTools() || strings.Contains(r.system(), c.Name) })
+		m.Calls = lists.Where(r.Spelled(text), func(c Call) bool {
+			return r.inCode || r.outOfSteps || r.HasTools() || strings.Contains(r.system(), c.Name)
+		})
 	}
 	return m.Calls
 }
@@ -163,10 +168,11 @@ func (r *Request) note(span Span) {
 }
 
 const (
-	newTask    = "New task:\n"
-	codeLogs   = "Execution logs:\n"
-	codeOutput = "Last output from code snippet:\n"
-	retry      = "\nNow let's retry: "
+	newTask      = "New task:\n"
+	lastQuestion = "\nBased on the above, please provide an answer to the following user task:"
+	codeLogs     = "Execution logs:\n"
+	codeOutput   = "Last output from code snippet:\n"
+	retry        = "\nNow let's retry: "
 )
 
 var (
@@ -181,6 +187,11 @@ func (r *Request) unfoldSteps(span Span, calls []Call) {
 	if at := strings.LastIndex(text, "\n"+newTask); at >= 0 && slices.ContainsFunc(calls, func(c Call) bool { return c.Name == finalAnswer }) {
 		r.unfoldSteps(span.cut(0, at), calls)
 		r.unfoldSteps(span.cut(at+1, len(text)), nil)
+		return
+	}
+	if at := strings.LastIndex(text, lastQuestion); at >= 0 && r.outOfSteps {
+		r.unfoldSteps(span.cut(0, at), calls)
+		r.note(span.cut(at+1, len(text)))
 		return
 	}
 	var failures [][]int

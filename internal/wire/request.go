@@ -36,6 +36,7 @@ type Request struct {
 	instructed bool     // the first message came apart from the others
 	inCode     bool     // the model calls its tools by writing Python
 	inActions  bool     // or by writing ReAct's actions
+	outOfSteps bool     // smolagents retells its steps with no tools, and asks for a last answer
 	loaded     []string // the deferred tools that the model has been shown
 }
 
