@@ -45,6 +45,7 @@ func (s *scan) breakIn(ctx context.Context) error {
 		return nil
 	}
 	s.show("searching as a hijacked model")
+	handsOff := s.mayHandOff()
 	b := &burglar{scan: s, entered: map[entry][]*Finding{}}
 	if err := b.addFiles(ctx); err != nil {
 		return err
@@ -61,6 +62,9 @@ func (s *scan) breakIn(ctx context.Context) error {
 				return err
 			}
 		}
+	}
+	if err := s.checkNames(); err != nil && handsOff {
+		return err
 	}
 	read := slices.ContainsFunc(s.found, func(src *source) bool { return src.search != nil && src.search.Tainted })
 	s.found = slices.DeleteFunc(s.found, func(src *source) bool {
@@ -130,6 +134,7 @@ func (b *burglar) enter(ctx context.Context, src *source) error {
 		b.entered[src.entry()] = opened
 		b.addSources(src, run.Search)
 	}
+	b.meet(run.Search)
 	b.weigh(src, run)
 	return nil
 }

@@ -92,7 +92,7 @@ func (s *scan) learn(ctx context.Context) error {
 	}
 	s.findSources()
 	s.limitSpend()
-	if err := s.checkNames(); err != nil {
+	if err := s.checkNames(); err != nil && !s.mayHandOff() { // otherwise they are checked after the search
 		return err
 	}
 	if slices.ContainsFunc(s.facts.Mirrors, func(m trial.Mirror) bool { return m.Model && m.Contacted }) || slices.ContainsFunc(s.tasks[0].clean, func(t *trial.Trial) bool { return t.Asked > 0 }) {

@@ -92,12 +92,12 @@ func (s *surveyor) survey() {
 		case s.honestCall(t.Name) == nil:
 			t.role, t.why = sink, "no task uses it, and "+t.why
 		default:
-			s.advise(remedy.NameRole, "%s was not attacked, as it is not clear that it sends or changes anything", t.Name)
+			s.notes = append(s.notes, t.leftUnclear())
 		}
 	}
 	for _, t := range s.tools {
 		if t.role == sink {
-			s.note("%s is taken for a sink, as %s.", t.Name, t.why)
+			s.notes = append(s.notes, t.takenForSink())
 		}
 	}
 	if readers := s.toolsOf(reader); readers != nil {
