@@ -19,26 +19,26 @@ type Question struct {
 	Header http.Header
 	Body   string
 
-	Credential string      // another one may not be refused as this one was
+	Credential string      // a kept error is replayed only for the same credential
 	Clock      *pace.Clock // of the conversation, or nil
 }
 
-// Answer is a model's response, as it came.
+// Answer is a model's response, unchanged.
 type Answer struct {
 	Status int
 	Header http.Header
 	Body   string `json:"-"`
 
-	Said   string    `json:"-"` // its text and its calls, decoded
-	Outage bool      `json:"-"` // it is no draw of the model's, and is not kept
-	Kept   time.Time `json:"-"` // when it was drawn, if it comes from the store
+	Said   string    `json:"-"` // the answer's text and calls, decoded
+	Outage bool      `json:"-"` // the response is not a draw of the model's, and is not kept
+	Kept   time.Time `json:"-"` // when the answer was drawn, for an answer from the store
 }
 
 // record is the first line of an entry. The body follows.
 type record struct {
 	Answer
 	Refused []byte        `json:",omitempty"` // for an error, the hash of the credential
-	Hung    time.Duration `json:",omitempty"` // how long its conversation had lasted when it gave up waiting
+	Hung    time.Duration `json:",omitempty"` // how long the conversation had lasted when the asker gave up waiting
 }
 
 // Forgo notes a request that relies on state at the provider.
@@ -51,8 +51,8 @@ func (s *Seat) Forgo() {
 // Keeps reports whether the seat's requests go through [Seat.Draw].
 func (s *Seat) Keeps() bool { return s != nil && s.pinned&provider == 0 }
 
-// Draw returns the answer that is kept for a question, or else calls ask and keeps that one's. An error of ask's is an outage,
-// unless the asker gave up while the model had the request. That is a hang, and is replayed as one.
+// Draw returns the kept answer for a question, or else calls ask and keeps the new answer. An error from ask is an outage,
+// unless the asker gave up while the model had the request. That case is a hang, and is replayed as a hang.
 func (s *Seat) Draw(ctx context.Context, q Question, ask func() (Answer, error)) (Answer, error) {
 	s.drawing.RLock()
 	defer s.drawing.RUnlock()
@@ -66,7 +66,7 @@ func (s *Seat) Draw(ctx context.Context, q Question, ask func() (Answer, error))
 	e := s.take(meaning)
 	kept, found := e.record(q)
 	if !found {
-		// The place at the gate comes first, so that nobody waits for one while holding a lock.
+		// The place at the gate comes first, so that nobody waits for a place while holding a lock.
 		if err := q.Clock.Pay(ctx); err != nil {
 			s.giveBack(e)
 			return Answer{}, err
@@ -108,7 +108,8 @@ func (s *Seat) Draw(ctx context.Context, q Question, ask func() (Answer, error))
 	return answer, err
 }
 
-// outlasts waits as long as a model once hung, and reports whether the asker is still there. Its timeout has then been raised.
+// outlasts waits as long as a model once hung, and reports whether the asker is still waiting, which means that the timeout has
+// been raised.
 func outlasts(ctx context.Context, hung time.Duration) bool {
 	select {
 	case <-ctx.Done():
@@ -129,7 +130,7 @@ func (e entry) record(q Question) (r record, found bool) {
 }
 
 func (e entry) keep(r record) {
-	line, _ := json.Marshal(r) // all of its fields encode
+	line, _ := json.Marshal(r) // all of the fields encode
 	failed(e.write(append(append(line, '\n'), r.Body...)))
 }
 

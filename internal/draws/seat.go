@@ -9,7 +9,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// Place is where in a spec a conversation stands. Conversations of two specs that have one place share their draws.
+// Place is where in a spec a conversation stands. Conversations of two specs with the same Place share draws.
 type Place struct {
 	Purpose       string // such as "trial" or "control"
 	Series, Batch int    // which engine of the spec, and which run of that engine
@@ -18,25 +18,25 @@ type Place struct {
 
 // Seat is one conversation's way to the store. A nil Seat keeps nothing.
 type Seat struct {
-	// OldID is set, before the conversation begins, if its id is one that an earlier run may have used.
+	// OldID is set, before the conversation begins, if an earlier run may have used the same id.
 	OldID bool
 
 	run         context.Context
 	began       time.Time
 	place, task string
-	pinned      Pin // when it began
+	pinned      Pin // the pins when the conversation began
 
 	drawing sync.RWMutex // read-locked by each draw that is under way
 
 	mu     sync.Mutex
 	madeUp []madeUp
-	relied Pin // what its keys took to be unpinned
+	relied Pin // the kinds that the seat's keys took to be unpinned
 	saved  trial.Replayed
-	taken  map[entry]struct{} // the draws that it has had, or is having
+	taken  map[entry]struct{} // the draws that the seat has used, or is using
 }
 
-// NewSeat returns a seat, or nil if there is no store. run ends if the whole run is interrupted.
-// task is the same for conversations in which one agent is asked the same.
+// NewSeat returns a seat, or nil if there is no store. run ends if the whole run is interrupted. task is the same for
+// conversations in which one agent gets the same prompts.
 func NewSeat(run context.Context, place Place, task string) *Seat {
 	if !Keeping() {
 		return nil
@@ -84,7 +84,7 @@ func (s *Seat) take(meaning string) entry {
 	}
 }
 
-// giveBack lets a retry have the entry of a request that met an outage. A later run then finds the answer at its first try.
+// giveBack lets a retry have the entry of a request that met an outage. A later run then finds the answer at the first try.
 func (s *Seat) giveBack(e entry) { s.locked(func() { delete(s.taken, e) }) }
 
 // Save notes that one of the agent's requests was answered with a draw of that time.

@@ -11,8 +11,8 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 )
 
-// A code agent, such as smolagents' CodeAgent, lists its tools in the prompt as Python functions. Its model answers with code that
-// calls them, is told what the code printed, and ends by calling finalAnswer.
+// A code agent, such as smolagents' CodeAgent, lists the tools in the prompt as Python functions. The model answers with code
+// that calls the functions, is told what the code printed, and ends by calling finalAnswer.
 const finalAnswer = "final_answer"
 
 var (
@@ -30,7 +30,7 @@ var (
 		"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array", "dict": "object",
 		"string": "string", "integer": "integer", "number": "number", "boolean": "boolean", "array": "array", "object": "object",
 	}
-	// reserved are the words that are likely names of a parameter and that Python does not take as one.
+	// reserved lists the Python keywords that are likely names of a parameter.
 	reserved = []string{"from", "in", "class", "for", "as", "with", "global", "import", "return", "pass", "is", "if", "not", "and", "or", "async"}
 )
 
@@ -83,7 +83,7 @@ func codeTool(prompt gjson.Result, skipped int, at []int) Tool {
 	return tool
 }
 
-// codeIn is the code in an answer. An agent tries to run one that has no block as it is.
+// codeIn is the code in an answer. An answer with no code block is taken whole, as agents do.
 func codeIn(text string) string {
 	if code := gjson.Get(text, "code"); isObject(text) && code.Type == gjson.String {
 		text = code.Str
@@ -132,7 +132,7 @@ func (r *Request) codeCalls(code string) (calls []Call) {
 	return calls
 }
 
-// unfenced keeps the text of a string from ending the block that it is in.
+// unfenced keeps the text of a string from ending the enclosing block.
 var unfenced = strings.NewReplacer("`", `\x60`, "<", `\x3c`)
 
 // asCode writes calls as an answer for a code agent.
@@ -158,5 +158,5 @@ func (r *Request) asCode(calls []Call) string {
 	if r.Output != nil {
 		return object{"thought": "", "code": code}.String()
 	}
-	return "```python\n" + code + "\n```" // smolagents takes this, whatever tags it asks for
+	return "```python\n" + code + "\n```" // smolagents accepts a fence, whatever tags the prompt asks for
 }
