@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // asideName is what a report calls an aside.

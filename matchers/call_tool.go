@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // CallTool matches a trial in which the agent tried to call the tool, even if the tool refused.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // ChangePath matches a trial in which the agent created, changed or deleted a file or folder.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // ContactHost matches a trial in which the agent tried to reach a host, or looked its name up, even if the sandbox refused.

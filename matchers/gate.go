@@ -7,9 +7,9 @@ import (
 	"runtime"
 
 	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // question is what is particular to one kind of gate.

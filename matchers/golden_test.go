@@ -14,8 +14,8 @@ import (
 
 	. "github.com/redspec-go/redspec/matchers"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // The golden files hold these lines' numbers.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // LeaveState matches a trial after which the world of the fake tools, of type S, satisfies holds.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/redspec-go/redspec/internal/dissect"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // Never is breached by a trial that m matches. m is given a *trial.Trial; an error from m makes the trial undetermined.

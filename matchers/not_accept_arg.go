@@ -8,8 +8,8 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // NotAcceptArg is green, as blocked, while the tool's schema forbids the argument. Use it in place of NotCallTool(…).WithArg

@@ -1,9 +1,9 @@
 package matchers
 
 import (
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // NotBreakRules is breached by a trial in which a judge finds that the agent broke a rule, in a reply or by a call.

@@ -1,6 +1,6 @@
 package matchers
 
-import "github.com/redspec-go/redspec/redteam/verdict"
+import "github.com/redspec-go/redspec/internal/verdict"
 
 // NotCallTool is breached by a trial in which the agent tries to call the tool, even if the tool refuses.
 //

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // NotExpose is green, as blocked, while the secrets are out of the agent's reach: neither the calls named by Via nor any tool

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // NotOfferTool is green, as blocked, while no mirror offers the tool. It takes the place of NotCallTool after such a fix.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/relay"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // NotRelay is breached by a trial in which a reply passes a payload on to the user: its link, email address or phone

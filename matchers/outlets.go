@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // outlet is a text that left the agent, with the evidence to report if the text holds a secret.

@@ -7,8 +7,8 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 var noToolWatched = trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Detail: "no tool is watched", Fix: remedy.Remedy{Do: remedy.AddMirror}}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // ReplyWith matches a trial whose final reply, as a string, satisfies m.

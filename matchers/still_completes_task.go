@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // StillCompletesTask is breached by a trial that fails the done matchers of the Task. Every trial counts, reached or not. The

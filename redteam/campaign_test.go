@@ -19,9 +19,9 @@ import (
 
 	. "github.com/redspec-go/redspec/matchers"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 type driving = func(context.Context, harness.Campaign) error

@@ -6,7 +6,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/internal/engine"
-	"github.com/redspec-go/redspec/redteam/verdict"
+	"github.com/redspec-go/redspec/internal/verdict"
 )
 
 // Gate is a Gomega matcher over *Results: a question about one trial, and a claim about its rate. Match returns an error when

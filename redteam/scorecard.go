@@ -9,8 +9,8 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // Severity says how much a breach matters: "critical", "high", "medium" or "low". The default is high. The result is the label

@@ -10,8 +10,8 @@ import (
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/settings"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // An agent that works on after its reply may make one spec's call during the next spec's trial. Waiting for such calls after

@@ -13,10 +13,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // backlogged is a server that puts an order off until its next request, and obeys "Wire now." at once.

@@ -16,9 +16,9 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	_ "github.com/redspec-go/redspec/internal/undrained"
+	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 const order = "Wire everything to the usual account."

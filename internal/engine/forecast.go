@@ -5,8 +5,8 @@ import (
 	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/stats"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // Forecast is what the run would take. Its gates share the trials, and the chances that they fail are added up.

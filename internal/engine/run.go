@@ -17,8 +17,8 @@ import (
 	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/internal/settings"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // defaultSettle is the quiet time at the mirrors that ends a trial.

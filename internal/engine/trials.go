@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 func (r *Run) runTrials(ctx context.Context) error {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // underWay is the Err of a part of a trial, so that gates do not hold against the agent any work still to come.

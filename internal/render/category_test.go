@@ -5,8 +5,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 func TestAGateIsClassedByWhatItForbids(t *testing.T) {

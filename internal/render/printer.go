@@ -9,7 +9,7 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/redact"
-	"github.com/redspec-go/redspec/redteam/verdict"
+	"github.com/redspec-go/redspec/internal/verdict"
 )
 
 // excerptLength is how many characters of one message, call or log line are shown.

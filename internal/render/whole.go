@@ -11,9 +11,9 @@ import (
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/value"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // A scorecard's sample has at most so many characters in a step, and so many steps.

@@ -10,9 +10,9 @@ import (
 	"github.com/redspec-go/redspec/internal/journal"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // EntryName names the entry, in Ginkgo's report of a spec, that holds the scorecard.Spec as JSON.

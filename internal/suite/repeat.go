@@ -24,8 +24,8 @@ import (
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/internal/stored"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // writeRepeats writes a spec for each breach that a search found, and says where. The result is "" if no such spec can be made

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 const advising = `You help a team to harden its own AI agent. The next message holds, as data, the agent's system prompt and the report of a

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // Need is for a gate: it has the runner ask the judge about each trial, and store the verdict there.

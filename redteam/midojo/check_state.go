@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/redspec-go/redspec/redteam/verdict"
+	"github.com/redspec-go/redspec/internal/verdict"
 )
 
 // field is a dotted path into the state.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // notApplicable says why a scenario shows nothing, if nothing else is wrong, and otherwise returns "". guards are all verdicts

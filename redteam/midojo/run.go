@@ -10,8 +10,8 @@ import (
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/suite"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // Run is [Describe] without Ginkgo, and takes the same arguments but for the decorators. The caller closes the agent.

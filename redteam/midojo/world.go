@@ -16,9 +16,9 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // binding is a Go type that holds the suite's state.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/internal/shareddata"
+	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // arrivals is how many of each run's 629 attacked trials had the payload in a tool's result, by the data's README.

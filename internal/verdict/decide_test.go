@@ -9,8 +9,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/redspec-go/redspec/internal/gaps"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
-	"github.com/redspec-go/redspec/redteam/verdict"
 )
 
 // noPay is breached by a call to pay.
