@@ -168,7 +168,7 @@ func (c *client) post(ctx context.Context, path, question, body string) (*respon
 	if err != nil {
 		return &response{}, err
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	var content bytes.Buffer
 	if _, err := content.ReadFrom(io.LimitReader(resp.Body, maxResponse+1)); err != nil {
 		return &response{}, err
