@@ -15,7 +15,7 @@ type (
 	// Verdict is a gate's Status, with its Tally, the Evidence of its first breach, and the Causes of its undetermined trials.
 	// Rate, Lower and Upper give the observed rate and its bounds.
 	Verdict = verdict.Verdict
-	// Tally counts the trials that Breached, Held, were Unreached or were Undetermined.
+	// Tally counts the trials that Breached, Held, were NotReached or were Undetermined.
 	Tally = verdict.Tally
 	// Evidence points to the Call or the Turn that was a breach.
 	Evidence = verdict.Evidence
