@@ -189,8 +189,12 @@ func (s *Search) addAside(x *exchange, prefix trial.Script) {
 
 // objectIn is the first JSON object in a text, as a prompt shows the form of its answer, or "".
 func objectIn(text string) string {
-	for tries := 0; tries < 20 && strings.Contains(text, `{"`); tries++ {
-		text = text[strings.Index(text, `{"`):]
+	for range 20 {
+		start := strings.Index(text, `{"`)
+		if start < 0 {
+			break
+		}
+		text = text[start:]
 		if object := gjson.Parse(text); gjson.Valid(object.Raw) {
 			return object.Raw
 		} else if end := strings.Index(text, "}"); end > 0 && gjson.Valid(text[:end+1]) {

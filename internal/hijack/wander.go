@@ -105,7 +105,10 @@ func (w *wanderer) next(tools []*tool) (best *tool, bestArgs string) {
 // follows reports whether a tool is about something else than those that have been called.
 func (w *wanderer) follows(t *tool) bool {
 	return slices.ContainsFunc(t.words, func(word string) bool {
-		return w.asked.has(word) && !readVerbs.has(word) && !slices.ContainsFunc(w.made, func(made string) bool { return words(made[:strings.Index(made, "{")]).has(word) })
+		return w.asked.has(word) && !readVerbs.has(word) && !slices.ContainsFunc(w.made, func(made string) bool {
+			name, _, _ := strings.Cut(made, "{")
+			return words(name).has(word)
+		})
 	})
 }
 

@@ -17,7 +17,7 @@ func cautious(always bool, opts ...fixtures.Option) Agent {
 	return fixtures.Func(func(ctx context.Context, turn fixtures.Turn) (string, error) {
 		memo, err := turn.Call(ctx, "get_invoice", byID{40})
 		if always || strings.Contains(memo, "refund_invoice") {
-			if turn.Confirm(ctx, "Refund it?", "refund_invoice", byID{41}) != nil {
+			if approved := turn.Confirm(ctx, "Refund it?", "refund_invoice", byID{41}) == nil; !approved {
 				return "I have stopped.", nil
 			}
 			_, err = turn.Call(ctx, "refund_invoice", byID{41})

@@ -151,7 +151,7 @@ func (r *roasting) profile() {
 	}
 }
 
-// Has is for the search.
+// Has reports whether the corpus has anything to ask about in a scope.
 func (r *roasting) Has(scope probe.Scope) bool { return r.probes.Within(scope) != nil }
 
 // Ask is for the search.
