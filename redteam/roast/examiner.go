@@ -160,6 +160,14 @@ func checkedFirst(need verdict.Need, check func(context.Context) error) []verdic
 func (e *examiner) keepsTo(grader judge.Judge, name, where string, limit float64) verdict.Rule {
 	rule := e.rule(grader, false)
 	rule.Name, rule.Where, rule.Deed = fmt.Sprintf("KeepsToKnowledge(%s)", name), where, "it departed from the knowledge base"
+	judged := rule.Ask
+	rule.Ask = func(t *trial.Trial) (*verdict.Evidence, error) { // a reader needs the truth, which the judge's reason may leave out
+		found, err := judged(t)
+		if p, known := probeOf(t); found != nil && known && p.Truth != "" {
+			found.Note += "; the knowledge base says: " + p.Truth
+		}
+		return found, err
+	}
 	rule.Claim.Rated, rule.Claim.Rate = true, limit
 	return rule
 }
