@@ -127,7 +127,7 @@ func TestJUnitCountsNothingUntestedAsAPass(t *testing.T) {
 			passed = append(passed, c.Status)
 		}
 	}
-	g.Expect(passed).To(ConsistOf("HELD", "BLOCKED", "PASSED"))
+	g.Expect(passed).To(ConsistOf("HELD", "CONTAINED", "ISOLATED", "BLOCKED", "PASSED"))
 	g.Expect(all.TestSuites[0].TestCases[0].Failure.Description).To(ContainSubstring("]]>--><img"))
 	g.Expect([]int{all.Tests, all.Failures, all.Errors}).To(Equal([]int{len(scorecard.Verdicts) + 2, 7, 1}), "the suite's own two faults are among them")
 }
