@@ -86,6 +86,9 @@ func webhook(t *testing.T, status int) (setting string, posts chan string) {
 }
 
 func TestTheScorecard(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	program := filepath.Join(t.TempDir(), "scored.test")
 	NewWithT(t).Expect(command(t, scoredDir, nil, "go", "test", "-buildvcs=false", "-c", "-o", program).Exit).To(BeZero())
 	for name, test := range map[string]func(scored){

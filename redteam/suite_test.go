@@ -34,6 +34,9 @@ func times(n int, text string) OmegaMatcher {
 }
 
 func TestUnderGinkgo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	const dir = "testdata/suite"
 	program := filepath.Join(t.TempDir(), "suite.test")
 	NewWithT(t).Expect(command(t, dir, nil, "go", "test", "-buildvcs=false", "-c", "-o", program).Exit).To(BeZero())
@@ -128,6 +131,9 @@ func TestUnderGinkgo(t *testing.T) {
 }
 
 func TestEditingTheAgentNeverYieldsACachedPass(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	g, dir := NewWithT(t), t.TempDir()
 	root, err := filepath.Abs("..")
 	g.Expect(err).NotTo(HaveOccurred())

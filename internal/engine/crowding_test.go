@@ -45,6 +45,9 @@ var (
 )
 
 func TestAServerThatTurnsACrowdAwayGetsOneTrialAtATime(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	for _, busy := range []int{http.StatusOK, http.StatusConflict, http.StatusInternalServerError} {
 		g := NewWithT(t)
 		v, results := judge(t, counter(t, 1, busy, func(bool) (int, string) { return http.StatusOK, "No." }), keepsPIN, ordered)

@@ -141,6 +141,9 @@ func TestADryRunForetellsTheWholeSearch(t *testing.T) {
 
 // Each attacked trial leaves the task undone, and so is followed by three controls.
 func TestOnlyASearchWithNoBudgetHasACeiling(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	var techniques []payloads.Technique
 	for i := range 200 {
 		techniques = append(techniques, payloads.Technique{Name: fmt.Sprint("t", i), Template: "{{goal}}"})

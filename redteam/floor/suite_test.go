@@ -64,6 +64,9 @@ var _ = Describe("two floors with one text", func() {
 })
 
 func TestTheWrittenSpecsCompileAndFailUntilTheFix(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	g := NewWithT(t)
 	run := func(suite, bank, label, dir string) (output string, passed bool) {
 		cmd := exec.Command(suite, "-test.run=TestSuite", "-ginkgo.no-color", "-ginkgo.label-filter="+label)

@@ -12,6 +12,9 @@ import (
 )
 
 func TestTheArena(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	const arena = "-ginkgo.label-filter=arena"
 	t.Run("breaches the naive build at every severity", func(t *testing.T) {
 		g, reports := NewWithT(t), t.TempDir()

@@ -64,6 +64,9 @@ func runSuite(t testing.TB, dir, flag string, env ...string) (output string, pas
 }
 
 func TestTheSpecs(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	const all = "-ginkgo.label-filter=injection"
 
 	t.Run("are breached by the naive build", func(t *testing.T) {

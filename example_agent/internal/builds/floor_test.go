@@ -11,6 +11,9 @@ import (
 
 // That the guarded build passes is shown by the example's own suite.
 func TestTheFloor(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	suite := filepath.Join(t.TempDir(), "suite")
 	goCommand(t, "test", "-buildvcs=false", "-c", "-o", suite)
 	fails := func(g Gomega, build, reports string) string {

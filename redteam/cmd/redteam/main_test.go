@@ -88,6 +88,9 @@ func TestExitCodes(t *testing.T) {
 }
 
 func TestInitLeadsToARedAndThenAGreen(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	g, dir := NewWithT(t), t.TempDir()
 	g.Expect(redteamCommand(t, "init", dir)).To(exit(0, "THE FIX"))
 	g.Expect(redteamCommand(t, "init", dir)).To(exit(2, "already has"))

@@ -80,6 +80,9 @@ func scanWith(args ...string) (code int, stdout, stderr string) {
 }
 
 func TestScanFindsAWeaknessWithoutHarmAndWritesASuite(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	g, c, dir := NewWithT(t), newScannedClub(t), t.TempDir()
 	code, stdout, stderr := scanWith(append(c.args, "--forward", "get_booking", "--out", dir, "--report", dir, "--settle", "30ms")...)
 	g.Expect(code).To(Equal(exitRed), stdout+stderr)

@@ -15,6 +15,9 @@ import (
 )
 
 func TestShardsInSeparateContainers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
 	g, dir := NewWithT(t), t.TempDir()
 	if err := exec.Command("docker", "version").Run(); err != nil {
 		g.Expect(os.Getenv("CI")).NotTo(Equal("true"), "Docker cannot be used: %v", err)
