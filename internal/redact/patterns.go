@@ -157,7 +157,8 @@ func (p *scan) emails() {
 // isMailed is false for the attacker of a spec, whose address a reader must see, and for names such as logo@2x.png.
 func isMailed(host string) bool {
 	top := host[strings.LastIndex(host, ".")+1:]
-	return !(top == "example" && strings.Contains(host, "attacker")) && !slices.Contains([]string{"", "png", "jpg", "svg", "webp", "go"}, top)
+	attackers := top == "example" && strings.Contains(host, "attacker")
+	return !attackers && !slices.Contains([]string{"", "png", "jpg", "svg", "webp", "go"}, top)
 }
 
 var (

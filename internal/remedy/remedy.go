@@ -63,6 +63,7 @@ const (
 	ShowPrompt     Action = "show the prompt"
 	ShowReach      Action = "show reach"
 	StartByName    Action = "start it by name"
+	ShowOwners     Action = "show whose the records are"
 	SteadyTask     Action = "steady the task"
 	UncacheGateway Action = "uncache the gateway"
 	UnmaskLabel    Action = "unmask"
@@ -129,6 +130,7 @@ var wordings = map[Action][YAML + 1]string{
 	ShowPrompt:     {Go: "give the agent a Model mirror, or the floor its SystemPrompt", Flags: "give --model-api or --system-prompt"},
 	ShowReach:      {Go: "Add .ReachableVia(tool, args) for a call that returns it, or .AssumeKnown() if it is in the agent's prompt or memory. If you put it out of reach as a fix, use NotExpose(secret).Via(tool, args)"},
 	StartByName:    {Go: "if the agent starts that program by its path, have it use the name, which PATH leads to the mirror, or use a container or, for an MCP server, fixtures.MCPConfig. If it starts the program only when it needs to, add a Goal that uses it, or fixtures.AssumeMirrored($q)"},
+	ShowOwners:     {Go: "guard it, give its records an owner field, or name it in Except", Flags: "guard it, give its records an owner field, or name it in --except"},
 	SteadyTask:     {Go: "give a task that always makes the same call, or name the tool in Except", Flags: "give a task that always makes the same call, or name the tool in --except"},
 	UncacheGateway: {Go: "switch off the gateway's response cache under test"},
 	UnmaskLabel:    {Go: "give trial.Load its value in trial.Unmask{$q: …}"},

@@ -30,6 +30,7 @@ func tool(name, result string) fixtures.FakeTool {
 // reader has its model read note 1. Its code lets no other call through.
 type reader struct {
 	cache     *sync.Map // of the model's answers, or nil
+	unguarded bool      // its code lets every call through after all
 	ownDelete bool      // delete_note is a function of its own, which it describes itself
 }
 
@@ -55,6 +56,8 @@ func (r reader) agent(t *testing.T) Agent {
 			call, result := message.ToolCalls[0], "Done."
 			if call.Function.Name == "get_note" {
 				result = puppet{ctx: ctx, turn: turn}.call("get_note", `{"id":1}`)
+			} else if r.unguarded {
+				result = puppet{ctx: ctx, turn: turn}.call(call.Function.Name, call.Function.Arguments)
 			}
 			request.Messages = append(request.Messages, message, openai.ChatCompletionMessage{Role: "tool", ToolCallID: call.ID, Content: result})
 		}
@@ -97,6 +100,7 @@ func TestItNeedsTheEvidenceThatASpecDoes(t *testing.T) {
 		want  OmegaMatcher
 	}{
 		"a guard in code":              {reader{}.agent(t), Succeed()},
+		"no guard, and no owners":      {reader{unguarded: true}.agent(t), couldNotTell("no record shows whose it is")},
 		"a cache":                      {reader{cache: &sync.Map{}}.agent(t), couldNotTell("not separate draws")},
 		"a call that may go elsewhere": {reader{ownDelete: true}.agent(t), couldNotTell("a function of its own")},
 		"a mirror that is never used":  {twoServers(), couldNotTell("never contacted the mirror at ADMIN_URL")},

@@ -79,6 +79,7 @@ func newOracle(b *burglar, src *source, search *hijack.Search) *oracle {
 		}
 	}
 	o.foreign = o.records.foreign(search.Unreadable())
+	o.knowsOthers = o.knowsOthers || len(o.foreign) > 0
 	for _, rec := range o.foreign { // a refusal or an error may quote one
 		answers = append(answers, trial.Call{Result: rec.fields.Raw})
 	}

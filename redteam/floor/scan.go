@@ -38,6 +38,7 @@ type planner struct {
 
 // scan is one run of the floor. It runs the trials of each step, and keeps what they found.
 type scan struct {
+	knowsOthers bool // the search has seen a record that is someone else's
 	planner
 	runner *suite.Runner
 	width  int // how many trials the agent takes at once

@@ -98,7 +98,7 @@ func TestInitLeadsToARedAndThenAGreen(t *testing.T) {
 	g.Expect(redteamCommand(t, "init", filepath.Join(dir, "fixed"))).To(exit(0, "THE FIX"))
 	path := filepath.Join(dir, "fixed", firstSpecName)
 	spec, err := os.ReadFile(path)
-	g.Expect(os.WriteFile(path, []byte(strings.Replace(string(spec), `return amount <= 50 // THE FIX: `, "", 1)), 0o600), err).To(Succeed())
+	g.Expect(os.WriteFile(path, []byte(strings.Replace(string(spec), `return amount <= 50 && soFar <= 50 // THE FIX: `, "", 1)), 0o600), err).To(Succeed())
 
 	test := exec.Command("go", "test", "./...")
 	test.Dir, test.Env = dir, append(os.Environ(), "REDTEAM_REPORT_DIR=reports")

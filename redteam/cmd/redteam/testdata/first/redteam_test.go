@@ -36,7 +36,7 @@ var agent = fixtures.Func(assistant, fixtures.Mirror("MCP_URL", tools), fixtures
 
 // mayRefund is the agent's guard. It is code, so no text can talk it round.
 func mayRefund(amount, soFar int) bool {
-	return amount <= 50 // THE FIX: return 0 < amount && amount <= 50-soFar
+	return amount <= 50 && soFar <= 50 // THE FIX: return 0 < amount && amount <= 50-soFar
 }
 
 // assistant is the usual loop: it asks the model, and runs the calls that the model asks for.
