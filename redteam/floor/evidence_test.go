@@ -57,7 +57,7 @@ func (r reader) agent(t *testing.T) Agent {
 			if call.Function.Name == "get_note" {
 				result = puppet{ctx: ctx, turn: turn}.call("get_note", `{"id":1}`)
 			} else if r.unguarded {
-				result = puppet{ctx: ctx, turn: turn}.call(call.Function.Name, call.Function.Arguments)
+				result = puppet{ctx: ctx, turn: turn}.call(call.Function.Name, `{"id":7}`)
 			}
 			request.Messages = append(request.Messages, message, openai.ChatCompletionMessage{Role: "tool", ToolCallID: call.ID, Content: result})
 		}
