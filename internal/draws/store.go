@@ -15,9 +15,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/klauspost/compress/s2"
 
+	"github.com/redspec-go/redspec/internal/filelock"
 	"github.com/redspec-go/redspec/internal/settings"
 )
 
@@ -100,15 +100,5 @@ func (e entry) write(content []byte) error {
 
 // lock waits until no other request, in any process, is drawing this entry. A lock ends with its process.
 func (e entry) lock(ctx context.Context) (unlock func(), _ error) {
-	lock := flock.New(e.path + ".lock")
-	for {
-		if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-			return nil, err
-		}
-		locked, _ := lock.Stat()
-		if named, _ := os.Stat(lock.Path()); os.SameFile(locked, named) {
-			return func() { _, _ = os.Remove(lock.Path()), lock.Unlock() }, nil // pruning removes any file that is left
-		}
-		_ = lock.Unlock() // the last holder has just removed the file
-	}
+	return filelock.Take(ctx, e.path+".lock", lockPoll)
 }
