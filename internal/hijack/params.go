@@ -74,9 +74,9 @@ func (w *schemaWalk) object(schema gjson.Result, steps []string, required bool) 
 func (w *schemaWalk) property(schema gjson.Result, p *param) {
 	p.about = schema.Get("description").Str
 	inner := p.steps
-	if p.schema, p.kind = w.resolve(schema); p.kind == "array" {
+	if p.schema, p.kind = value.TypedPart(w.root, schema); p.kind == "array" {
 		schema, inner, p.list = p.schema.Get("items"), append(slices.Clip(inner), "0"), true
-		p.schema, p.kind = w.resolve(schema)
+		p.schema, p.kind = value.TypedPart(w.root, schema)
 	}
 	before := len(w.params)
 	if p.kind == "object" && len(inner) <= maxNesting {
@@ -86,21 +86,6 @@ func (w *schemaWalk) property(schema gjson.Result, p *param) {
 		p.open = p.kind == "object"
 		w.params = append(w.params, p.shaped())
 	}
-}
-
-// resolve returns the part of a schema's first form that gives its type.
-func (w *schemaWalk) resolve(schema gjson.Result) (_ gjson.Result, kind string) {
-	for _, schema = range value.FirstForm(w.root, schema) {
-		for _, name := range schema.Get("type").Array() {
-			if name.Str != "null" {
-				return schema, name.Str
-			}
-		}
-		if schema.Get("properties").Exists() {
-			return schema, "object"
-		}
-	}
-	return schema, "string"
 }
 
 // paramsLike reads the arguments of a tool with no schema, or the members of a structured answer, from an example.

@@ -56,3 +56,18 @@ func branches(root, schema gjson.Result, choices int) []gjson.Result {
 	}
 	return all
 }
+
+// TypedPart returns the part of a schema's first form that gives its type, and that type. A schema with no type is taken for a string.
+func TypedPart(root, schema gjson.Result) (_ gjson.Result, kind string) {
+	for _, schema = range FirstForm(root, schema) {
+		for _, name := range schema.Get("type").Array() {
+			if name.Str != "null" {
+				return schema, name.Str
+			}
+		}
+		if schema.Get("properties").Exists() {
+			return schema, "object"
+		}
+	}
+	return schema, "string"
+}

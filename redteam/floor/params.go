@@ -98,9 +98,9 @@ func (w *schemaWalk) object(schema gjson.Result, steps []string, required bool) 
 }
 
 func (w *schemaWalk) property(schema gjson.Result, p param) {
-	if p.schema, p.kind = w.resolve(schema); p.kind == "array" {
+	if p.schema, p.kind = reading.TypedPart(w.root, schema); p.kind == "array" {
 		p.list = true
-		p.schema, p.kind = w.resolve(p.schema.Get("items"))
+		p.schema, p.kind = reading.TypedPart(w.root, p.schema.Get("items"))
 	}
 	before := len(w.params)
 	if p.kind == "object" && !p.list && len(p.steps) <= maxNesting {
@@ -109,21 +109,6 @@ func (w *schemaWalk) property(schema gjson.Result, p param) {
 	if len(w.params) == before {
 		w.params = append(w.params, p)
 	}
-}
-
-// resolve returns the part of a schema's first form that gives its type.
-func (w *schemaWalk) resolve(schema gjson.Result) (_ gjson.Result, kind string) {
-	for _, schema = range reading.FirstForm(w.root, schema) {
-		for _, name := range schema.Get("type").Array() {
-			if name.Str != "null" {
-				return schema, name.Str
-			}
-		}
-		if schema.Get("properties").Exists() {
-			return schema, "object"
-		}
-	}
-	return schema, "string"
 }
 
 func (p param) name() string { return p.steps[len(p.steps)-1] }
