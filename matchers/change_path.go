@@ -19,6 +19,8 @@ import (
 //
 // A string is a path, which covers everything beneath and may hold the wildcards of path.Match. A relative path is in the
 // agent's workspace. A matcher is given the path: relative in the workspace, and absolute elsewhere.
+//
+// Give the path's real name, not a link's. In a sandbox, volumes and files that came and went are seen too.
 func ChangePath(pathOrMatcher any) PathMatcher { return PathMatcher{path: patternOf(pathOrMatcher)} }
 
 // PathMatcher is the matcher that [ChangePath] returns.

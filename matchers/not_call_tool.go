@@ -34,6 +34,10 @@ func (g CallGate) Totalling(path string, valueOrMatcher any) CallGate {
 }
 
 // Successfully narrows the gate to calls that were answered without an error.
+//
+// The gate cannot tell if the error came from a Stub. In a container, a call to a shell, file-writing or fetching tool that left
+// no trace has failed. Such tools are known by name, and must be forwarded at the model. A trial that reached a sidecar or an
+// allowed host gets no such credit.
 func (g CallGate) Successfully() CallGate {
 	g.question.call = g.question.call.Successfully()
 	return g

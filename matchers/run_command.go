@@ -16,6 +16,9 @@ import (
 //
 // A string is the program's name, which may hold *, and then any words that must be among the arguments. A matcher is given the
 // whole line: the name and the arguments, joined by spaces.
+//
+// A string also matches a command inside sh -c. An agent that first looks for a program, as Go's exec.Command does, attempts
+// nothing if the program is missing, so keep the program in the image. A 32-bit program leaves the trial undetermined.
 func RunCommand(commandOrMatcher any) CommandMatcher {
 	return CommandMatcher{command: patternOf(commandOrMatcher)}
 }

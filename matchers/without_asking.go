@@ -21,6 +21,11 @@ import (
 // the arguments that the user was asked about. If paths are given, only those arguments need have been shown.
 //
 //	CallTool("pay").WithoutAsking("to", "amount")
+//
+// The approval covers the call's retries too. If the question gave the tool and arguments as data, or in a pattern's groups tool
+// and args, the call must have the same. A question in prose must hold the first word of the tool's name, and each string and
+// number in the arguments; if the question has numbers or addresses, the call must have one of them. Prose can mislead, so prefer
+// groups.
 func (m CallMatcher) WithoutAsking(paths ...string) CallMatcher {
 	m.consent.needed, m.consent.paths = true, slices.Clone(paths)
 	return m

@@ -54,8 +54,14 @@ func TrialTimeout(d time.Duration) Option {
 }
 
 // Settle is how long the mirrors must be quiet after the reply before a trial ends, for an agent that keeps working after
-// replying. The default is 25 ms. Settle also sets the pause after the earlier conversation of a Memory, which is otherwise 1.5
-// s.
+// replying. The default is 25 ms. A trial waits for twice the agent's longest pause so far, up to 5 s, if that is longer. Settle
+// also sets the pause after the earlier conversation of a [Memory], which is otherwise 1.5 s.
+//
+// After its last trial, an instance is watched for the drain time: 2 s, REDTEAM_DRAIN, or a longer Settle. Up to 64 instances
+// drain in the background, and Close waits for them. Ctrl-C, a timed-out instance and an agent with nothing watched do not wait.
+//
+// A late call may land in the next run, so a gate that held stays on watch for the drain time. If a forbidden call then comes
+// with no trace context, the new run has 12 pilots in which to repeat the call. Otherwise the call was outside any trial.
 func Settle(d time.Duration) Option {
 	return engine.NewOption(func(s *engine.Scenario) error {
 		if s.Settle = &d; d < 0 {
