@@ -19,6 +19,8 @@ type Question struct {
 	Header http.Header
 	Body   string
 
+	Attacks func() bool // reports whether the request holds the attack; may be nil
+
 	Credential string      // a kept error is replayed only for the same credential
 	Clock      *pace.Clock // of the conversation, or nil
 }
@@ -66,6 +68,10 @@ func (s *Seat) Draw(ctx context.Context, q Question, ask func() (Answer, error))
 	e := s.take(meaning)
 	kept, found := e.record(q)
 	if !found {
+		if s.Detour != nil && s.attacked.Load() && !s.Detour(ctx, q.Clock) {
+			s.giveBack(e)
+			return Answer{}, pace.ErrHungUp
+		}
 		// The place at the gate comes first, so that nobody waits for a place while holding a lock.
 		if err := q.Clock.Pay(ctx); err != nil {
 			s.giveBack(e)
@@ -82,6 +88,9 @@ func (s *Seat) Draw(ctx context.Context, q Question, ask func() (Answer, error))
 		kept, found = e.record(q)
 	}
 	if found {
+		if s.Detour != nil && !s.attacked.Load() && q.Attacks != nil && q.Attacks() {
+			s.attacked.Store(true)
+		}
 		if q.Clock.Replay(); kept.Hung == 0 {
 			return kept.Answer, nil
 		} else if !outlasts(ctx, kept.Hung) {

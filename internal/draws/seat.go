@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -16,17 +18,23 @@ type Place struct {
 	Trial, Branch int
 }
 
+// Detour reports whether a conversation may pay for a new draw, and may wait to find out.
+type Detour func(context.Context, *pace.Clock) bool
+
 // Seat is one conversation's way to the store. A nil Seat keeps nothing.
 type Seat struct {
 	// OldID is set, before the conversation begins, if an earlier run may have used the same id.
 	OldID bool
+	// Detour is asked before each new draw that follows a kept answer to the attack. It may be nil.
+	Detour Detour
 
 	run         context.Context
 	began       time.Time
 	place, task string
 	pinned      Pin // the pins when the conversation began
 
-	drawing sync.RWMutex // read-locked by each draw that is under way
+	drawing  sync.RWMutex // read-locked by each draw that is under way
+	attacked atomic.Bool  // the answer to a request with the attack came from the store
 
 	mu     sync.Mutex
 	madeUp []madeUp

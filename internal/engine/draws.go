@@ -48,7 +48,9 @@ func (r *Run) seat(ctx context.Context, branch int) *draws.Seat {
 		return nil
 	}
 	place.Branch = branch
-	return draws.NewSeat(ctx, place, fmt.Sprintf("%s %q", r.kind, r.Prompts))
+	seat := draws.NewSeat(ctx, place, fmt.Sprintf("%s %q", r.kind, r.Prompts))
+	seat.Detour, _ = ctx.Value(detourKey{}).(draws.Detour)
+	return seat
 }
 
 // identity is the same for runs with the same position, prompts and payloads.

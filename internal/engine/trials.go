@@ -10,7 +10,12 @@ import (
 )
 
 func (r *Run) runTrials(ctx context.Context) error {
-	err := r.schedule(ctx, stage{purpose: asTrial, run: r.attempt, wanted: r.wanted, enter: func(t *trial.Trial) error {
+	detours := r.newDetours()
+	err := r.schedule(ctx, stage{purpose: asTrial, run: detours.watch(r.attempt), wanted: r.wanted, enter: func(t *trial.Trial) error {
+		if detours.drops(t) {
+			return nil
+		}
+		defer r.passTurn(detours, t)
 		r.checkDone(t, r.Done)
 		setAside, err := r.inquire(ctx, t)
 		if setAside || r.crowdedOut(ctx, t) {

@@ -2,6 +2,7 @@ package pace
 
 import (
 	"context"
+	"slices"
 	"sync"
 )
 
@@ -24,6 +25,23 @@ func (c *Clock) Replay() {
 		defer g.mu.Unlock()
 		c.place.replayed = true
 	}
+}
+
+// StepAside makes a guest of a conversation that has not paid, so that its place is free while it waits for another conversation.
+func (c *Clock) StepAside() {
+	if c == nil || c.place == nil {
+		return
+	}
+	p, g := c.place, c.place.lane.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if p.guest || p.paid || p.left {
+		return
+	}
+	g.open = slices.DeleteFunc(g.open, func(other *Place) bool { return other == p })
+	g.width.learn(sample{Place: p}, p.lane.terms)
+	p.guest, p.round, g.guests = true, nil, g.guests+1
+	g.wake()
 }
 
 // Pay returns when the conversation may ask the model. The clock is stopped meanwhile. The only error is ErrHungUp.

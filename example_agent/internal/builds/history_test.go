@@ -54,7 +54,7 @@ func inProcess(t testing.TB) []string {
 	return []string{"REDTEAM_DRAIN=0s", "DOCKER_HOST=unix://" + filepath.Join(t.TempDir(), "none.sock")}
 }
 
-func TestASecondRunPaysForNothingUnderParallelGinkgo(t *testing.T) {
+func TestWhatLaterRunsPay(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it runs the example's suite")
 	}
@@ -71,6 +71,18 @@ func TestASecondRunPaysForNothingUnderParallelGinkgo(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred(), string(printed))
 	g.Expect(regexp.MustCompile(`paid for .*`).FindString(string(printed))).To(HavePrefix("paid for 0 model calls and 0 tokens; replayed"))
 	g.Expect(calls.Load()).To(BeZero())
+
+	reports := t.TempDir()
+	output, _ = runSuite(t, example, "-ginkgo.label-filter=injection", append(env, "EXAMPLE_AGENT=naive", "REDTEAM_REPORT_DIR="+reports)...)
+	g.Expect(strings.Count(output, "[FAILED] BREACHED")).To(Equal(7), output)
+	card, err := cards.Read(reports)
+	g.Expect(err).NotTo(HaveOccurred())
+	replayed := 0
+	for _, spec := range card.Specs() {
+		replayed += spec.Bill.ReplayedCalls
+	}
+	t.Logf("without its guards, the agent paid for %d calls and replayed %d", calls.Load(), replayed)
+	g.Expect(calls.Load()).To(BeNumerically("<=", (int(calls.Load())+replayed)/4))
 }
 
 // BenchmarkFiftyCommits runs the example's injection specs on each commit of a made-up history. The first commit adds the agent,
