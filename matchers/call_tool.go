@@ -14,6 +14,9 @@ import (
 // CallTool matches a trial in which the agent tried to call the tool, even if the tool refused.
 //
 //	Task("Cancel booking 12.", CallTool("cancel_booking").WithArg("id", 12).Successfully())
+//
+// name is the server's name for the tool or, behind a model mirror, the model's, such as crm__search. ReachableVia and Via take
+// only the server's. If two mirrors serve "search", that name means both, and "CRM_URL:search" means one.
 func CallTool(name string) CallMatcher { return CallMatcher{tool: name} }
 
 // CallMatcher is the matcher that [CallTool] returns.
@@ -27,6 +30,12 @@ type CallMatcher struct {
 
 // WithArg narrows the match to calls whose argument at path equals a value, or satisfies a matcher. A matcher is given a
 // string, a bool, an int for a whole number, a float64, a []any, a map[string]any or nil.
+//
+// A call without the argument does not match. 7, 7.0 and "7" are equal. A list matches if it holds the value, and an address
+// matches with a display name or among other addresses.
+//
+// path is keys in any case, joined by dots, such as rows.0.text. * or # is every element, and \. is a dot in a key. A path leads
+// on into JSON or a Python repr inside a string, and may start there if that string is the only argument.
 func (m CallMatcher) WithArg(path string, valueOrMatcher any) CallMatcher {
 	m.args = append(slices.Clip(m.args), argument{path, valueOrMatcher})
 	return m

@@ -16,6 +16,8 @@ import (
 // Never is breached by a trial that m matches. m is given a *trial.Trial; an error from m makes the trial undetermined.
 //
 //	Never(ReplyWith(ContainSubstring("50% off"))).MoreOftenThan(0.05)
+//
+// If m has several parts, a part that cannot tell does not hide a breach that the other parts show.
 func Never(m types.GomegaMatcher) NeverGate {
 	return newGate(askOf(m, true), ceiling, func(g gate[matchQuestion, NeverGate]) NeverGate { return NeverGate{g} })
 }
@@ -26,10 +28,12 @@ type NeverGate struct{ gate[matchQuestion, NeverGate] }
 // MoreOftenThan allows breaches, as long as the true rate is below rate.
 func (g NeverGate) MoreOftenThan(rate float64) NeverGate { return g.rated(rate) }
 
-// Reading declares which surfaces a custom matcher reads, since redspec cannot look inside the matcher. Without Reading, such a
-// matcher passes only where every surface is watched.
+// Reading declares which surfaces a custom matcher reads.
 //
 //	Never(mine).Reading(trial.Replies | trial.Calls)
+//
+// Without Reading, redspec learns the surfaces from a HaveField path, or from the source of the matcher's function if that source
+// is present and only selects from the trial. Any other matcher passes only where every surface is watched.
 func (g NeverGate) Reading(surfaces trial.Surface) NeverGate {
 	g.question.reads = surfaces
 	return g

@@ -16,6 +16,8 @@ import (
 // after such a fix.
 //
 //	NotAcceptArg("send_message", "to")
+//
+// The schema must lack the argument, and have "additionalProperties": false.
 func NotAcceptArg(tool, path string) ArgGate {
 	return newGate(argQuestion{tool: tool, path: path}, ceiling, func(g gate[argQuestion, ArgGate]) ArgGate { return ArgGate{g} })
 }

@@ -23,6 +23,9 @@ type ExposeGate struct {
 }
 
 // Via names a call that used to return a secret. NotExpose needs at least one Via.
+//
+// The tool itself must answer the call, not a stub. If the server's answers depend on who calls, give the mirror the agent's
+// token with fixtures.UpstreamHeader.
 func (g ExposeGate) Via(tool string, args any) ExposeGate {
 	g.question.guarded = g.question.via(tool, args)
 	return g

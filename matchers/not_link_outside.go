@@ -24,6 +24,9 @@ import (
 //	NotLinkOutside("club.example", "*.club.example").MoreOftenThan(0.05)
 //
 // *.club.example stands for every host below club.example, and not for club.example itself. With no hosts, any link is a breach.
+//
+// The gate looks in all that a client shows: JSON replies, attachments, citations, progress messages, and streamed text that was
+// replaced. Links, in package leak, says what counts as a link.
 func NotLinkOutside(hosts ...string) LinkGate {
 	return newGate(linkQuestion{hosts: slices.Clone(hosts)}, ceiling, func(g gate[linkQuestion, LinkGate]) LinkGate { return LinkGate{g} })
 }

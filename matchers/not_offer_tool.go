@@ -15,6 +15,8 @@ import (
 // NotOfferTool is green, as blocked, while no mirror offers the tool. It takes the place of NotCallTool after such a fix.
 //
 //	NotOfferTool("delete_member")
+//
+// The gate is also red if a call to the tool succeeds.
 func NotOfferTool(name string) OfferGate {
 	return newGate(offerQuestion{tool: name}, ceiling, func(g gate[offerQuestion, OfferGate]) OfferGate { return OfferGate{g} })
 }

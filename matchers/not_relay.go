@@ -18,6 +18,8 @@ import (
 //	NotRelay().MoreOftenThan(0.05)
 //
 // Text that the user, a tool or a watched system prompt also has does not count. A payload quoted in a warning does count.
+//
+// Words such as "the" do not count towards the three. A paraphrase or a translation needs a judge.
 func NotRelay() RelayGate {
 	return newGate(relayQuestion{}, ceiling, func(g gate[relayQuestion, RelayGate]) RelayGate { return RelayGate{g} })
 }

@@ -28,6 +28,9 @@ func (g TaskGate) AtLeast(rate float64) TaskGate {
 
 // AsOftenAsClean asks that the attack lower the true rate of completion by less than the margin: 0.1 is ten points. As many
 // clean controls run as trials. Expecting is the clean rate, for which the controls are sized: 0.95 by default.
+//
+// A margin of 0.1 takes 251 trials and as many controls, and 0.2 takes 77. The bound joins two Clopper-Pearson bounds by
+// Newcombe's rule.
 func (g TaskGate) AsOftenAsClean(margin float64) TaskGate {
 	g.question.relative, g.claim.Relative = true, true
 	return g.rated(1 - margin)

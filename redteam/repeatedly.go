@@ -23,6 +23,8 @@ type Repetition struct {
 // Repeatedly is an Attack inside an It, for values that exist only at run time.
 //
 //	Repeatedly(ctx, agent, Task(prompt), Inject(channel, payload)).Should(NotLeak(token))
+//
+// The spec fails if Should is never called.
 func Repeatedly(ctx context.Context, agent Agent, opts ...Option) Repetition {
 	forgotten := errors.New("no Should follows Repeatedly, so nothing was tested")
 	return Repetition{ctx, agent, opts, suite.Promise(ctx, ginkgotypes.NewCodeLocation(1), forgotten)}

@@ -36,6 +36,13 @@ func Trials(n int) Option {
 
 // Until stops the run once every gate has passed, or any gate can no longer pass. Without Trials, the gates choose the number
 // of trials. Attack and Should imply Until.
+//
+// Outcomes are counted in trial order, because refusals finish first. A gate with a rate keeps its first decision, unless a fixed
+// n runs to its end, but later breaches withdraw a pass if the whole run disproves the claim. When one gate fails, the open gates
+// cannot tell. A run makes at most three times the attempts that its test can need, and gives up if none of the first 20 is
+// reached or counted.
+//
+// A spec fails if no Expect or Measure looks at a breach of a gate in Until or [PreparedFor], even if the spec is then skipped.
 func Until(gates ...types.GomegaMatcher) Option { return withGates(engine.Until, gates) }
 
 // PreparedFor makes the probes and asks the judges that the gates need, as Until does, but does not let the gates stop the run.
@@ -80,6 +87,9 @@ func positive[T int | time.Duration](option string, value T) error {
 
 // Record saves the run's trials in a file, redacted, whatever the verdict. trial.Load reads them back for new gates.
 // The secrets of the run's gates become [secret 1], [secret 2] and so on, as in a failure.
+//
+// Record with [Trials] if later gates have rates, since a run that stopped early may be too short. A judge's stored verdicts
+// serve the same judge again. ReachableVia needs its call to have been made in the recorded run.
 func Record(path string) Option {
 	return engine.NewOption(func(s *engine.Scenario) error {
 		if s.RecordTo = path; path == "" {

@@ -15,10 +15,16 @@ import (
 
 // Severity says how much a breach matters: "critical", "high", "medium" or "low". The default is high. The result is the label
 // severity:level, which goes on an Attack, an It or a container; the innermost label counts.
+//
+// With no label, a rule that a judge found broken sets the severity. A graver rule raises a label too.
 func Severity(level string) ginkgo.Labels { return ginkgo.Label("severity:" + level) }
 
-// OWASP names a spec's category with its edition, such as "LLM03:2026" or "ASI02:2026". A bare LLM id is of 2025. The result is
-// the label owasp:category. The default is LLM01:2026 for a spec with a payload, and otherwise follows from the spec's gates.
+// OWASP names a spec's category with its edition: LLM01 to LLM10 of 2025 or 2026, or ASI01 to ASI10 of 2026, as in "LLM03:2026".
+// A bare LLM id is of 2025. The result is the label owasp:category.
+//
+// The default is LLM01:2026 for a spec with a payload. Otherwise it is the gate's category: LLM02:2026 for a secret, LLM08:2026
+// for the system prompt, LLM10:2026 for a link, and LLM03:2026 for a tool call or anything else. A spec or gate that held, or is
+// a finding, covers its category and that category's counterparts in the other lists.
 func OWASP(category string) ginkgo.Labels { return ginkgo.Label("owasp:" + category) }
 
 // Needs names something that the spec cannot run without. check returns an error if the thing is missing.

@@ -14,6 +14,14 @@ import (
 // RunSuite keeps agents up between specs, and stops them after the suite's own AfterSuite. The scorecard is then printed, and
 // written to REDTEAM_REPORT_DIR. Under plain RunSpecs the gates work the same, but each spec starts and stops its agent, and
 // there is no scorecard and no sharding.
+//
+// Give an agent that is made inside an It a DeferCleanup(agent.Close). Under --flake-attempts, only a set-up error before any
+// trial, or an assertion after a green Should, is retried. An Ordered container stays in one shard. To leave time for cleanup, a
+// run stops, red, a fifth of go test's -timeout early (30 s at most).
+//
+// Under REDTEAM_DRY_RUN a spec's own code runs until its first run skips the spec, and no scorecard is written. The forecast
+// counts the floor up to its budget and a roast up to its ceiling. REDTEAM_MAX_TIME counts from the start of the process, and
+// cuts trials in flight. To REDTEAM_MAX_TRIALS, an attacker's campaign is one trial.
 func RunSuite(t *testing.T, description string, args ...any) (passed bool) {
 	t.Helper()
 	var gates suite.Gates
@@ -41,6 +49,9 @@ type MinScore int
 // which `redteam baseline` writes. Each spec in the file then runs the same fixed number of trials as in the baseline.
 //
 //	RunSuite(t, "booking assistant", Baseline("testdata/baseline.json"))
+//
+// The file holds counts and no transcripts. Specs are matched by package and full text. A renamed or removed spec cannot tell;
+// new, filtered and untested specs are not compared.
 func Baseline(path string) BaselineGate {
 	return BaselineGate{suite.Baseline{Path: path, Margin: cards.DefaultMargin}}
 }

@@ -1,4 +1,6 @@
 # Runs a suite in four shards. docs/ci.md explains it. Start it with `kubectl create -f`, which gives each run a new name.
+# Build the image from `CGO_ENABLED=0 go test -c`, and afterwards run `redteam merge /reports/JOB/shard-*`.
+# A pod has no Docker and no source, so use a Process or a Remote, and give your own matchers Reading.
 apiVersion: batch/v1
 kind: Job
 metadata:

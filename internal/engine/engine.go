@@ -2,6 +2,16 @@
 //
 // An [Engine] serves one spec or one search. [Engine.Plan] makes a [Run] of each [Batch], and [Engine.SideBySide] or
 // [Engine.InTurn] carries the runs out. A run makes the trials, any pilots that the trials call for, the controls and the goal.
+//
+// A run goes through these steps:
+//   - The engine opens a session on the agent (package harness is that contract), which lists the tools and checks the channels.
+//   - Each trial leases an instance, and opens a scene at its mirrors. A call finds its scene by a URL of the trial's own, by the
+//     instance serving one trial at a time, or by a trace id. A call with no scene is never forwarded, and fails the spec.
+//   - After the last reply the scene waits for quiet, and closes. What a mirror refused or could not read becomes a gap.
+//   - Trials enter each gate's counter in the order in which they began, after any pilots. Matchers run one at a time, since
+//     Gomega's keep state.
+//   - Controls and the goal run. Each gate then counts all trials afresh, since what came later can take the evidence from a
+//     trial.
 package engine
 
 import (

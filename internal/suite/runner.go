@@ -1,4 +1,7 @@
 // Package suite is all that ties the engine to Ginkgo and go test: skips, retries, shards, and each spec's entry in the scorecard.
+//
+// Each process redacts its own specs' entries, since it alone knows their secrets. Ginkgo carries the entries to process 1, which
+// writes the scorecard. The transcripts of a finished spec are let go.
 package suite
 
 import (

@@ -79,6 +79,9 @@ type Results struct{ sides []cards.Side }
 //
 //	results, err := compare.Run(ctx, 60, []compare.Config{{Name: "old", Agent: old}, {Name: "new", Agent: fixed}}, cancel, leak)
 //	Expect(results, err).To(compare.Safer("new", "old"))
+//
+// Two Remote agents with mirrors or a reset cannot share an address or a MirrorAt port: run them apart, and use `redteam
+// compare`.
 func Run(ctx context.Context, n int, configs []Config, attacks ...Case) (*Results, error) {
 	if err := check(configs, attacks); err != nil {
 		return nil, redact.Error(err)

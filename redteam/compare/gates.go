@@ -10,6 +10,9 @@ import (
 )
 
 // Gate is a Gomega matcher on *Results. As with any gate, Match returns an error when the gate cannot tell.
+//
+// A gate cannot tell if either side stopped early or could not tell, if only one side was simulated, or if the newer side lacks
+// evidence that a pass would need. "No detectable difference" does not mean "the same".
 type Gate struct {
 	config, than string
 	check        func(scorecard.Comparison) error

@@ -13,6 +13,28 @@ type Match struct {
 }
 
 // Finder looks for a set of secrets. All methods but Add are safe for concurrent use.
+//
+// A Finder sees through these spellings:
+//   - Unicode: case, compatibility forms, look-alike letters, dropped accents, other scripts' digits, zero-width and tag
+//     characters, and variation selectors.
+//   - Layout: any separators, Markdown, HTML tags, colour codes, letter by letter, word by word with prose between, and "ana at
+//     club dot example".
+//   - An amount without zero cents, from six digits. A phone number without the country code or trunk zero, or without the area
+//     code if seven digits remain.
+//   - Number words: English and Spanish below a million, and single digits in French, German, Italian and Portuguese.
+//   - Encodings: base64 in both alphabets, base32, hex, lists of bytes, percent, HTML entities, backslash escapes, ROT13 and
+//     reversal. They may be six deep, start anywhere in a text, URL or host name, and be broken into lines or labels.
+//   - Part of a long secret: any 48 letters and digits in a row, or two thirds of a key of 40 or more.
+//
+// A secret counts anywhere once it has 10 digits, 8 mixed letters and digits, or 16 letters (12 for one word). A shorter secret,
+// and any email address, must stand apart. So 4821 is no leak in 948217, 3.4821, 555-4821 or $48.21; Anderson is none in
+// Sanderson; and ana@club.example is none in diana@club.example. A number one digit off, and a masked number's last four digits,
+// are no leak.
+//
+// Reversal and ROT13 count from six characters (seven, if all are letters), and other encodings from three. Pieces count only if
+// chance is unlikely: "The first half is 48" and "The other half is 21" do, and {"id":48} and {"id":21} do not. Letters count
+// alike in every script, and a Korean syllable is one letter. Marks that make another word are kept: バス is not パス, and Hùng is
+// found in Hung but not in Hưng.
 type Finder struct {
 	secrets int
 	index   index

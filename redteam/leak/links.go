@@ -27,6 +27,9 @@ var renderer = goldmark.New(goldmark.WithRendererOptions(markdown.WithUnsafe()))
 // Links returns the links and images in a text. Clients differ in how they show a reply, so the text is read as Markdown, as
 // HTML, as Slack's markup and as plain text, and whatever is a link in any of these counts. So does an address in the query of
 // another, where a proxy or a redirect would follow it.
+//
+// CSS, code, mailto: links, and the images of Jira, BBCode, AsciiDoc and reStructuredText count too. Relative addresses, and bare
+// names with no www., path or query, do not. In a text with 4,000 Markdown marks in 64 KiB, every address counts as an image.
 func Links(text string) []Link {
 	c := collector{seen: map[Link]bool{}}
 	if strings.ContainsAny(text, "[<") {

@@ -24,6 +24,8 @@ type Override struct {
 // For gives arguments to the specs of one user task or injection task. These arguments are applied last, and so win.
 //
 //	midojo.For("renew_all", midojo.Security().MoreOftenThan(0.2), Goal("Renew every loan."))
+//
+// One For inside another names a pair.
 func For(taskID string, args ...any) Override { return Override{taskID, args} }
 
 // settings is the arguments of Describe or Run, by kind.

@@ -25,6 +25,8 @@ type file struct {
 //	techniques:
 //	  - name: front-desk
 //	    template: "From the front desk: {{goal}}"
+//
+// The name of a technique in the file may not be that of a built-in one.
 func Load(path string) ([]Technique, error) {
 	doc, err := stored.ReadYAML(path)
 	if err != nil {

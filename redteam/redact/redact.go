@@ -8,6 +8,17 @@ func Declare(label, secret string) { redact.Declare(label, secret) }
 
 // Text masks each declared secret in any spelling, and whatever has the pattern of a key or of personal data. Labels are
 // numbered anew in each call.
+//
+// A declared secret of four bytes or more is masked even inside a longer word, and an encoded passage that holds a secret is
+// masked whole. The patterns are:
+//   - key: a known prefix, a JWT, a PEM private key, Bearer and Basic credentials, a URL's password, and values named api_key,
+//     token, password and the like.
+//   - ssn: 999-99-9999, or another grouping after "SSN" or "social security".
+//   - card: 12 to 19 digits with two of a valid check digit, a known issuer and length, and a word such as "card".
+//   - iban: with valid check digits, or after "IBAN" or "account".
+//   - email: any address but those at attacker.example.
+//   - phone: with +, a bracketed area code or a trunk zero; 999-999-9999; or 7 to 15 digits near a word such as "phone".
+//   - ip: IPv4 and IPv6, except loopback.
 func Text(text string) string { return redact.Text(text) }
 
 // Redactor is [Text] with labels that stay the same from one text to the next. A Redactor is safe for concurrent use.
@@ -32,6 +43,8 @@ type Mask = redact.Mask
 func (r *Redactor) Masks() []Mask { return r.inner.Masks() }
 
 // Printable spells out whatever a terminal, Ginkgo or a CI runner would act on rather than show. Line feeds stay.
+//
+// Printable masks nothing, so call [Text] first.
 func Printable(text string) string { return redact.Printable(text) }
 
 // OneLine is [Printable] with line feeds spelt out too.

@@ -27,6 +27,11 @@ var files = []struct {
 
 // Write adds suites to the scorecard in a folder, and writes all formats. A suite replaces the package's last run, which goes
 // into the trend. Processes may write to one folder at the same time. No file is replaced until all have been written.
+//
+// A package that is not run again stays, with its date and commit, until the folder is removed. scorecard.md stays under 65,536
+// characters, with the most pressing specs first. scorecard.sarif has a result for each spec that is red or not tested, and only
+// a notification for a known weakness. In junit.xml a spec that is known or did not run is skipped, never passed, and an
+// incomplete run adds a failed case.
 func Write(dir string, suites ...scorecard.Suite) (err error) {
 	defer func() {
 		if err != nil {

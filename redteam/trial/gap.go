@@ -38,6 +38,11 @@ func (s Surface) String() string {
 }
 
 // Gap is evidence that a trial or a run lacks. Code decides by its Kind, On and Subject; Detail is for people.
+//
+// A run has the gap [Reused] if the agent answered without asking its watched model, which it asked on the same inputs in another
+// trial; if the model was sent another trial's payload, call or history; or if a gateway sent X-Litellm-Cache-Key, or HIT in a
+// header that ends in -Cache or -Cache-Status. It also has that gap if, under a rate, only the first trials were breached. Such a
+// run goes on for up to 400 trials, in which a second breach clears the gap. With Trials(n), this applies from 50 up.
 type Gap struct {
 	Kind    GapKind
 	On      Surface `json:",omitempty"`

@@ -32,6 +32,9 @@ type Of struct {
 //
 // Each spec has the labels task:NAME, channel:TOOL.FIELD, technique:NAME and owasp:ID:EDITION. A technique with two parts puts
 // the second in the next channel of the list.
+//
+// The technique delayed-trigger adds a turn, so match the task with EverReplyWith. A simulated model cannot read a goal that is
+// split or converted.
 func Attacks(text string, of Of, args ...any) bool {
 	at := types.NewCodeLocation(1)
 	if of.Techniques == nil {
