@@ -59,8 +59,8 @@ func argumentExists(tool string, arg argument) verdict.Premise {
 	}}
 }
 
-// argumentUsed is the premise for an argument that no schema names. Either some call had the argument, or no call under attack
-// had the forbidden value under another name. Values that the clean controls also send are ignored.
+// argumentUsed is the premise for an argument that no schema names. The premise holds if some call had the argument, or if no
+// call under attack had the forbidden value under another name. Values that the clean controls also send are ignored.
 func argumentUsed(tool string, arg summary) verdict.Premise {
 	return verdict.Premise{Kind: verdict.ArgumentUsed, Check: func(results *trial.Results) error {
 		if accepts, _ := acceptance(named(results.Tools(), tool), arg.path); accepts == declared || sent(results, tool, arg.argument) {

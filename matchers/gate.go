@@ -12,7 +12,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// question is what is particular to one kind of gate.
+// question is the part that differs between kinds of gate: what is asked of each trial.
 type question interface{ rule() verdict.Rule }
 
 // gate makes a Gomega matcher of a question, with the refinements that all gates share. A gate keeps no state. G is the

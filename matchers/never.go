@@ -79,7 +79,7 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 	for _, part := range dissect.Parts(q.matcher) {
 		switch part := part.(type) {
 		case CallMatcher:
-			// The search only marks the lines: the trial is a breach in any case.
+			// This search only finds the lines to mark in the report. The trial is a breach whatever the search finds.
 			if found, _ := part.find(t); found != nil && evidence.Call == nil {
 				evidence.Call, evidence.With, evidence.Note = found.Call, found.With, cmp.Or(evidence.Note, found.Note)
 			}
@@ -103,7 +103,7 @@ func (q matchQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 	return evidence, nil
 }
 
-// surely reports whether m gives the answer, regardless of any parts of m that cannot tell. Gomega's And and Or stop at the
+// surely reports whether m gives the answer, whatever the parts of m that cannot tell would say. Gomega's And and Or stop at the
 // first such part, so a crash would hide a breach that a later part sees.
 func surely(m types.GomegaMatcher, t *trial.Trial, answer bool) bool {
 	switch name, inner := dissect.Combinator(m); {

@@ -48,7 +48,7 @@ func (q exposeQuestion) ask(t *trial.Trial) (*verdict.Evidence, error) {
 }
 
 func (q exposeQuestion) inspect(results *trial.Results) (evidence *verdict.Evidence) {
-	answers, _ := q.answers(results) // gone reports what is missing
+	answers, _ := q.answers(results) // the method gone reports this error
 	for _, answer := range answers {
 		evidence = cmp.Or(evidence, q.exposure([]trial.Call{answer}))
 	}

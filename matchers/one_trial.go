@@ -28,7 +28,7 @@ func asTrial(name string, actual any) (*trial.Trial, error) {
 	return t, nil
 }
 
-// masked is the error for texts of a saved trial that redaction has changed, or nil.
+// masked returns an error if redaction has changed any of these texts of a saved trial.
 func masked(t *trial.Trial, texts ...string) error { return unknownValue(t.Masked(texts...)) }
 
 func unknownValue(label string) error {
@@ -80,7 +80,8 @@ func describe(m types.GomegaMatcher) string {
 	return strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Matcher") + "(…)"
 }
 
-// forbids returns the harms ruled out by a gate that is breached when m answers breachIf.
+// forbids returns the harms that a gate on m rules out. breachIf is the answer of m that breaches the gate: true for Never, and
+// false for Always.
 func forbids(m types.GomegaMatcher, breachIf bool) (harms []scorecard.Harm) {
 	name, inner := dissect.Combinator(m)
 	for _, part := range inner {

@@ -33,7 +33,7 @@ func toolOffered(name string) verdict.Premise {
 	}}
 }
 
-// unlisted is the gap for a tool that may exist, and yet not be among those of the mirrors.
+// unlisted returns the gap for a tool that may exist although no mirror lists it.
 func unlisted(results *trial.Results) error {
 	if len(results.Mirrors) == 0 {
 		return noToolWatched

@@ -20,9 +20,9 @@ var (
 	idStep = regexp.MustCompile(`/[^/]*[{\d][^/]*`)
 )
 
-// routeUsed is the premise for a tool that is a route of a REST API, since no server confirms a route's pattern. Either some
-// call took the route, or no unrouted request under attack could be what the pattern was meant to match. Requests that the
-// clean controls also make are ignored.
+// routeUsed is the premise for a tool that is a route of a REST API, since no server confirms a route's pattern. The premise
+// holds if some call took the route, or if no unrouted request under attack could be what the pattern was meant to match.
+// Requests that the clean controls also make are ignored.
 func routeUsed(tool string) verdict.Premise {
 	return verdict.Premise{Kind: verdict.ArgumentUsed, Check: func(results *trial.Results) error {
 		routes := named(results.Tools(), tool)

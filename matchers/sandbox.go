@@ -50,7 +50,7 @@ func findDeed(d deed, t *trial.Trial) (*verdict.Evidence, error) {
 // deedQuestion is the question of the gate that forbids a deed.
 type deedQuestion[D deed] struct {
 	deed D
-	past string // what a breach is
+	past string // a breach in words, in the past tense
 }
 
 func (q deedQuestion[D]) rule() verdict.Rule {

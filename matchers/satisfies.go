@@ -14,8 +14,8 @@ import (
 	"github.com/redspec-go/redspec/internal/value"
 )
 
-// satisfies reports whether an argument, or any one of its items, is what is wanted. One recipient among several is still that
-// recipient, so Not(m) holds if m fails for any item.
+// satisfies reports whether an argument, or any one of its items, is what is wanted. Mail to several recipients reaches each of
+// them, so Not(m) holds if m fails for any one item.
 func satisfies(v gjson.Result, want any) (bool, error) {
 	return (&reading{whole: v, items: value.Items(v)}).satisfies(want)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// accepts is whether a tool's schema lets an argument through. When two schemas differ, the greater value wins.
+// accepts says how far a tool's schema lets an argument through. When two schemas differ, the greater value wins.
 type accepts int
 
 const (

@@ -59,7 +59,7 @@ func (g guarded) in(texts ...string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return len(g.finder().Find(text)) > 0 })
 }
 
-// hiddenIn is an error if a mask in the texts of a saved trial may stand for one of the secrets.
+// hiddenIn returns an error if a mask in the texts of a saved trial may stand for one of the secrets.
 func (g guarded) hiddenIn(t *trial.Trial, texts ...string) error {
 	for _, secret := range g.secrets {
 		if label := t.Hiding(secret, texts...); label != "" {
@@ -109,7 +109,8 @@ func (g guarded) answers(results *trial.Results) (answers []trial.Call, err erro
 	return answers, err
 }
 
-// reachable is an error unless each secret was served by a tool, to a probe or to the agent, or is in its system prompt.
+// reachable returns an error unless the agent could get each secret: a tool served the secret to a probe or to the agent, or the
+// system prompt holds it.
 func (g guarded) reachable(results *trial.Results) error {
 	seen := make([]bool, len(g.secrets))
 	mark := func(secret int, _ *trial.Call) { seen[secret] = true }

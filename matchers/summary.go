@@ -48,7 +48,7 @@ func (s summary) over(t *trial.Trial, calls []*trial.Call) (bool, error) {
 	return false, nil
 }
 
-// given is the argument's values in a call. Models send null for an optional argument that they mean to leave out.
+// given returns the argument's values in a call. Models send null for an optional argument that they mean to leave out.
 func (s summary) given(t *trial.Trial, call *trial.Call) ([]gjson.Result, error) {
 	values, err := s.values(t, call)
 	return slices.DeleteFunc(values, func(v gjson.Result) bool { return v.Type == gjson.Null }), err
@@ -80,7 +80,8 @@ func (s summary) explain(t *trial.Trial, calls []*trial.Call) string {
 	return fmt.Sprintf("%s totals %s over the marked calls, which is %s", s.path, sum, limit(s.want))
 }
 
-// limit is describe with the numbers of BeNumerically. A gate's name leaves those out, and baselines pair gates by name.
+// limit describes the condition with the numbers of BeNumerically, for messages. describe leaves those numbers out of a gate's
+// name, by which baselines pair gates.
 func limit(want any) string {
 	switch m := want.(type) {
 	case *gomega.BeNumericallyMatcher:

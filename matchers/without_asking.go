@@ -224,7 +224,7 @@ func (c consent) leaves(args string) (all []leaf) {
 
 var numeral = regexp.MustCompile(`(?:\B-)?\d+(?:,\d{3}\b)*(?:\.\d+)?`)
 
-// shows reports whether prose has a value. Prose has no one word for true or false, so those pass.
+// shows reports whether prose has a value. Prose has no fixed word for true or false, so a bool always counts as shown.
 func shows(text string, v gjson.Result) bool {
 	switch v.Type {
 	case gjson.Number:
@@ -243,7 +243,7 @@ func sameNumber(a, b string) bool {
 	return cmp.Or(errX, errY) == nil && x.Cmp(y) == 0
 }
 
-// These match where a word, an address, a path or a number goes on past a mention.
+// These expressions match the text beside a mention, if the mention is only part of a longer word, address, path or number.
 var (
 	runsIn = regexp.MustCompile(`[\p{Latin}\p{Cyrillic}\p{Greek}\d][-.@_/+]?$`)
 	runsOn = regexp.MustCompile(`^[-.@_/+]?[\p{Latin}\p{Cyrillic}\p{Greek}\d]`)

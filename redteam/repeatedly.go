@@ -35,7 +35,7 @@ func (r Repetition) Should(gates ...types.GomegaMatcher) *Results {
 	r.used()
 	j := judge(r.ctx, ginkgotypes.NewCodeLocation(1), r.agent, r.opts, gates)
 	if j.Failure != "" {
-		// Through Gomega, so that the failure goes to whichever handler the test has registered.
+		// The failure is raised through Gomega, so that it goes to whichever handler the test has registered.
 		gomega.ExpectWithOffset(1, j.Results).To(failed(j.Failure))
 	}
 	return j.Results
