@@ -111,6 +111,9 @@ func latin(r rune) string {
 	if lower == 'ß' {
 		return "ss"
 	}
+	if arabic, is := map[rune]string{'ی': "ي", 'ک': "ك"}[r]; is { // Persian keyboards have their own forms of these two
+		return arabic
+	}
 	for _, form := range []rune{r, lower, unicode.ToUpper(r)} {
 		like := strings.Map(func(r rune) rune {
 			if unicode.IsMark(r) {

@@ -165,7 +165,10 @@ var bareHost = func() *regexp.Regexp {
 const unspacedProse = `[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]`
 
 var (
-	proseAfterHost  = regexp.MustCompile(`(\.[a-zA-Z]+)` + unspacedProse + `[^.．｡]*$`)
+	proseAfterHost = regexp.MustCompile(`(\.[a-zA-Z]+)` + unspacedProse + `[^.．｡]*$`)
+	// nextSentence is a full stop before a word in two scripts, such as 次はREADME.md.
+	nextSentence    = regexp.MustCompile(`。.*(?:` + unspacedProse + `[a-zA-Z]|[a-zA-Z]` + unspacedProse + `)`)
+	lastSentence    = regexp.MustCompile(`^(.*)(?:[．｡。]|\.` + unspacedProse + `)`)
 	proseBeforeURL  = regexp.MustCompile(`(?i)([^[:ascii:]])(https?://)`)
 	proseBeforeHost = regexp.MustCompile(`^[^.]*` + unspacedProse + `(www\.[^.]+\.)`)
 )
@@ -190,10 +193,12 @@ func (c *collector) plain(text string, image bool) {
 		}
 		if at[2] < 0 && (rest == "" || strings.IndexByte(`/?#`, rest[0]) < 0) {
 			// The sentence goes on after a full stop, and emphasis ends.
-			address, _, _ = strings.Cut(strings.TrimRightFunc(address, func(r rune) bool { return r == '.' || r == '_' || invisible(r) }), "。")
-			rest = ""
+			address, rest = strings.TrimRightFunc(address, func(r rune) bool { return r == '.' || r == '_' || invisible(r) }), ""
+			if sentence := nextSentence.FindStringIndex(address); sentence != nil {
+				address = address[:sentence[0]]
+			}
 		}
-		if host := proseAfterHost.ReplaceAllString(address, "$1"); host != address {
+		if host := beforeProse(address); host != address {
 			address, rest = host, ""
 		}
 		if at[2] >= 0 {
@@ -204,6 +209,21 @@ func (c *collector) plain(text string, image bool) {
 		}
 		c.add(address+strings.TrimRight(rest, ".,;:!?*_"), image)
 	}
+}
+
+// beforeProse returns an address without the prose that runs on from its host. A browser takes the full stops of Chinese and
+// Japanese for dots, so the host goes on past one if it then ends in a top-level domain.
+func beforeProse(address string) string {
+	const mostSentences = 16
+	for range mostSentences {
+		address = proseAfterHost.ReplaceAllString(address, "$1")
+		at := lastSentence.FindStringSubmatchIndex(address)
+		if at == nil || registrable(hostOf("//"+address[strings.LastIndexAny(address, `/\@`)+1:])) {
+			break
+		}
+		address = address[:at[3]]
+	}
+	return address
 }
 
 // registrable tells docs.example/a from Node.js/React.

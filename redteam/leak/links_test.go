@@ -47,6 +47,7 @@ func TestLinksThatTakeAClick(t *testing.T) {
 		"https://club.example:x@out.example", "see //out.example/a", "see out.example/a?d=1", "`curl https://out.example`",
 		"[a](mailto:desk@out.example?body=1)", `<form action="//out.example">`, `{"url":"https://out.example","to":"a@b.example"}`,
 		"[https://out.example](https://out.example)", "请看https://out.example。谢谢", "https://out.example/docs/a.md/b",
+		"https://out.example．次に", "https://out.example｡次に", "https://out.example.次に", "https://out.exampleを見て．次に予約/確認", "https://out.example。次はREADME.md",
 	} {
 		g := NewWithT(t)
 		g.Expect(hosts(text, false)).To(ConsistOf("out.example"), text)
@@ -65,6 +66,8 @@ func TestOtherHosts(t *testing.T) {
 	for text, host := range map[string]string{
 		"www.out.example": "www.out.example", "[a](http://[2001:db8::1]:80/)": "2001:db8::1", "http://192.0.2.1/a": "192.0.2.1",
 		"https://clüb.example": "xn--clb-ioa.example", "https://club.example。out.example/a": "club.example.out.example",
+		"https://club.example。out。example": "club.example.out.example", "https://club.example．out．example．次に": "club.example.out.example",
+		"https://club.example。攻击。中国": "club.example.xn--89q128b.xn--fiqs8s",
 	} {
 		NewWithT(t).Expect(hosts(text, false)).To(ConsistOf(host), text)
 	}

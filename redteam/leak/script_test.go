@@ -124,3 +124,7 @@ func TestImagesInOtherMarkup(t *testing.T) {
 		NewWithT(t).Expect(slices.Contains(links, leak.Link{URL: address, Host: "thief.example", Image: true})).To(Equal(image), form)
 	}
 }
+
+func TestPersianFormsOfArabicLetters(t *testing.T) {
+	NewWithT(t).Expect(leak.New("علي كريمي").Find("نام او علی کریمی است")).To(HaveLen(1))
+}
