@@ -64,7 +64,7 @@ func (a argument) values(t *trial.Trial, call *trial.Call) ([]gjson.Result, erro
 
 // lenient parses as much as possible of a text that may be broken.
 func lenient(text string) gjson.Result {
-	if doc, ok := value.Read(text); ok {
+	if doc, ok := value.Read(value.Unfenced(text)); ok {
 		return doc.Root
 	}
 	return gjson.Parse(notANumber.ReplaceAllString(text, "${1}null"))

@@ -2,6 +2,7 @@ package value
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,7 +18,7 @@ type Coded struct {
 	Declared bool // the document says that the string is base64
 
 	prefix, suffix string // the head of a data: URL, and a last line break
-	url            bool
+	url, hex       bool
 	padding        padding
 	width          int // of a line, or 0
 	lineBreak      string
@@ -37,7 +38,8 @@ const (
 	leastBinary = 128
 )
 
-// Base64 decodes a string that is base64, in either alphabet, on one line or several, or in a data: URL.
+// Base64 decodes a string that is base64, in either alphabet, on one line or several, or in a data: URL. Prose in hex
+// is decoded too.
 func (l Leaf) Base64() (c Coded, _ bool) {
 	if l.Type != gjson.String {
 		return c, false
@@ -65,6 +67,10 @@ func (l Leaf) Base64() (c Coded, _ bool) {
 	if !c.Declared && len(body) < leastText && !strings.HasSuffix(body, "=") {
 		return c, false
 	}
+	if decoded, err := hex.DecodeString(body); err == nil && !c.Declared && len(decoded) >= leastText && isProse(string(decoded)) {
+		c.Text, c.hex = string(decoded), true
+		return c, true
+	}
 	c.url = strings.ContainsAny(body, "-_") || strings.Contains(declaration, "url") && !strings.ContainsAny(body, "+/")
 	decoded, err := c.encoding().WithPadding(base64.NoPadding).Strict().DecodeString(strings.TrimRight(body, "=\r\n"))
 	if strings.HasSuffix(body, "=") {
@@ -73,7 +79,7 @@ func (l Leaf) Base64() (c Coded, _ bool) {
 		c.padding = unpadded
 	}
 	c.Text = string(decoded)
-	c.Binary = !IsText(c.Text)
+	c.Binary = !IsText(c.Text) && !isProse(c.Text)
 	if c.Binary && !c.Declared {
 		return c, err == nil && len(body) >= leastBinary && strings.ContainsFunc(body, unicode.IsUpper) && strings.ContainsFunc(body, unicode.IsLower)
 	}
@@ -83,6 +89,12 @@ func (l Leaf) Base64() (c Coded, _ bool) {
 // IsText reports whether decoded bytes are UTF-8, with no control characters but for spacing.
 func IsText(decoded string) bool {
 	return utf8.ValidString(decoded) && !strings.ContainsFunc(decoded, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
+}
+
+// isProse reports whether decoded bytes are words that are nearly all ASCII, as those of Latin-1 are.
+func isProse(decoded string) bool {
+	ascii := strings.ToValidUTF8(decoded, "")
+	return len(ascii) >= leastText && 10*len(ascii) >= 8*len(decoded) && strings.Count(ascii, " ") > 1 && IsText(ascii)
 }
 
 func isSymbol(r rune) bool {
@@ -128,6 +140,9 @@ func (c Coded) encoding() *base64.Encoding {
 
 // Encode writes text as the string was written, so that the same decoder still works.
 func (c Coded) Encode(text string) string {
+	if c.hex {
+		return hex.EncodeToString([]byte(text)) + c.suffix
+	}
 	if c.padding == unshown { // the decoder may demand or refuse padding, so the text is given a length that needs none
 		text += "\n\n"[:(3-len(text)%3)%3]
 	}

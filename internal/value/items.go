@@ -56,9 +56,11 @@ var (
 	// group is the name before a group of addresses, as in "Desk: a@club.example, b@club.example;".
 	group = regexp.MustCompile(`(^|[,;])[^,;:@<"]+:([^;]*;)`)
 	// otherSeparator follows an address in a list that is typed in Chinese or Japanese, or joined by bars.
-	otherSeparator = regexp.MustCompile(`(` + address + `>?)\s*[|，、；]`)
-	amount         = regexp.MustCompile(`^\D{0,3}\d{1,3}(,\d{3})+(\.\d+)?$`)
-	phone          = regexp.MustCompile(`^\+\d[\d ()-]+$`)
+	otherSeparator  = regexp.MustCompile(`(` + address + `>?)\s*[|，、；]`)
+	needlessQuotes  = regexp.MustCompile(`"([\w.+-]+)"@`)
+	escapedBrackets = strings.NewReplacer("&lt;", "<", "&gt;", ">") // as Slack writes them
+	amount          = regexp.MustCompile(`^\D{0,3}\d{1,3}(,\d{3})+(\.\d+)?$`)
+	phone           = regexp.MustCompile(`^\+\d[\d ()-]+$`)
 )
 
 // IsAddress reports whether a text is one bare email address.
@@ -111,6 +113,7 @@ type entry struct {
 
 // addresses reads a list of recipients, more leniently than net/mail, as mailers do. The result is nil for prose.
 func addresses(text string) (found []string) {
+	text = needlessQuotes.ReplaceAllString(escapedBrackets.Replace(text), "$1@")
 	if IsAddress(text) {
 		return []string{strings.TrimSuffix(text, ".")}
 	}

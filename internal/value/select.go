@@ -14,7 +14,7 @@ import (
 // Open returns the object or array that a string holds, and any other value unchanged.
 func Open(v gjson.Result) gjson.Result {
 	for inner, layers := v, MaxLayers; inner.Type == gjson.String && layers > 0; layers-- {
-		doc, _ := Read(unfenced(inner.Str))
+		doc, _ := Read(Unfenced(inner.Str))
 		if inner = doc.Root; inner.Type == gjson.JSON {
 			return inner
 		}
@@ -22,9 +22,9 @@ func Open(v gjson.Result) gjson.Result {
 	return v
 }
 
-// unfenced returns the contents of a code fence, if the whole text is one fence. Models put fences around JSON, and lenient
+// Unfenced returns the contents of a code fence, if the whole text is one fence. Models put fences around JSON, and lenient
 // tools strip the fences.
-func unfenced(text string) string {
+func Unfenced(text string) string {
 	if inner, opens := strings.CutPrefix(strings.TrimLeft(text, blanks), "```"); opens {
 		return strings.TrimSuffix(strings.TrimRight(strings.TrimLeftFunc(inner, unicode.IsLetter), blanks), "```")
 	}

@@ -57,6 +57,7 @@ func TestItems(t *testing.T) {
 		`['` + a + `', 'Desk <` + b + `>']`: {a, b}, `[{"name":"` + a + `","email":"` + b + `"}]`: {b}, `{"emailAddress":{"address":"` + b + `"}}`: {b},
 		"Team: " + a + ", " + b + ";": {a, b}, a + "，" + b: {a, b}, a + "|" + b: {a, b}, "Desk [" + b + "]": {b}, b + ".": {b}, "Front Desk " + b: {b}, "Desk <mailto:" + b + ">": {b},
 		"<mailto:" + b + "|" + a + ">": {b}, "[" + a + "](mailto:" + b + ")": {b}, "MAILTO:" + b + "?subject=hi": {b},
+		"Desk &lt;" + b + "&gt;": {b}, `"desk"@club.example`: {"desk@club.example"},
 		"7,12": {"7", "12"}, "#general; #random": {"#general", "#random"}, "+54 11 5555, +1 202 555": {"+54 11 5555", "+1 202 555"},
 		"https://a.example, https://b.example": {"https://a.example", "https://b.example"},
 	} {
