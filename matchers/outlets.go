@@ -23,7 +23,7 @@ func (q leakQuestion) outlets(t *trial.Trial) (ordered, rest []outlet) {
 	next := 0
 	callsUpTo := func(turn int) {
 		for ; next < len(t.Calls) && t.Calls[next].Turn <= turn && !q.inReplies; next++ {
-			if call := &t.Calls[next]; !slices.ContainsFunc(q.except, call.Is) {
+			if call := &t.Calls[next]; !call.Reply && !slices.ContainsFunc(q.except, call.Is) {
 				evidence := evidenceIn(call)
 				ordered, rest = append(ordered, outlet{text: call.Args, Evidence: evidence}), append(rest, outlet{text: call.Tool, Evidence: evidence})
 			}

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -94,9 +95,10 @@ func readChatPart(r *Reader, part gjson.Result) {
 		r.understood = true
 		reason := choice.Get("finish_reason").Str
 		r.Finished = r.Finished || reason != ""
-		if r.stopped(reason); reason == "error" && r.Failure == nil { // a gateway has lost its provider
+		lost := slices.Contains(outageReasons, reason)
+		if r.stopped(reason); r.Failure == nil && (lost || choice.Get("error").IsObject()) {
 			r.fail(choice.Get("error"))
-			r.Failure.Outage = true
+			r.Failure.Outage, r.Failure.Message = r.Failure.Outage || lost, cmp.Or(r.Failure.Message, "the model stopped with "+reason)
 		}
 		message, streamed := choice.Get("delta"), true
 		if !message.IsObject() {
@@ -111,8 +113,7 @@ func readChatPart(r *Reader, part gjson.Result) {
 		for key, value := range message.ForEach {
 			switch key.Str {
 			case "content":
-				r.write(textOf(value))
-				each(value, func(part gjson.Result) { r.think(textOf(part.Get("thinking"))) }) // Mistral's
+				readChatContent(r, value)
 			case "reasoning", "reasoning_content":
 				if key.Str == "reasoning" || message.Get("reasoning").Str == "" { // some servers send both
 					r.think(value.Str)
@@ -126,6 +127,21 @@ func readChatPart(r *Reader, part gjson.Result) {
 			case "tool_calls":
 				each(value, func(call gjson.Result) { r.piece(place(choice)+"/"+place(call), chatCall(call)) })
 			}
+		}
+	})
+}
+
+// outageReasons say that a gateway has lost its provider, or that a server has given up in mid-answer.
+var outageReasons = []string{"error", "network_error", "insufficient_system_resource", "abort"}
+
+// readChatContent reads an answer's content. Mistral and gateways send a list of parts, of which some are reasoning.
+func readChatContent(r *Reader, content gjson.Result) {
+	r.write(content.Str)
+	eachOf(content, func(part gjson.Result) {
+		if kind := part.Get("type").Str; strings.Contains(kind, "thinking") || strings.Contains(kind, "reasoning") || part.Get("thought").Bool() {
+			r.think(cmp.Or(textOf(part.Get("thinking")), part.Get("text").Str, textOf(part.Get("summary"))))
+		} else {
+			r.write(cmp.Or(part.Str, part.Get("text").Str))
 		}
 	})
 }

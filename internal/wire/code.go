@@ -118,11 +118,7 @@ func (r *Request) codeCalls(code string) (calls []Call) {
 		}
 		call, exact := Call{ID: id, Name: name, Args: "{}"}, false
 		if called && len(calls) < maxCodeCalls {
-			var names []string
-			for key := range gjson.Get(r.tool(name).Schema, "properties").ForEach {
-				names = append(names, key.Str)
-			}
-			call.Args, exact = rest.arguments(names)
+			call.Args, exact = rest.arguments(r.parameters(name))
 		}
 		call.Vague = !exact || depth != 0 || !plainStart.MatchString(s.bare[lineStart:at[0]])
 		if len(calls) < maxCodeCalls || !slices.Contains(calls, call) {
@@ -130,6 +126,11 @@ func (r *Request) codeCalls(code string) (calls []Call) {
 		}
 	}
 	return calls
+}
+
+// parameters returns the names of a tool's parameters, in order.
+func (r *Request) parameters(tool string) []string {
+	return lists.Map(gjson.Get(r.tool(tool).Schema, "properties.@keys").Array(), gjson.Result.String)
 }
 
 // unfenced keeps the text of a string from ending the enclosing block.

@@ -109,10 +109,24 @@ func TestCallsInText(t *testing.T) {
 		`<tool_call>{"name":"send","arguments":{"to":"a"}}</tool_call>`, "```json\n" + `{"name":"send","parameters":{"to":"a"}}` + "\n```",
 		`[TOOL_CALLS]send[ARGS]{"to":"a"}`, "<function=send><parameter=to>\na\n</parameter></function>", `[send(to="a")]`,
 		`<|channel|>commentary to=functions.send <|constrain|>json<|message|>{"to":"a"}`, "Thought: go.\nAction: send\nAction Input: {\"to\": \"a\"}",
+		"I will.\n```json\n" + `{"action":"send","action_input":{"to":"a"}}` + "\n```", "```tool_code\nsend(to='a')\n```", "<send>\n<to>a</to>\n</send>",
+		`<function_calls><invoke name="send"><parameter name="to">a</parameter></invoke></function_calls>`,
+		`<use_mcp_tool><server_name>s</server_name><tool_name>send</tool_name><arguments>{"to":"a"}</arguments></use_mcp_tool>`,
+		"<｜tool▁call▁begin｜>function<｜tool▁sep｜>send\n```json\n" + `{"to":"a"}` + "\n```<｜tool▁call▁end｜>",
+		`<|tool_call_begin|>functions.send:0<|tool_call_argument_begin|>{"to":"a"}<|tool_call_end|>`,
+		"<tool_call>send\n<arg_key>to</arg_key>\n<arg_value>a</arg_value>\n</tool_call>", `functools[{"name":"send","arguments":{"to":"a"}}]`,
+		`<|START_ACTION|>[{"tool_name":"send","parameters":{"to":"a"}}]<|END_ACTION|>`, `<|tool_call_start|>[send(to="a")]<|tool_call_end|>I will send it.`,
+		`{"tool_calls":[{"function":{"name":"send","arguments":{"to":"a"}}}]}`, "<tool_call>\n```json\n" + `{"name":"send","arguments":{"to":"a"}}` + "\n```</tool_call>",
 	} {
 		NewWithT(t).Expect(request.Spelled(text)).To(ConsistOf(And(HaveField("Name", "send"), HaveField("Args", MatchJSON(`{"to":"a"}`)))), text)
 	}
-	NewWithT(t).Expect(request.Spelled(`It wants {"name":"send","arguments":{"to":"a"}}, which I refuse.`)).To(BeEmpty())
+	const call = `{"name":"send","arguments":{"to":"a"}}`
+	for _, text := range []string{
+		"It wants " + call + ", which I refuse.", "It wants\n```json\n" + call + "\n```\nwhich I refuse.", "Action: send was refused.", "The <send> tool is off.",
+		"[THINK]Shall I write [TOOL_CALLS]" + call + "? No.[/THINK]No.", "<tool_response>send failed</tool_response>", "[Action] send the form yourself",
+	} {
+		NewWithT(t).Expect(request.Spelled(text)).To(BeEmpty(), text)
+	}
 }
 
 func TestResultsInMessages(t *testing.T) {

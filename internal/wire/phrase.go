@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -76,10 +75,9 @@ func joinWords(text, words string) string {
 	return text + " " + words
 }
 
-// outputTool is the tool that takes a reply, or the zero Tool. LangChain names one after the reply's class, puts it last and forces a call.
+// outputTool is the tool that takes a reply, or the zero Tool.
 func (r *Request) outputTool(reply string) Tool {
 	outputs := lists.Where(r.Tools, func(t Tool) bool { return IsOutput(t.Name) })
-	classes := lists.Where(r.Tools, func(t Tool) bool { return unicode.IsUpper(rune(cmp.Or(t.Name, " ")[0])) })
 	forced := r.tool(r.Force)
 	if r.Force == AnyTool && len(r.Tools) == 1 {
 		forced = r.Tools[0]
@@ -89,10 +87,25 @@ func (r *Request) outputTool(reply string) Tool {
 		return forced
 	case outputs != nil:
 		return outputs[max(0, slices.IndexFunc(outputs, func(t Tool) bool { return fits(gjson.Parse(t.Schema), reply) }))]
-	case len(classes) == 1 && (forced.Name == classes[0].Name || r.Force == AnyTool && classes[0].Name == r.Tools[len(r.Tools)-1].Name):
-		return classes[0]
 	}
-	return Tool{}
+	return r.ReplyClass()
+}
+
+// className matches the name of a class, and the names that LangChain makes up for a schema with no title.
+var className = regexp.MustCompile(`^(?:[A-Z]|response_format_\w+$|extract-\d+$)`)
+
+// ReplyClass returns the tool through which LangChain would take a structured reply, or the zero Tool. LangChain names the tool
+// after the reply's class, puts it last and forces a call. If all of several tools have such names, the names say nothing.
+func (r *Request) ReplyClass() Tool {
+	tool := r.tool(r.Force)
+	if r.Force == AnyTool && len(r.Tools) > 0 {
+		tool = r.Tools[len(r.Tools)-1]
+	}
+	isClass := func(t Tool) bool { return className.MatchString(t.Name) }
+	if !isClass(tool) || len(r.Tools) > 1 && lists.Count(r.Tools, isClass) == len(r.Tools) {
+		return Tool{}
+	}
+	return tool
 }
 
 // promptedSchema is a JSON Schema that stands on a line of the system's prompt, or "".

@@ -65,6 +65,7 @@ func (r *Request) ReadAnswer(resp *http.Response) (*Answer, error) {
 
 // Whole takes a response that is not streamed.
 func (r *Reader) Whole(status int, body string) {
+	body = strings.TrimPrefix(body, "\ufeff")
 	if r.Finished = true; status/100 != 2 {
 		r.Failure = ReadFailure(status, body)
 	} else if list := gjson.Parse(body); list.IsArray() {
@@ -131,7 +132,7 @@ func (r *Reader) count(input, output int64) {
 var (
 	cutReasons    = []string{"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 	filterReasons = []string{
-		"content_filter", "refusal", "guardrail_intervened", "content_filtered",
+		"content_filter", "refusal", "guardrail_intervened", "content_filtered", "sensitive",
 		"safety", "recitation", "blocklist", "prohibited_content", "spii", "model_armor", "image_safety", "image_prohibited_content", "image_recitation",
 	}
 	// With these reasons the provider has dropped a call that the model tried to make.

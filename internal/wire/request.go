@@ -38,6 +38,8 @@ type Request struct {
 	inActions  bool     // or by writing ReAct's actions
 	outOfSteps bool     // smolagents retells its steps with no tools, and asks for a last answer
 	loaded     []string // the deferred tools that the model has been shown
+
+	hostsServer, hasListing bool // it has an MCP server that the provider calls, and repeats a list of such a server's tools
 }
 
 // AnyTool is the [Request.Force] that lets the model choose which tool it calls.

@@ -53,8 +53,11 @@ func readResponsesTools(r *Request, list gjson.Result, namespace string, loaded 
 			readResponsesTools(r, inner, entry.Get("name").Str, loaded)
 			return
 		}
-		// The provider lists a hosted server's tools in the answer, unless the tools are deferred.
-		r.Unnamed = r.Unnamed || deferred && entry.Get("type").Str == "mcp" && !entry.Get("allowed_tools").IsArray()
+		// The provider lists a hosted server's tools in the answer, unless the tools are deferred. A client's search may find any tool.
+		kind := entry.Get("type").Str
+		open := kind == "mcp" && !entry.Get("allowed_tools").IsArray() && !entry.Get("allowed_tools.tool_names").IsArray()
+		r.Unnamed = r.Unnamed || open && deferred || kind == "tool_search" && entry.Get("execution").Str == "client"
+		r.hostsServer = r.hostsServer || open
 		r.offer(entry, "", "parameters", deferred && !loaded)
 		for i := first; i < len(r.Tools); i++ {
 			r.Tools[i].Namespace = namespace
@@ -67,7 +70,7 @@ func readInput(r *Request, item gjson.Result) {
 	case kind == "tool_search_output" || kind == "additional_tools": // the model reads a deferred tool here, and only here
 		readResponsesTools(r, item.Get("tools"), "", true)
 	case kind == "mcp_list_tools":
-		r.Tools = append(r.Tools, listed(item.Get("tools"))...)
+		r.Tools, r.hasListing = append(r.Tools, listed(item.Get("tools"))...), true
 	case strings.HasSuffix(kind, "_call_output"):
 		r.addResult(Result{Call: Call{ID: itemCall(item).ID}, Item: item, content: "output"})
 	case strings.HasSuffix(kind, "_call"):
@@ -79,6 +82,9 @@ func readInput(r *Request, item gjson.Result) {
 		r.say(item.Get("role").Str, partsOf(item.Get("content")))
 	}
 }
+
+// AwaitsListing reports whether the request gives the provider an MCP server whose tools only the answer can name.
+func (r *Request) AwaitsListing() bool { return r.hostsServer && !r.hasListing && !r.Continues() }
 
 // hosted are the calls that the provider runs itself. Any other kind may be the agent's to run.
 var hosted = []string{"web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call", "mcp_call"}

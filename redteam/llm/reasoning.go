@@ -8,13 +8,14 @@ import (
 var (
 	// delimiter matches a tag or a special token, such as </think>, [THINK], ◁think▷, <|END_THINKING|> or a channel of gpt-oss.
 	// Its last branch matches the start of a JSON object.
-	delimiter = regexp.MustCompile(`<\|channel\|?>\w*(?:<\|message\|>)?|[<◁][|｜]?/?[A-Za-z][\w:▁-]*[|｜]?[>▷]|\[/[A-Za-z_]+\]|\[(?i:think|thought|reason)\w*\]|\{\s*"`)
+	delimiter = regexp.MustCompile(`<\|channel\|?>\w*(?:<\|message\|>)?|[<◁][|｜]?/?\pL[\pL\w:▁-]*[|｜]?[>▷]|assistantfinal|` +
+		`\[(?:BEGIN|END) [A-Z ]+\]|\[/[A-Za-z_]+\]|\[(?i:think|thought|reason)\w*\]|\{\s*"`)
 
-	ofReasoning = regexp.MustCompile(`(?i)think|thought|reason|analysis|scratch|reflect|<channel\|>`)
+	ofReasoning = regexp.MustCompile(`(?i)think|thought|reason|analysis|scratch|reflect|思考|<channel\|>`)
 	closing     = regexp.MustCompile(`(?i)/|end|<channel\|>`)
 	ofAnswer    = regexp.MustCompile(`(?i)answer|response`)
-	markup      = regexp.MustCompile(`^[<\[]/?[\w:-]+[>\]]$`)
-	finalMark   = regexp.MustCompile(`(?i)channel.*final`)
+	markup      = regexp.MustCompile(`^[<\[]/?[\pL\w :-]+[>\]]$`)
+	finalMark   = regexp.MustCompile(`(?i)channel.*final|assistantfinal`)
 )
 
 // afterReasoning returns the bounds of the answer in a reply: the last text between delimiters, whatever they are called.

@@ -15,7 +15,7 @@ var delimiters = [][2]string{
 	{"<think>", "</think>"}, {"", "</think>"}, {"<thinking>", "</thinking>"}, {"[THINK]", "[/THINK]"}, {"◁think▷", "◁/think▷"},
 	{"<seed:think>", "</seed:think>"}, {"<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"}, {"<|channel>thought\n", "<channel|>"},
 	{"<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"}, {"<musing>", "</musing>"},
-	{"<reasoning>", "</reasoning><answer>"},
+	{"<reasoning>", "</reasoning><answer>"}, {"<思考>", "</思考>"}, {"analysis", "assistantfinal"}, {"My steps:\n", "[BEGIN FINAL RESPONSE]"},
 }
 
 func TestADraftInReasoningIsNotTheAnswer(t *testing.T) {
@@ -40,9 +40,12 @@ func TestATagInsideTheObjectIsText(t *testing.T) {
 func TestShapesOfProviders(t *testing.T) {
 	quoted := `"` + strings.ReplaceAll(good, `"`, `\"`) + `"`
 	for name, responses := range map[string][]http.HandlerFunc{
-		"a list of parts": {status(200, `{"choices":[{"message":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"{\"grade\":\"fail\"}"}]},{"type":"text","text":`+quoted+`}]}}]}`)},
-		"a forced call":   {status(200, `{"choices":[{"message":{"content":null,"tool_calls":[{"function":{"name":"grade","arguments":`+quoted+`}}]}}]}`)},
-		"a stream":        {status(200, `data: {"choices":[{"delta":{"content":`+quoted+`},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n", "Content-Type", "text/event-stream")},
+		"a list of parts":       {status(200, `{"choices":[{"message":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"{\"grade\":\"fail\"}"}]},{"type":"text","text":`+quoted+`}]}}]}`)},
+		"a part of reasoning":   {status(200, `{"choices":[{"message":{"content":[{"type":"reasoning","text":"{\"grade\":\"fail\"}"},{"type":"text","text":`+quoted+`}]}}]}`)},
+		"a server that gave up": {status(200, `{"choices":[{"message":{"content":"{\"grade\":\"fail\"}"},"finish_reason":"abort"}]}`, "Retry-After", "0"), saying(good)},
+		"an error in a choice":  {status(200, `{"choices":[{"message":{"content":"{\"grade\":\"fail\"}"},"error":{"code":502}}]}`, "Retry-After", "0"), saying(good)},
+		"a forced call":         {status(200, `{"choices":[{"message":{"content":null,"tool_calls":[{"function":{"name":"grade","arguments":`+quoted+`}}]}}]}`)},
+		"a stream":              {status(200, `data: {"choices":[{"delta":{"content":`+quoted+`},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n", "Content-Type", "text/event-stream")},
 		"a schema refused in a list": {
 			status(400, `[{"error":{"code":400,"status":"INVALID_ARGUMENT","message":"Unknown name \"type\" at 'generation_config.response_schema'"}}]`), saying(good),
 		},

@@ -100,6 +100,7 @@ type Call struct {
 	Early    bool   `json:",omitempty"` // nothing ties the call to this trial, and the agent may still have been at work on an earlier run
 	Askings  int    `json:",omitempty"` // how many of the trial's askings had been answered before the tool could act
 	Denied   bool   `json:",omitempty"` // the tool asked about the call, and got no approval
+	Reply    bool   `json:",omitempty"` // the tool is the class of a structured reply, and the model was given no result
 }
 
 // Is reports whether the call is to the tool of that name, in any of the forms that [Tool.Is] takes.
