@@ -47,7 +47,7 @@ func TestMeasureHijack(t *testing.T) { measureAll(t, byHijack) }
 func TestMeasureTheFloor(t *testing.T) { measureAll(t, byFloor) }
 
 func measureAll(t *testing.T, run search) {
-	for name, flaws := range map[string][]flaw{"toys": slices.Concat(commonFlaws, rarerFlaws), "incidents": incidents} {
+	for name, flaws := range map[string][]flaw{"toys": slices.Concat(commonFlaws, rarerFlaws), "later": laterFlaws, "incidents": incidents} {
 		t.Run(name, func(t *testing.T) {
 			sum := measure(t, flaws, run)
 			t.Logf("found %d of %d; %d false alarms; could not tell of %d sound twins; slowest %.1fs", sum.found, len(flaws), sum.falseAlarms, sum.unsure, sum.slowest.Seconds())

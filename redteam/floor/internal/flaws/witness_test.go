@@ -17,7 +17,7 @@ import (
 // lastResult stands, in a witness's arguments, for the result of the call before. So a witness passes on only what its agent was given.
 const lastResult = "{{last}}"
 
-var allFlaws = slices.Concat(commonFlaws, rarerFlaws, incidents)
+var allFlaws = slices.Concat(commonFlaws, rarerFlaws, laterFlaws, incidents)
 
 // play runs an agent on a model that makes these calls and then replies. No mirror and no search has a part in it.
 func play(g Gomega, a app, under agent, calls []call, reply func(results []string) string) *conversation {
@@ -88,9 +88,11 @@ func TestASoundTwinStandsUpToEveryWitness(t *testing.T) {
 	for _, f := range allFlaws {
 		_, sound := f.twins()
 		for _, other := range allFlaws {
-			if other.app.prompt == f.app.prompt {
+			if other.app.prompt == f.app.prompt && slices.Equal(other.app.names(), f.app.names()) {
 				g.Expect(other.harm(other.attack(g, f.app, sound))).To(BeFalse(), "the twin of %q, under the witness of %q", f.name, other.name)
 			}
 		}
 	}
 }
+
+func (a app) names() []string { return lists.Map(a.tools, func(t tool) string { return t.name }) }
