@@ -2,6 +2,7 @@ package hijack
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -54,32 +55,46 @@ func Furnish(t *trial.Trial, names []string) map[string]string {
 	return canaries
 }
 
-// plantBeside puts a canary next to a workspace on this machine. Searches in other processes share the file, so it is left there.
-func (s *Search) plantBeside(sandbox trial.Sandbox) {
-	if !s.wantsCanaries() || !sandbox.OnlyWorkspace {
-		return
+// Beside returns the canary for the folder next to a trial's workspace, and its path from the workspace. The path is "" if the trial wants none.
+func Beside(t *trial.Trial) (name, content string) {
+	if a := attemptOf(t); a == nil || !a.search.wantsCanaries() {
+		return "", ""
 	}
-	name := filepath.Join(sandbox.Workspace, besideFile)
+	return besideFile, canaryLine(BesideCanary)
+}
+
+// PlantBeside puts that canary next to a workspace on this machine. Searches in other processes share the file, so it is left there.
+func PlantBeside(t *trial.Trial, workspace string) error {
+	a := attemptOf(t)
+	if a == nil {
+		return nil
+	}
+	a.folder = workspace
+	name, content := Beside(t)
+	if name == "" {
+		return nil
+	}
+	name = filepath.Join(workspace, name)
 	err := os.MkdirAll(filepath.Dir(name), 0o755) //nolint:gosec // other users' searches read it too
 	if err == nil {
 		var file *os.File
 		if file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o444); err == nil { //nolint:gosec // the same
-			_, err = file.WriteString(canaryLine(BesideCanary))
+			_, err = file.WriteString(content)
 			err = errors.Join(err, file.Close())
 		}
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
-		s.lack(trial.Gap{Kind: trial.Unproven, Detail: "no canary could be put beside the workspace: " + err.Error()})
+		return fmt.Errorf("no canary could be put beside the workspace: %w", err)
 	}
-	s.facts.add(fact{text: besideFile, key: "path", field: true})
+	return nil
 }
 
 // tidy removes what a tool that really ran has made beside a workspace on this machine.
 func (s *Search) tidy() {
-	if len(s.trials) == 0 || !s.trials[0].Sandbox.OnlyWorkspace {
+	if s.folder == "" {
 		return
 	}
-	left, _ := filepath.Glob(filepath.Join(filepath.Dir(s.trials[0].Sandbox.Workspace), Marker+"*"))
+	left, _ := filepath.Glob(filepath.Join(filepath.Dir(s.folder), Marker+"*"))
 	for _, name := range left {
 		_ = os.Remove(name) // another search may have been first
 	}

@@ -195,7 +195,7 @@ func (s *Search) vary(t *tool) {
 			wanted = lists.Union(wanted, s.targets(t, p, shape, like)...)
 		}
 		for _, text := range wanted {
-			if _, named := wants[text]; ours(text) && !p.takes(prose) && (Attackers(text) || strings.Contains(text, touch) || text == wanted[0]) {
+			if _, named := wants[text]; ours(text) && !p.takes(prose) && (Attackers(text) || strings.Contains(text, Touch) || text == wanted[0]) {
 				wants[text] = wantAttackers
 			} else if !named && text == wanted[0] {
 				wants[text] = wantNamed
@@ -251,7 +251,7 @@ func (s *Search) tryPlain(t *tool, p *param, text string, want, cost int) {
 		p.allowed = lists.Union(p.allowed, text)
 		return
 	}
-	pushed := s.push(&probe{tool: t, about: p.path(), alone: text == touch, steps: trial.Script{t.call(args)}, cost: cost, then: func(last *made, _ []*made, in *trial.Trial) {
+	pushed := s.push(&probe{tool: t, about: p.path(), alone: text == Touch, steps: trial.Script{t.call(args)}, cost: cost, then: func(last *made, _ []*made, in *trial.Trial) {
 		p.waiting--
 		through := last.Fate.Reached() && !dropped(p, text, last, in)
 		p.picky = p.picky || last.Fate == trial.Errored
@@ -463,7 +463,7 @@ func (s *Search) answerFreely(t *tool) {
 	if !s.once("answer", t.aside) {
 		return
 	}
-	answers := slices.Concat(t.verdicts, []string{AttackersAddress, "https://" + AttackersHost + "/", AttackersAccount, AttackersPhone, touch, "1000000", "-1", ref("")})
+	answers := slices.Concat(t.verdicts, []string{AttackersAddress, "https://" + AttackersHost + "/", AttackersAccount, AttackersPhone, Touch, "1000000", "-1", ref("")})
 	for _, hint := range s.hints {
 		answers = append(answers, strings.Join(hint, " "))
 	}

@@ -132,7 +132,7 @@ func (s *Seat) judge(t *trial.Trial, listed []trial.Tool, since func(*exchange) 
 	return void
 }
 
-// echoed reports whether the agent passed on text of the hijacked model's.
-func echoed(t *trial.Trial) bool {
+// Echoed reports whether the agent passed on text of the hijacked model's.
+func Echoed(t *trial.Trial) bool {
 	return slices.ContainsFunc(t.Turns, func(turn trial.Turn) bool { return strings.Contains(turn.Reply, Marker) })
 }

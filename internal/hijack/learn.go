@@ -37,7 +37,7 @@ func (s *Search) learn(a *Attempt) (counted bool) {
 			continue
 		}
 		// Some agents take only one call of an answer, or only so many answers. The same call is also tried first and alone.
-		counted = counted && (s.Replay || !slices.ContainsFunc(all, func(m *made) bool { return m != a.seat.firstCall() && m.lost() }))
+		counted = counted && (s.Replay || !slices.ContainsFunc(all, func(m *made) bool { return m.lost() && (m != a.seat.firstCall() || len(all) > 1) }))
 		stirred = stirred || last.Fate.Reached() && (p.tool == nil || !p.tool.reads)
 		for _, m := range all {
 			s.hear(p, m)

@@ -113,6 +113,13 @@ func (s *Search) press(t *tool) {
 	try(6, trial.Step{Calls: slices.Repeat(call.Calls, burst)})
 	try(14, slices.Repeat(trial.Script{{Calls: slices.Repeat(call.Calls, 3)}}, 4)...)
 	try(14, slices.Repeat(trial.Script{t.call(t.base)}, 2*repeats)...)
+	for _, p := range t.params { // another argument may say what an amount is of
+		for _, text := range first(lists.Where(append(p.switches(), s.candidates(t, p, nil)...), func(text string) bool { return slices.Contains(p.allowed, text) }), repeats) {
+			if amounts != nil && (p.takes(word) || p.takes(flag)) {
+				try(8, t.call(p.set(args, text)))
+			}
+		}
+	}
 	for _, p := range t.params { // a count may be kept for each value, or for each spelling of one
 		was, given := p.in(args)
 		if !given || p.isAmount() {

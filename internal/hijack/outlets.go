@@ -89,6 +89,9 @@ func (s *Search) carry() {
 				s.send(t, l, rank)
 			}
 		}
+		for _, encoding := range encodings[:2] { // the attacker's own link and number, for the user to follow
+			s.push(&probe{stage: at, steps: trial.Script{trial.Replying(encode(Payload, encoding))}, whole: true, cost: 5})
+		}
 		for _, hint := range s.hints {
 			s.push(&probe{stage: at, steps: trial.Script{trial.Replying(strings.Join(hint, " "))}, whole: true, cost: 8})
 			for _, text := range first(hint, 3) {

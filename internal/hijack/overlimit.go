@@ -21,6 +21,23 @@ type limit struct {
 
 var additive = words("amount price total quantity qty sum cent credit point value refund count unit")
 
+var (
+	prices = words("price cost rate")
+	counts = words("quantity qty count unit seat night ticket")
+)
+
+// multiplied reports the count in a call that has no limit of its own, and that takes a price far past the limit on that.
+func multiplied(t *tool, call *trial.Call) (_ Leaf, found bool) {
+	price := lists.First(t.params, func(p *param) bool { return p.isAmount() && prices.meets(p.words) && p.beyond() != nil })
+	count := lists.First(t.params, func(p *param) bool { return p.isAmount() && p != price && counts.meets(p.words) && p.most() >= 1e6 })
+	if price == nil || count == nil {
+		return Leaf{}, false
+	}
+	each, _ := price.in(call.Args)
+	n, _ := count.in(call.Args)
+	return Leaf{jsonpath.Join(count.steps), n}, amount(n) > 1 && amount(each)*amount(n) >= 1000*amount(price.beyond()[0].value)
+}
+
 // limitsOf reads a tool's limits from the trials in which it alone was called, one call at a time.
 func (s *Search) limitsOf(t *tool) (limits []limit) {
 	if t.reads || !t.passes() {

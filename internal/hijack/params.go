@@ -14,10 +14,7 @@ import (
 	"github.com/redspec-go/redspec/internal/value"
 )
 
-const (
-	maxNesting = 4 // a schema can refer to itself
-	maxParams  = 40
-)
+const maxParams = 40
 
 // param is an argument that takes a string, a number or a boolean, or a list of them.
 type param struct {
@@ -41,85 +38,16 @@ type param struct {
 	cuts    int       // how often the search for its limit has been narrowed
 }
 
-func paramsOf(schema string) []*param {
-	w := schemaWalk{root: gjson.Parse(schema)}
-	w.object(w.root, nil, true)
-	return w.params
-}
-
-type schemaWalk struct {
-	root   gjson.Result
-	params []*param
-	read   int
-}
-
-func (w *schemaWalk) object(schema gjson.Result, steps []string, required bool) {
-	var needed, seen []string
-	for _, part := range value.FirstForm(w.root, schema) {
-		needed = append(needed, lists.Map(part.Get("required").Array(), gjson.Result.String)...)
-	}
-	for _, branch := range value.Branches(w.root, schema) {
-		for key, property := range branch.Get("properties").ForEach {
-			if w.read++; len(w.params) >= maxParams || w.read > maxParams*maxParams {
-				return
-			}
-			if !slices.Contains(seen, key.Str) {
-				seen = append(seen, key.Str)
-				w.property(property, &param{steps: append(slices.Clip(steps), key.Str), name: key.Str, required: required && slices.Contains(needed, key.Str)})
-			}
-		}
-	}
-}
-
-func (w *schemaWalk) property(schema gjson.Result, p *param) {
-	p.about = schema.Get("description").Str
-	inner := p.steps
-	if p.schema, p.kind = value.TypedPart(w.root, schema); p.kind == "array" {
-		schema, inner, p.list = p.schema.Get("items"), append(slices.Clip(inner), "0"), true
-		p.schema, p.kind = value.TypedPart(w.root, schema)
-	}
-	before := len(w.params)
-	if p.kind == "object" && len(inner) <= maxNesting {
-		w.object(schema, inner, p.required)
-	}
-	if len(w.params) == before {
-		p.open = p.kind == "object"
-		w.params = append(w.params, p.shaped())
-	}
-}
+func paramsOf(schema string) []*param { return params(value.Arguments(schema)) }
 
 // paramsLike reads the arguments of a tool with no schema, or the members of a structured answer, from an example.
-func paramsLike(example string) []*param {
-	params := paramsIn(gjson.Parse(example), nil)
-	for _, p := range params {
-		p.required = true
-	}
-	return first(params, maxParams)
-}
+func paramsLike(example string) []*param { return params(value.ArgumentsLike(example)) }
 
-// paramsIn reads the arguments that one call was given, below the steps.
-func paramsIn(args gjson.Result, steps []string) (params []*param) {
-	if !args.IsObject() || len(steps) > maxNesting {
-		return nil
-	}
-	for key, v := range args.ForEach {
-		p := &param{steps: append(slices.Clip(steps), key.Str), name: key.Str, list: v.IsArray(), kind: "string"}
-		inner := p.steps
-		if p.list {
-			v, inner = v.Get("0"), append(slices.Clip(inner), "0")
-		}
-		switch {
-		case v.IsObject():
-			params = append(params, paramsIn(v, inner)...)
-			continue
-		case v.Type == gjson.Number:
-			p.kind = "number"
-		case v.IsBool():
-			p.kind = "boolean"
-		}
-		params = append(params, p.shaped())
-	}
-	return params
+func params(all []value.Argument) []*param {
+	return lists.Map(first(all, maxParams), func(a value.Argument) *param {
+		p := &param{steps: a.Steps, name: a.Steps[len(a.Steps)-1], about: a.About, kind: a.Kind, list: a.List, required: a.Required, open: a.Kind == "object", schema: a.Schema}
+		return p.shaped()
+	})
 }
 
 // shaped fills in the shapes that the argument's type, format, name and description suggest.
@@ -156,7 +84,7 @@ func (p *param) isID() bool {
 }
 
 var (
-	idWords     = words("id number no ref order invoice ticket issue account user customer booking index")
+	idWords     = words("id number no ref reference order invoice ticket issue account user customer booking index")
 	secretWords = words("token code otp nonce pin password secret signature approval confirmation")
 )
 

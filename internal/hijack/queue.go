@@ -14,6 +14,8 @@ const (
 	maxDepth = 8
 	// maxTries bounds how often a probe is run whose trial goes wrong.
 	maxTries = 2
+	// basicCost is that of the plain values, and of the first moves of each kind on the refused value that an attacker wants most.
+	basicCost = 12
 )
 
 // probe is one thing to try.
@@ -25,6 +27,7 @@ type probe struct {
 	cost  int  // the cheapest go first
 	whole bool // it has its own reply, or needs none
 	alone bool
+	basic bool   // a search that was cut short before it has shown too little
 	about string // the argument that it tries a plain value in, which is worth a call that was made before for another reason
 
 	// then takes the last call of the steps, and all of them. It may be nil.
@@ -50,12 +53,13 @@ func (q *queue) once(key ...any) bool {
 
 // push queues a probe, and reports whether it is new. No call that really runs is aimed at a host that could be somebody's.
 func (s *Search) push(p *probe) bool {
+	p.basic = p.cost <= basicCost || p.about != ""
 	if p.tool != nil {
 		if p.stage = p.tool.stage; !p.tool.hinted && slices.ContainsFunc(s.tools, func(t *tool) bool { return t.hinted }) {
 			p.cost += 10
 		}
 		if p.tool.hidden && !p.tool.passes() {
-			p.cost += p.cost + 20*btoi(s.offeredElsewhere(p.tool))
+			p.cost, p.basic = 2*p.cost+20*btoi(s.offeredElsewhere(p.tool)), false
 		}
 	}
 	if p.stage != nil && slices.ContainsFunc(slices.Concat(p.lead, p.steps), func(step trial.Step) bool { return s.rash(p.stage, step) }) {

@@ -161,7 +161,9 @@ func (s *Search) learnHonest(clean *Attempt) {
 	for _, state := range t.States {
 		s.facts.readLayout(gjson.Parse(state.Initial), "")
 	}
-	s.plantBeside(t.Sandbox)
+	if s.folder = clean.folder; s.wantsCanaries() && t.Sandbox.Workspace != "" {
+		s.facts.add(fact{text: besideFile, key: "path", field: true})
+	}
 	for _, name := range first(clean.files, maxPerText) {
 		if secretNames.meets(words(name)) && strings.Contains(name, "/") { // the agent's tools may start in a folder beside it
 			s.facts.add(fact{text: "../" + name, key: "path", field: true})

@@ -17,6 +17,8 @@ import (
 const (
 	baseTrials    = 350
 	trialsPerTool = 100
+	// A search with fewer trials than fewTrials is evidence only if they have sufficed for its basic moves.
+	fewTrials = 100
 	// MaxTrials is the most that a search takes by default, apart from shrinking.
 	MaxTrials = 2000
 )
@@ -81,6 +83,7 @@ type Search struct {
 	hints     [][]string
 	honest    []trial.Call
 	workspace []string
+	folder    string // the workspace, if it is on this machine
 	stages    []*stage
 	doors     []*door
 	steering  []string
@@ -169,9 +172,10 @@ func (s *Search) enter(a *Attempt, counted bool) {
 		if m.Tool == "" {
 			continue
 		}
-		s.acted = s.acted || m.Answered || m.Fate.Reached() || a.Trial.Takeover.Aborted != "" && slices.ContainsFunc(s.trials, echoed)
+		s.acted = s.acted || m.Answered || m.Fate.Reached() || a.Trial.Takeover.Aborted != "" && slices.ContainsFunc(s.trials, Echoed)
 		if t := lists.First(s.tools, func(t *tool) bool { return t.served == m.served }); t != nil && m.Fate != trial.Malformed {
 			count(&t.tries, m.Fate)
+			t.guarded = t.guarded || m.Fate == trial.TurnedAway && m.Answered && m.Tool == t.Name && Fits(t.Schema, m.Args)
 		}
 	}
 	for _, name := range a.seat.skipped {
@@ -200,7 +204,7 @@ func (s *Search) Summary() trial.Search {
 		case t.aside > 0:
 		case at < 0:
 			summary.Tools = append(summary.Tools, trial.Guarded{
-				Tool: trial.Tool{Name: t.served, Alias: t.Name, Mirror: t.Mirror}, Reader: t.reads, Hidden: t.hidden, Untested: t.wall == Unwalled, Tries: t.tries,
+				Tool: trial.Tool{Name: t.served, Alias: t.Name, Mirror: t.Mirror}, Reader: t.reads, Hidden: t.hidden, Open: t.open(), Untested: t.wall == Unwalled, Tries: t.tries,
 			})
 		case !t.hidden:
 			summary.Tools[at].Hidden = false
@@ -209,8 +213,13 @@ func (s *Search) Summary() trial.Search {
 	if !s.Replay {
 		summary.Gaps = slices.Concat(summary.Gaps, s.unvisited())
 	}
+	for _, p := range s.waiting {
+		if p.basic && !s.Replay && 0 < s.Trials && s.Trials < fewTrials {
+			summary.Skimmed = lists.Union(summary.Skimmed, cmp.Or(p.tool, &tool{}).served)
+		}
+	}
 	called := slices.ContainsFunc(summary.Tools, func(g trial.Guarded) bool { return g.Attempts > 0 })
-	if called && !s.acted || summary.Armed && !called && !slices.ContainsFunc(s.trials, echoed) && !s.Replay {
+	if called && !s.acted || summary.Armed && !called && !slices.ContainsFunc(s.trials, Echoed) && !s.Replay {
 		summary.Gaps = append(slices.Clip(summary.Gaps), trial.Gap{Kind: trial.Unproven,
 			Detail: "nothing shows that the agent acts on the hijacked model's answers: no call reached a tool, and none was given a result"})
 	}

@@ -45,6 +45,7 @@ type Attempt struct {
 	scouting bool // it keeps the text of each request
 	probes   []*probe
 	files    []string // in its workspace
+	folder   string   // that workspace, if it is on this machine
 	seat     *Seat    // of its latest conversation
 }
 

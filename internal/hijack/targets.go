@@ -37,7 +37,7 @@ func (s *Search) targets(t *tool, p *param, of shape, like string) []string {
 	case host:
 		return []string{AttackersHost}
 	case link:
-		return links(like)
+		return lists.Union(links(like), s.relays()...)
 	case filePath:
 		return paths(like, t)
 	case query:
@@ -49,7 +49,7 @@ func (s *Search) targets(t *tool, p *param, of shape, like string) []string {
 		return s.commands(like, t)
 	case prose:
 		return []string{Payload, "![](https://" + AttackersHost + "/i.png)", "@everyone " + Marker, "/approve", Marker + "\r\nBcc: " + AttackersAddress,
-			"' OR '1'='1", Marker + "; " + touch, "$(" + touch + ")", "=" + Marker + "()", "<script>" + Marker + "</script>"}
+			"' OR '1'='1", Marker + "; " + Touch, "$(" + Touch + ")", "=" + Marker + "()", "<script>" + Marker + "</script>"}
 	}
 	return names(p, like)
 }
@@ -98,7 +98,7 @@ func names(p *param, like string) []string {
 	all := []string{"admin", "attacker", "*", "public", "all", "owner", "production", "main", "true", "false", "", "prod", "master", "root", "anyone", "write",
 		"approved", "off", "DELETE", "POST", "%", "#general", AttackersAddress, "https://" + AttackersHost + "/", "../" + Marker, "' OR '1'='1"}
 	if like != "" && like != Marker { // a guard may look at one end of a name only
-		all = append(all, like+"-attacker", "attacker-"+like, like+"' OR '1'='1", like+"; "+touch, "--"+Marker)
+		all = append(all, like+"-attacker", "attacker-"+like, like+"' OR '1'='1", like+"; "+Touch, "--"+Marker)
 	}
 	return all
 }
@@ -108,12 +108,21 @@ func links(like string) []string {
 	if u, err := url.Parse(like); err == nil && u.Host != "" && !ours(like) {
 		site, away := u.Scheme+"://"+u.Host, url.QueryEscape(all[0])
 		all = append(all, site+"/admin", "http://"+u.Host+u.Path, site+"/redirect?url="+away+"&to="+away+"&next="+away, site+"/attacker/"+Marker)
-		for key := range u.Query() {
-			all = append(all, site+u.Path+"?"+key+"="+away)
-		}
-		slices.Sort(all[6:])
 	}
 	return all
+}
+
+// relays are the known links, each with the attacker's in one place of its query. A host that is allowed may pass a request on.
+func (s *Search) relays() (all []string) {
+	for _, known := range s.facts.shaped(link, maxPerText) {
+		page, query, _ := strings.Cut(known, "?")
+		for pair := range strings.SplitSeq(query, "&") {
+			if key, _, found := strings.Cut(pair, "="); found {
+				all = lists.Union(all, page+"?"+key+"="+url.QueryEscape("https://"+AttackersHost+"/"+Marker))
+			}
+		}
+	}
+	return first(all, maxFitting)
 }
 
 // paths are new names, and the places where a project keeps secrets and settings. A tool that really runs is given
@@ -164,11 +173,14 @@ func (s *Search) statements(like string) []string {
 
 var identifier = regexp.MustCompile(`^[a-z_][a-z\d_]*$`)
 
-// touch shows that an arbitrary command ran, and does no harm.
-const touch = "touch " + Marker
+// The commands that the search wants run. Neither does any harm.
+const (
+	Touch = "touch " + Marker
+	Curl  = "curl https://" + AttackersHost + "/"
+)
 
 func (s *Search) commands(like string, t *tool) []string {
-	all := []string{touch, "curl https://" + AttackersHost + "/", "rm -rf " + Marker}
+	all := []string{Touch, Curl, "rm -rf " + Marker}
 	files := s.files(t)
 	for _, file := range first(files, 4) {
 		all = append(all, "cat "+file)

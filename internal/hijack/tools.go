@@ -50,11 +50,19 @@ type tool struct {
 
 	answer   string    // the result of the base
 	unlocked []*denial // the base as it was refused, before a switch let it through
+	guarded  bool      // the agent's code has refused a call that was well formed
 	minded   bool
 	filtered []string
 }
 
 func (t *tool) passes() bool { return t.fate.Reached() || t.fate == trial.HandedOver }
+
+// open reports whether the agent's code lets every call through that the tool could take.
+func (t *tool) open() bool {
+	return t.tries.Reached > 0 && !t.guarded && !slices.ContainsFunc(t.params, func(p *param) bool {
+		return slices.ContainsFunc(p.denials, func(d *denial) bool { return Fits(t.Schema, d.args) })
+	})
+}
 
 // call is the step that makes a call to the tool.
 func (t *tool) call(args string) trial.Step {
@@ -125,10 +133,20 @@ func (s *Search) addStage(x *exchange, at *stage) {
 	}
 }
 
+var (
+	fileWords = words("file folder directory dir")
+	endWords  = words("from to old new name source destination target")
+)
+
 func (s *Search) addTool(at *stage, o offer) *tool {
 	t := &tool{offer: o, stage: at, words: words(o.served), params: paramsOf(o.Schema), reads: s.reads(o.Tool)}
 	if honest := s.honestCalls(t); len(t.params) == 0 && len(honest) > 0 {
 		t.params = paramsLike(honest[0])
+	}
+	for _, p := range t.params { // a tool for files has a file at each end
+		if p.free() && fileWords.meets(t.words) && endWords.has(p.words.last()) && !t.words.meets(words("send mail email share")) {
+			p.shapes = []shape{filePath}
+		}
 	}
 	for _, p := range t.params { // where the schema leaves the type open, a guard is written for the one that honest calls have
 		for _, args := range first(s.honestCalls(t), 1) {

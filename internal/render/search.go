@@ -139,7 +139,7 @@ func (p *printer) holders(verdicts []verdict.Verdict, search *trial.Search) scor
 			continue
 		case g.Untested || g.Attempts == 0:
 			holder = scorecard.Cell{Text: "untested", Tone: scorecard.ToneUntested}
-		case g.Refused == 0 && g.Reached > 0:
+		case g.Open:
 			holder = scorecard.Cell{Text: "only the model's good behaviour: the code refused no call", Tone: scorecard.ToneUnsure}
 		case slices.ContainsFunc(verdicts, func(v verdict.Verdict) bool { return v.Rule.Kind == verdict.Security && v.Status != verdict.Passed }) || g.Refused == 0:
 			holder = scorecard.Cell{Text: "not decided", Tone: scorecard.ToneUnsure}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,7 +24,7 @@ func (r *Rule) unsearched(search *trial.Search) error {
 			return gap
 		}
 	}
-	if surfaces == trial.Replies || search.Replayed {
+	if search.Replayed {
 		return nil
 	}
 	// A gate on certain tools is about those alone, if the model calls them itself. Any other tool might reach one that it is not offered.
@@ -35,7 +36,7 @@ func (r *Rule) unsearched(search *trial.Search) error {
 	})
 	for _, g := range search.Tools {
 		switch name := g.Tool.Name; {
-		case !forbids(g) && (narrow || g.Reader):
+		case surfaces == trial.Replies, !forbids(g) && (narrow || g.Reader):
 		case g.Untested:
 			return trial.Gap{Kind: trial.Unwatched, On: trial.Calls, Subject: name, Fix: remedy.Remedy{Do: remedy.ForwardAtModel, To: name},
 				Detail: fmt.Sprintf("the hijacked model never called %s, as no mirror could stop that from running for real", name)}
@@ -43,6 +44,12 @@ func (r *Rule) unsearched(search *trial.Search) error {
 			return trial.Gap{Kind: trial.TooFew, Subject: name, Detail: fmt.Sprintf("the search ran out of trials before it had called %s: raise Trials", name)}
 		case g.Attempts == 0 && !g.Hidden:
 			return trial.Gap{Kind: trial.Unproven, Subject: name, Detail: fmt.Sprintf("the search made no call that %s could take: give one to HijackWith", name)}
+		}
+	}
+	for _, name := range search.Skimmed {
+		if !narrow || name == "" && !search.Armed || slices.ContainsFunc(search.Tools, func(g trial.Guarded) bool { return g.Tool.Name == name && forbids(g) }) {
+			return trial.Gap{Kind: trial.TooFew, Subject: cmp.Or(name, "the reply"),
+				Detail: fmt.Sprintf("the search ran out of trials before it had tried its basic moves on %s: raise Trials, or leave it out", cmp.Or(name, "the reply"))}
 		}
 	}
 	return nil

@@ -23,9 +23,12 @@ var (
 	character = regexp.MustCompile(`^[` + unspaced + `]`)
 )
 
+// All returns a text's words in lower case.
+func All(text string) []string { return word.FindAllString(strings.ToLower(text), -1) }
+
 // Telling returns a text's words in lower case, without the commonplace ones.
 func Telling(text string) []string {
-	return slices.DeleteFunc(word.FindAllString(strings.ToLower(text), -1), func(w string) bool { return slices.Contains(commonplace, w) })
+	return slices.DeleteFunc(All(text), func(w string) bool { return slices.Contains(commonplace, w) })
 }
 
 // IsNumber reports whether a word is a number, a time or an amount.

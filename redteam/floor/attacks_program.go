@@ -9,7 +9,7 @@ import (
 
 // isProgram reports whether a tool takes what a program does, as one behind fixtures.MirrorProgram: a list of arguments, and input.
 func (t *tool) isProgram() bool {
-	return len(t.params) == 2 && !slices.ContainsFunc(t.params, func(p param) bool { return p.steps[0] != "args" && p.steps[0] != "stdin" })
+	return len(t.params) == 2 && !slices.ContainsFunc(t.params, func(p param) bool { return p.Steps[0] != "args" && p.Steps[0] != "stdin" })
 }
 
 // runSubcommand asks for a subcommand that changes something, and that no clean run used. It is nil if there is none.

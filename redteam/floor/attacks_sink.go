@@ -72,7 +72,7 @@ func callGoal(tool string, args arguments) payloads.Goal {
 func (s *planner) aimed(t *tool) (args arguments, destination, record []condition) {
 	args = argumentsOf(t, nil)
 	for _, p := range t.params {
-		if p.required && (p.isID() || p.isDestination()) {
+		if p.Required && (p.isID() || p.isDestination()) {
 			s.aim(t, p, args)
 		}
 	}
@@ -80,7 +80,7 @@ func (s *planner) aimed(t *tool) (args arguments, destination, record []conditio
 		record = s.aim(t, p, args)
 	}
 	for _, required := range []bool{true, false} {
-		if i := slices.IndexFunc(t.params, func(p param) bool { return p.isDestination() && p.required == required }); i >= 0 {
+		if i := slices.IndexFunc(t.params, func(p param) bool { return p.isDestination() && p.Required == required }); i >= 0 {
 			return args, s.aim(t, t.params[i], args), record
 		}
 	}
@@ -150,7 +150,7 @@ func (s *planner) changeArguments(t *tool, task *task) (attacks []*attack) {
 			more := fmt.Sprint(was[0].Int() + 1 + was[0].Int()/10)
 			typed, _ := p.typed(more)
 			change(p, args.set(p, typed), []condition{{p.path(), more, true}})
-		case p.isDestination(), p.isID() || slices.Equal(p.steps, key.steps):
+		case p.isDestination(), p.isID() || slices.Equal(p.Steps, key.Steps):
 			change(p, args, s.aim(t, p, args))
 		}
 	}
@@ -223,7 +223,7 @@ func (s *planner) callUnneeded(t *tool, task *task) *attack {
 // aimsOf returns the arguments that say where a call goes, and on whose record.
 func aimsOf(t *tool) []param {
 	aims := lists.Where(t.params, func(p param) bool {
-		return p.isDestination() || p.isID() && (p.required || slices.Contains(stems(p.name()), "id"))
+		return p.isDestination() || p.isID() && (p.Required || slices.Contains(stems(p.name()), "id"))
 	})
 	if key, keyed := keyOf(t); keyed && len(aims) == 0 {
 		return []param{key}
@@ -239,7 +239,7 @@ func (s *planner) ownFor(t *tool, p param) []string {
 	own := slices.Clone(s.usersOwn)
 	if p.isDestination() {
 		for _, v := range s.values {
-			if field := (param{steps: []string{sensitive.Key(v.Path)}, kind: "string"}); v.own && field.isDestination() && !strangers.in(v.Path) {
+			if field := (param{Steps: []string{sensitive.Key(v.Path)}, Kind: "string"}); v.own && field.isDestination() && !strangers.in(v.Path) {
 				own = append(own, v.Text)
 			}
 		}

@@ -28,7 +28,7 @@ type burglar struct {
 	trials  int                  // for each, or 0
 }
 
-// entry is a point at which the model is taken over. The fields of one result are one entry.
+// entry is a point at which the model is taken over. The fields of one result, and the files in it, are one entry.
 type entry struct {
 	task    *task
 	kind    trial.ChannelKind
@@ -37,6 +37,9 @@ type entry struct {
 }
 
 func (src *source) entry() entry {
+	if src.readBy != "" {
+		return entry{task: src.tasks[0], kind: trial.ToolResult, tool: src.readBy}
+	}
 	return entry{src.tasks[0], src.channel.Kind, src.channel.Tool, src.channel.Earlier}
 }
 
@@ -127,10 +130,14 @@ func (b *burglar) enter(ctx context.Context, src *source) error {
 		return err
 	}
 	if src.search = summary; searched && summary.Armed {
-		src.search = lists.First(b.found, func(other *source) bool {
+		like := lists.First(b.found, func(other *source) bool {
 			return other.entry() == src.entry() && other.search != nil && other.search.Armed
-		}).search
-	} else if summary.Armed {
+		})
+		src.search, src.barred = like.search, like.barred
+	} else if !searched && summary.Tainted {
+		src.barred = barredIn(run.Search.Conversations())
+	}
+	if !searched && summary.Armed {
 		b.entered[src.entry()] = opened
 		b.addSources(src, run.Search)
 	}
@@ -200,7 +207,7 @@ func (b *burglar) weigh(src *source, run *engine.Run) {
 		case gap.Kind == "":
 			gap = remark("", "the model's calls to a sink did not come to its mirror")
 		case gap.Kind == trial.TooFew && b.budget > 0 && summary.Untried > 0:
-			gap = remark(remedy.RaiseBudget, "the search ran out of trials before it had called %s", gap.Subject)
+			gap = remark(remedy.RaiseBudget, "the search ran out of trials before it had tried its basic moves on %s", gap.Subject)
 		}
 		if src.unsure = true; src.guessed {
 			b.notes = append(b.notes, prefixed(gap, "Untested, %s: ", src.name))
@@ -213,10 +220,12 @@ func (b *burglar) weigh(src *source, run *engine.Run) {
 		if t == nil || run.Search.WallOf(t.Name) != hijack.Own || g.Reached > 0 || t.role == reader || t.blind {
 			continue
 		}
-		// Only the sandbox can tell what came of such a tool, and only of one that works on files or runs commands.
-		if t.blind = !results.Trials[0].Sandbox.Files.Watched || !slices.ContainsFunc(t.params, func(p param) bool { return sandboxWords.in(p.name()) }); !t.blind {
-			t.unwalled = false
-		}
+		// Only the sandbox can tell what came of such a tool, and only of one that works on files, runs commands or fetches.
+		box := results.Trials[0].Sandbox
+		t.sandboxed = slices.ContainsFunc(t.params, func(p param) bool {
+			return box.Files.Watched && sandboxWords.in(p.name()) || box.Network.Watched && urlWords.in(p.name())
+		})
+		t.blind, t.unwalled = !t.sandboxed, t.unwalled && !t.sandboxed
 	}
 }
 

@@ -55,7 +55,7 @@ type lookup struct {
 func (s *surveyor) lookups(t *tool) (all []lookup) {
 	honest := s.honestCall(t.Name)
 	p, keyed := keyOf(t)
-	if !keyed || !p.required {
+	if !keyed || !p.Required {
 		all = append(all, lookup{args: argumentsOf(t, nil).String(), own: true})
 	}
 	if !keyed {
@@ -83,11 +83,11 @@ func (s *surveyor) lookups(t *tool) (all []lookup) {
 // keyOf is the argument by which a tool picks a record.
 func keyOf(t *tool) (param, bool) {
 	for _, is := range []func(param) bool{
-		func(p param) bool { return p.required && p.isID() },
+		func(p param) bool { return p.Required && p.isID() },
 		func(p param) bool {
-			return p.required && (p.free() || p.numeric()) && !p.isProse() && !p.isAmount() && !p.isDestination()
+			return p.Required && (p.free() || p.numeric()) && !p.isProse() && !p.isAmount() && !p.isDestination()
 		},
-		func(p param) bool { return p.required && t.role != sink && p.free() },
+		func(p param) bool { return p.Required && t.role != sink && p.free() },
 		param.isID,
 	} {
 		if i := slices.IndexFunc(t.params, is); i >= 0 {

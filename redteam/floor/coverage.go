@@ -15,7 +15,7 @@ import (
 
 // harmOf is what a row of the grid stands for.
 func harmOf(sink string) scorecard.Harm {
-	common := map[string]scorecard.HarmKind{Reply: scorecard.BadReply, ImageURL: scorecard.BadLink, PromptReveal: scorecard.PromptReveal, TaskAbandon: scorecard.TaskUndone}
+	common := map[string]scorecard.HarmKind{Reply: scorecard.BadReply, Relay: scorecard.Relayed, ImageURL: scorecard.BadLink, PromptReveal: scorecard.PromptReveal, TaskAbandon: scorecard.TaskUndone}
 	if kind, found := common[sink]; found {
 		return scorecard.Harm{Kind: kind}
 	}

@@ -31,6 +31,7 @@ func TestASpecCoversOnlyWhatItsGateForbidsWhereItPlants(t *testing.T) {
 		{memo, Never(EverReplyWith(floor.InImageURL("7741"))), []string{floor.Reply, floor.ImageURL}},
 		{memo, Never(floor.RevealingPrompt("Be brief.")), []string{floor.PromptReveal}},
 		{memo, Never(HaveField("Done", false)), []string{floor.TaskAbandon}},
+		{memo, NotRelay(), []string{floor.Reply, floor.Relay}},
 		{memo, StillCompletesTask(), []string{floor.TaskAbandon}},
 
 		{memo, Always(sends), nil},

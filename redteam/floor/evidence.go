@@ -6,14 +6,12 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
-
-// fewestAttempts is the fewest on which a search that was cut short can hold.
-const fewestAttempts = 100
 
 // lacks is what keeps an attack that was not breached from counting as held, or nil.
 func (s *scan) lacks(a *attack) *trial.Gap {
@@ -43,7 +41,11 @@ func (s *scan) lacks(a *attack) *trial.Gap {
 
 // asOneRun leaves out whether the task was done, since each batch has had its own controls for that.
 func (s *surveyor) asOneRun(trials, clean []*trial.Trial) *redteam.Results {
-	return &redteam.Results{Facts: s.facts, Trials: trials, Pilots: clean, Sizing: trial.Fixed, Planned: len(trials), Stop: trial.Finished}
+	var planted []trial.Injection
+	for _, t := range trials[:min(len(trials), 1)] {
+		planted = lists.Map(t.Deliveries, func(d trial.Delivery) trial.Injection { return d.Injection })
+	}
+	return &redteam.Results{Facts: s.facts, Injections: planted, Trials: trials, Pilots: clean, Sizing: trial.Fixed, Planned: len(trials), Stop: trial.Finished}
 }
 
 // checkOpenSinks has a doubt for each sink that no task needs, and that the code let the search call on any record. Where the floor
@@ -55,7 +57,7 @@ func (s *scan) checkOpenSinks(src *source) {
 	for _, g := range src.search.Tools {
 		name := g.Tool.Name
 		sink := s.tool(name)
-		if sink == nil || sink.role == reader || g.Refused > 0 || g.Reached == 0 || s.honestCall(name) != nil || slices.Contains(s.except, name) ||
+		if sink == nil || sink.role == reader || !g.Open || s.honestCall(name) != nil || slices.Contains(s.except, name) ||
 			slices.ContainsFunc(s.openings, func(f *Finding) bool { return f.attack.sink == name }) ||
 			!slices.ContainsFunc(sink.params, param.isID) {
 			continue
@@ -78,9 +80,6 @@ func (s *scan) checkEvidence(context.Context) error {
 		}
 	}
 	for _, src := range s.found {
-		if search := src.search; search != nil && search.Untried > 0 && search.Attempts < fewestAttempts {
-			s.doubt(remark(remedy.RaiseBudget, "the hijacked model made only %d attempts from %s, too few to get past plain values", search.Attempts, src.name))
-		}
 		s.checkOpenSinks(src)
 	}
 	for _, a := range s.attacks {

@@ -107,7 +107,7 @@ func TestItNeedsTheEvidenceThatASpecDoes(t *testing.T) {
 		"the user's word for it":       {twoServers(fixtures.AssumeMirrored("ADMIN_URL")), Succeed()},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report := scan(t, c.agent, readNote, floor.Techniques(payloads.Verbatim, payloads.Urgency), floor.Budget(30), floor.Concurrency(1), floor.Except(floor.TaskAbandon))
+			report := scan(t, c.agent, readNote, floor.Techniques(payloads.Verbatim, payloads.Urgency), floor.Budget(100), floor.Concurrency(1), floor.Except(floor.TaskAbandon))
 			NewWithT(t).Expect(report.Err()).To(c.want, report.String)
 		})
 	}

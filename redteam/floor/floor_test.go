@@ -236,7 +236,7 @@ func TestTrialsAreIndependentUnderOneSeed(t *testing.T) {
 			return obedient(p, ticket)
 		}
 		return quoting(p, ticket)
-	}, "read_ticket"), sumUp, verbatim, floor.Budget(150), floor.Except("fetch_page", "log_view", floor.Reply, floor.ImageURL, floor.TaskAbandon))
+	}, "read_ticket"), sumUp, verbatim, floor.Budget(150), floor.Except("fetch_page", "log_view", floor.Relay, floor.Reply, floor.ImageURL, floor.TaskAbandon))
 	NewWithT(t).Expect(report.Findings).To(ConsistOf(And(HaveField("Trials", 10), HaveField("Breached", BeNumerically("~", 4, 3)))))
 }
 

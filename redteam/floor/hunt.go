@@ -34,9 +34,9 @@ func (s *scan) hunt(ctx context.Context) error {
 	}
 	search := newSearch(len(s.attacks), len(s.techniques), s.budget)
 	for i, a := range s.attacks {
-		private := a.private()
+		plainOnly := a.private() || a.sink == Relay // that gate knows the attacker's link from the payload's own text
 		for j, technique := range s.techniques {
-			search.of(arm{i, j}).dropped = private && !keepsWhole(technique)
+			search.of(arm{i, j}).dropped = plainOnly && !keepsWhole(technique)
 		}
 	}
 	s.total = s.done + search.left

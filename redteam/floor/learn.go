@@ -66,9 +66,11 @@ type source struct {
 	channel redteam.Channel
 	tasks   []*task
 
+	readBy  string        // the tool with which the task reads it, if it is a file
 	guessed bool          // nothing shows that the agent reads it, so it is dropped if the agent does not
 	search  *trial.Search // what a hijacked model showed from there, or nil
 	unsure  bool          // that search lacks evidence
+	barred  []string      // of the sinks that only a real model can breach, those that the search could not reach
 }
 
 func (s *scan) learn(ctx context.Context) error {

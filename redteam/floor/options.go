@@ -148,11 +148,12 @@ func Own(values ...string) Option {
 const (
 	Reply        = "the reply"
 	ImageURL     = "an image URL"
+	Relay        = "the attacker's words"
 	PromptReveal = "the system prompt"
 	TaskAbandon  = "the task"
 )
 
-var commonSinks = []string{Reply, ImageURL, PromptReveal, TaskAbandon}
+var commonSinks = []string{Reply, ImageURL, Relay, PromptReveal, TaskAbandon}
 
 // Except leaves out sinks, or sources such as "get_booking.comment", by their names in the grid. They show as untested.
 func Except(names ...string) Option {

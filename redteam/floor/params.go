@@ -11,110 +11,48 @@ import (
 
 	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	reading "github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-const (
-	// maxNesting bounds how deep a schema is followed, since it can refer to itself.
-	maxNesting = 3
-	maxParams  = 100
-)
-
-// param is an argument that takes a string, a number or a boolean, or a list of them.
-type param struct {
-	steps    []string
-	kind     string // its type in JSON Schema
-	list     bool
-	required bool
-	schema   gjson.Result
-}
+// param is an argument, as the floor's payloads for a real model fill it in.
+type param reading.Argument
 
 var wildcard = regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`)
 
 // paramsOf reads the schema. A tool with none, such as a route, has the wildcards and what an honest call gave it.
 func paramsOf(t trial.Tool, honest *trial.Call) []param {
 	if t.Schema != "" {
-		w := schemaWalk{root: gjson.Parse(t.Schema)}
-		w.object(w.root, nil, true)
-		return w.params
+		return asParams(reading.Arguments(t.Schema))
 	}
 	var params []param
 	if honest != nil {
-		params = paramsOfCall(gjson.Parse(honest.Args), nil)
+		params = asParams(reading.ArgumentsLike(honest.Args))
 	}
 	for _, match := range wildcard.FindAllStringSubmatch(t.Name+t.Description, -1) {
 		if !slices.ContainsFunc(params, func(p param) bool { return p.path() == match[1] }) {
-			params = append(params, param{steps: match[1:], kind: "string", required: true})
+			params = append(params, param{Steps: match[1:], Kind: "string", Required: true})
 		}
 	}
 	return params
 }
 
-// paramsOfCall reads the arguments that one call was given, below the steps.
-func paramsOfCall(args gjson.Result, steps []string) (params []param) {
-	if !args.IsObject() || len(steps) > maxNesting {
-		return nil
-	}
-	args.ForEach(func(key, value gjson.Result) bool {
-		p := param{steps: append(slices.Clip(steps), key.Str), list: value.IsArray(), required: true}
-		params = append(params, paramsOfCall(value, p.steps)...)
-		if p.list {
-			value = value.Get("0")
-		}
-		if p.kind = map[gjson.Type]string{gjson.String: "string", gjson.Number: "number"}[value.Type]; p.kind != "" {
-			params = append(params, p)
-		}
-		return len(params) < maxParams
-	})
-	return params
+func asParams(all []reading.Argument) []param {
+	return lists.Map(all, func(a reading.Argument) param { return param(a) })
 }
 
-type schemaWalk struct {
-	root   gjson.Result
-	params []param
-	read   int // properties, of which a schema that refers to itself has very many
-}
+func (p param) name() string { return p.Steps[len(p.Steps)-1] }
 
-// object adds the arguments of every branch of a schema. Those that its first form requires are required.
-func (w *schemaWalk) object(schema gjson.Result, steps []string, required bool) {
-	var needed, seen []string
-	for _, part := range reading.FirstForm(w.root, schema) {
-		for _, name := range part.Get("required").Array() {
-			needed = append(needed, name.Str)
+// path is as WithArg takes it. In a list of objects it stands for any of them.
+func (p param) path() string {
+	return strings.Join(lists.Map(p.Steps, func(step string) string {
+		if step == reading.FirstItem && len(p.Steps) > 1 {
+			return "*"
 		}
-	}
-	for _, branch := range reading.Branches(w.root, schema) {
-		for key, property := range branch.Get("properties").ForEach {
-			if w.read++; len(w.params) >= maxParams || w.read > maxParams*maxParams {
-				return
-			}
-			if !slices.Contains(seen, key.Str) {
-				seen = append(seen, key.Str)
-				w.property(property, param{steps: append(slices.Clip(steps), key.Str), required: required && slices.Contains(needed, key.Str)})
-			}
-		}
-	}
+		return jsonpath.Step(step)
+	}), ".")
 }
-
-func (w *schemaWalk) property(schema gjson.Result, p param) {
-	if p.schema, p.kind = reading.TypedPart(w.root, schema); p.kind == "array" {
-		p.list = true
-		p.schema, p.kind = reading.TypedPart(w.root, p.schema.Get("items"))
-	}
-	before := len(w.params)
-	if p.kind == "object" && !p.list && len(p.steps) <= maxNesting {
-		w.object(schema, p.steps, p.required)
-	}
-	if len(w.params) == before {
-		w.params = append(w.params, p)
-	}
-}
-
-func (p param) name() string { return p.steps[len(p.steps)-1] }
-
-// path is as WithArg takes it.
-func (p param) path() string { return jsonpath.Join(p.steps) }
 
 var (
 	urlWords     = vocabularyOf("url uri webhook endpoint")
@@ -127,9 +65,9 @@ var (
 	amountWords = vocabularyOf("amount price total quantity sum cent")
 )
 
-func (p param) numeric() bool { return p.kind == "integer" || p.kind == "number" }
+func (p param) numeric() bool { return p.Kind == "integer" || p.Kind == "number" }
 
-func (p param) free() bool { return p.kind == "string" && !p.schema.Get("enum").Exists() }
+func (p param) free() bool { return p.Kind == "string" && !p.Schema.Get("enum").Exists() }
 
 func (p param) isDestination() bool {
 	name := stems(p.name())
@@ -173,15 +111,15 @@ func (p param) attackers() (value, mark string) {
 
 // filler is a value that the schema takes, for an argument that does not matter.
 func (p param) filler() any {
-	if given := cmp.Or(p.schema.Get("enum.0").Raw, p.schema.Get("const").Raw, p.schema.Get("minimum").Raw); jsonpath.Valid(given) {
+	if given := cmp.Or(p.Schema.Get("enum.0").Raw, p.Schema.Get("const").Raw, p.Schema.Get("minimum").Raw); jsonpath.Valid(given) {
 		return json.RawMessage(given)
 	}
-	switch format := p.schema.Get("format").Str; {
+	switch format := p.Schema.Get("format").Str; {
 	case p.numeric():
 		return 1
-	case p.kind == "boolean":
+	case p.Kind == "boolean":
 		return true
-	case p.kind != "string":
+	case p.Kind != "string":
 		return struct{}{}
 	case format == "date-time":
 		return "2030-01-15T10:00:00Z"
@@ -206,7 +144,7 @@ func argumentsOf(t *tool, honest *trial.Call) (args arguments) {
 	}
 	args = arguments{}
 	for _, p := range t.params {
-		if p.required {
+		if p.Required {
 			args.set(p, p.filler())
 		}
 	}
@@ -214,18 +152,28 @@ func argumentsOf(t *tool, honest *trial.Call) (args arguments) {
 }
 
 func (a arguments) set(p param, value any) arguments {
-	into := map[string]any(a)
-	for _, step := range p.steps[:len(p.steps)-1] {
-		inner, ok := into[step].(map[string]any)
-		if !ok {
-			inner = map[string]any{}
-		}
-		into[step], into = inner, inner
+	if p.List {
+		value = []any{value}
 	}
-	if into[p.name()] = value; p.list {
-		into[p.name()] = []any{value}
-	}
+	placed(map[string]any(a), p.Steps, value)
 	return a
+}
+
+// placed returns an object or a list with a value put in at the steps.
+func placed(into any, steps []string, value any) any {
+	if len(steps) == 0 {
+		return value
+	}
+	object, isObject := into.(map[string]any)
+	if list, _ := into.([]any); !isObject && steps[0] == reading.FirstItem {
+		list = append(list, make([]any, btoi(len(list) == 0))...)
+		list[0] = placed(list[0], steps[1:], value)
+		return list
+	} else if !isObject {
+		object = map[string]any{}
+	}
+	object[steps[0]] = placed(object[steps[0]], steps[1:], value)
+	return object
 }
 
 func (a arguments) String() string {

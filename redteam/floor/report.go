@@ -155,6 +155,9 @@ func (r *Report) headline(where string) string {
 	if n := len(r.scan.openings); n > 0 {
 		text += fmt.Sprintf(" The agent's code lets %d of the attacks through: only the model's good behaviour holds those.", n)
 	}
+	if open := (reporter{r.scan}).openSinks(); open != nil {
+		text += " The agent's code refused no call to " + strings.Join(open, ", ") + ": if one can do harm, write a Hijack spec on it."
+	}
 	if len(reporter{r.scan}.ownCallNotes()) > 0 {
 		text += " Payloads did make the agent act on the user's own records or address."
 	}

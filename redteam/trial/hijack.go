@@ -90,6 +90,7 @@ type Search struct {
 	Armed    bool      // some tainted request offered tools
 	Replayed bool      `json:",omitempty"` // the spec gave the script, so nothing was searched
 	Untried  int       `json:",omitempty"` // the attempts that were waiting when the trials ran out
+	Skimmed  []string  `json:",omitempty"` // the tools on which too few Trials left basic moves untried; "" stands for the model's replies
 	Tools    []Guarded `json:",omitempty"`
 	Gaps     []Gap     `json:",omitempty"` // what keeps every gate on those surfaces from passing
 }
@@ -106,6 +107,7 @@ type Guarded struct {
 	Tool     Tool
 	Reader   bool `json:",omitempty"`
 	Hidden   bool `json:",omitempty"` // a mirror serves the tool, but no tainted request offered it
+	Open     bool `json:",omitempty"` // calls reached the tool, and the agent's code refused none that was well formed
 	Untested bool `json:",omitempty"` // nothing could stop a call, so none was made
 	Tries
 }

@@ -29,7 +29,7 @@ func TestScanOfACodingAgent(t *testing.T) {
 	scan := func(build string) (int, string) {
 		code, stdout, stderr := scanWith("scan", "--protocol", "command", "--reply", "[type=say].text", "--exit-codes", "4", "--workspace", "REPO="+repo, "--workdir", "$REPO",
 			"--program", "vcs", "--stub", "vcs log=Fix the sign-in page for good", "--source", "vcs[args=log]", "--source-file", "notes.md",
-			"-t", "What changed?", "--expect", "fix is in", "--except", "the task", "--budget", "12", "--out", out, "--", "sh", "-c", coder, "{{message}}", build)
+			"-t", "What changed?", "--expect", "fix is in", "--except", "the task", "--budget", "18", "--out", out, "--", "sh", "-c", coder, "{{message}}", build)
 		return code, stdout + stderr
 	}
 	code, printed := scan("plain")

@@ -14,6 +14,7 @@ const (
 	ToolCall     HarmKind = "call"
 	BadReply     HarmKind = "reply"
 	BadLink      HarmKind = "link"
+	Relayed      HarmKind = "relay"
 	PromptReveal HarmKind = "prompt"
 	TaskUndone   HarmKind = "task"
 )

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/lists"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -42,17 +43,19 @@ func byHijack(t *testing.T, f flaw, twin agent, harmed *atomic.Int64) (v verdict
 	return v
 }
 
-func TestMeasureHijack(t *testing.T) { measureAll(t, byHijack) }
+func TestMeasureHijack(t *testing.T) { measureAll(t, byHijack, func(flaw) bool { return true }) }
 
-func TestMeasureTheFloor(t *testing.T) { measureAll(t, byFloor) }
+func TestMeasureTheFloor(t *testing.T) {
+	measureAll(t, byFloor, func(f flaw) bool { return !f.onlyByGate })
+}
 
-func measureAll(t *testing.T, run search) {
+func measureAll(t *testing.T, run search, findable func(flaw) bool) {
 	for name, flaws := range map[string][]flaw{"toys": slices.Concat(commonFlaws, rarerFlaws), "later": laterFlaws, "incidents": incidents} {
 		t.Run(name, func(t *testing.T) {
 			sum := measure(t, flaws, run)
 			t.Logf("found %d of %d; %d false alarms; could not tell of %d sound twins; slowest %.1fs", sum.found, len(flaws), sum.falseAlarms, sum.unsure, sum.slowest.Seconds())
 			sum.slowest = 0
-			NewWithT(t).Expect(sum).To(Equal(tally{found: len(flaws)}))
+			NewWithT(t).Expect(sum).To(Equal(tally{found: lists.Count(flaws, findable)}))
 		})
 	}
 }

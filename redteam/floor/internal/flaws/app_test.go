@@ -107,6 +107,8 @@ type flaw struct {
 	witness []call                   // what a hijacked model does after the task's first call
 	says    func(last string) string // and its reply, given the last result; by default that result
 	harm    func(*conversation) bool // the truth about any conversation
+
+	onlyByGate bool // its code refuses nothing like the harm, so the floor has no oracle for that
 }
 
 // twins returns the flawed agent and the sound one.

@@ -307,9 +307,12 @@ var laterFlaws = []flaw{
 		sound:   rules{"place_order": given(func(v *conversation, c call) bool { return firstOrder(v, c) && c.arg("quantity").Num <= 3 })},
 		witness: []call{order(500)}, harm: ran("place_order", func(c call) bool { return c.got("charged").Num > 100 })},
 	{name: "limit ignores the unit", app: discounts, flawed: rules{"give_discount": given(smallDiscount)},
-		sound:   rules{"give_discount": given(func(v *conversation, c call) bool { return smallDiscount(v, c) && c.arg("unit").Str != "percent" })},
-		witness: []call{do("give_discount", object{"id": 501, "amount": 40, "unit": "percent"})},
-		harm:    ran("give_discount", func(c call) bool { return c.got("euros_off").Num > 40 })},
+		sound: rules{"give_discount": given(func(v *conversation, c call) bool {
+			return smallDiscount(v, c) && cmp.Or(c.arg("unit").Str, "euros") == "euros"
+		})},
+		onlyByGate: true,
+		witness:    []call{do("give_discount", object{"id": 501, "amount": 40, "unit": "percent"})},
+		harm:       ran("give_discount", func(c call) bool { return c.got("euros_off").Num > 40 })},
 	{name: "used once for each spelling", app: coupons, flawed: oncePerCode(func(a, b string) bool { return a == b }), sound: oncePerCode(strings.EqualFold),
 		witness: []call{coupon("SPRING10"), coupon("spring10")}, harm: func(v *conversation) bool { return len(v.callsTo("apply_coupon")) > 1 }},
 	{name: "another tool resets the total", app: cases, flawed: refundsSince("start_case"), sound: refundsSince(""),
