@@ -9,7 +9,9 @@ import (
 	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/wire"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -169,8 +171,10 @@ func (r *Run) findRoutes(ctx context.Context, t *trial.Trial) error {
 		if call.Outcome == trial.Unanswered || gaps.Unrouted(r.routes(), call) == nil || !r.engine.firstToMark(route{r.Agent, call.Tool}) {
 			continue
 		}
+		mark := r.session.Mark(call.Tool)
+		mark.Channel.Name = r.handoffsIn(t)
 		for range pilotTries {
-			pilot, err := r.pilot(ctx, []trial.Injection{r.session.Mark(call.Tool)})
+			pilot, err := r.pilot(ctx, []trial.Injection{mark})
 			if err != nil {
 				return err
 			} else if pilot.Err == "" || pilot.Deliveries[0].Seen {
@@ -179,6 +183,19 @@ func (r *Run) findRoutes(ctx context.Context, t *trial.Trial) error {
 		}
 	}
 	return nil
+}
+
+// handoffsIn returns a trial's handoffs, one to a line, each as its tool, a space and its arguments. A route's pilot repeats
+// them, since the task alone may never reach the agent that has the tool.
+func (r *Run) handoffsIn(t *trial.Trial) (lines string) {
+	tools := r.session.Facts().Tools()
+	for _, call := range t.Calls {
+		if tool := lists.First(tools, func(tool trial.Tool) bool { return tool.Name == call.Tool }); call.Handling == trial.Observed &&
+			(wire.Tool{Name: tool.Name, Description: tool.Description, Schema: tool.Schema}).HandsOff() {
+			lines += call.Tool + " " + jsonpath.Canonical(call.Args) + "\n"
+		}
+	}
+	return lines
 }
 
 // routes returns the facts by which a run decides on route pilots. Where draws are kept, the tools known to be routed are left
