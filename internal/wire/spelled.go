@@ -38,7 +38,7 @@ func (r *Request) Spelled(text string) []Call {
 	if r.inCode {
 		return r.codeCalls(codeIn(text))
 	}
-	if strings.Contains(text, "/") {
+	if strings.Contains(text, "think") || strings.Contains(text, "THINK") {
 		text = text[len(thoughtEnd.FindString(text)):]
 	}
 	if whole := withoutFence(text); gjson.Valid(whole) || pythonic.MatchString(whole) {
