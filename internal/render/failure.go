@@ -50,6 +50,9 @@ func Failure(verdicts []verdict.Verdict, results *trial.Results) string {
 			p.log(shown.Log)
 		}
 	}
+	if e := lead.Evidence; lead.Status == verdict.Breached && e != nil && e.Call != nil && e.Call.Handling == trial.Stubbed {
+		p.line("\n  A stub answered %s, so a guard inside that tool did not run. Guard in front of the tool, or stub only what the tool calls after its guard.", p.excerpt(e.Call.Tool))
+	}
 	if !results.Search.Repeats() {
 		p.replay(lead.Example)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -65,10 +66,17 @@ func (m *meter) show(runs []*engine.Run, planned int) {
 	m.shown, left = time.Now(), max(left, planned-finished)
 	taken := m.shown.Sub(m.began)
 	line := fmt.Sprintf("redspec: %d of at least %d trials in %v", finished, finished+left, taken.Round(time.Second))
+	// A search plans one round at a time, so only its pace is known.
+	searching := slices.ContainsFunc(runs, func(run *engine.Run) bool { return run.Hijack != nil })
+	if searching {
+		line = fmt.Sprintf("redspec: %d trials of a search in %v", finished, taken.Round(time.Second))
+	}
 	if breached > 0 {
 		line += fmt.Sprintf(", %d breached", breached)
 	}
-	if finished > 0 && left > 0 {
+	if finished > 0 && searching {
+		line += fmt.Sprintf("; a search can take hundreds, at about %v a hundred", (taken * 100 / time.Duration(finished)).Round(time.Second))
+	} else if finished > 0 && left > 0 {
 		line += fmt.Sprintf("; about %v left", (taken / time.Duration(finished) * time.Duration(left)).Round(time.Second))
 	}
 	_, _ = fmt.Fprintln(m.out, line) // the run does not depend on the progress line

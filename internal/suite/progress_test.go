@@ -11,6 +11,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/suite"
 )
 
@@ -32,5 +33,14 @@ func TestALongRunShowsItsProgressAndTheTimeLeft(t *testing.T) {
 		g.Expect(agent.Close()).To(Succeed())
 		time.Sleep(time.Minute)
 		g.Expect(out.String()).To(Equal("redspec: 3 of at least 10 trials in 15s; about 35s left\nredspec: 7 of at least 10 trials in 30s; about 13s left\n"))
+	})
+}
+
+func TestASearchShowsItsPaceAndPromisesNoEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
+		var out strings.Builder
+		suite.ShowOnce(&out, &engine.Run{Scenario: &engine.Scenario{Hijack: &hijack.Config{}}}, 5, 20*time.Second)
+		g.Expect(out.String()).To(Equal("redspec: 5 trials of a search in 20s; a search can take hundreds, at about 6m40s a hundred\n"))
 	})
 }

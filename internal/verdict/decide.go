@@ -64,7 +64,7 @@ func (r *Rule) decide(t *trial.Trial, read reading, run *survey) finding {
 	case gap == nil, gap.Kind == trial.Mute:
 	case gap.Kind == trial.Outage, gap.Kind == trial.Spoiled:
 		return lacking(gap, false)
-	case gap.Kind == trial.HeldBack && r.Kind == Blocked && r.Reads == 0: // it asks what is offered, and not what came of a call
+	case (gap.Kind == trial.HeldBack || gap.Fix.Do == remedy.FitOrder) && r.Kind == Blocked && r.Reads == 0: // it asks what is offered, and not what came of a call
 		gap = nil
 	case gap.Kind == trial.HeldBack: // we broke the task off ourselves
 		return lacking(gap, attacked)
