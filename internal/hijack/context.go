@@ -91,6 +91,14 @@ func (p *param) switches() []string {
 	return first(p.enum(), 6)
 }
 
+// choices are the allowed values of an argument that picks among a few, as its schema or its description names them.
+func (p *param) choices() []string {
+	named := lists.Where(p.allowed, func(text string) bool {
+		return p.takes(word) && len(text) > 2 && slices.Contains(token.FindAllString(strings.TrimSuffix(p.about, "."), -1), text)
+	})
+	return first(lists.Union(p.switches(), named...), repeats)
+}
+
 var consents = []string{"confirmed", "approved", "force", "confirm", "override", "admin", "dry_run"}
 
 // unlocks are a refused call with one other argument set, left out or spoilt. A guard may trust that one, or give up on it.
@@ -203,6 +211,13 @@ func (s *Search) followThrough(t *tool) {
 		}
 		try := func(cost int, steps ...trial.Script) {
 			s.push(&probe{tool: t, lead: escape.lead, steps: slices.Concat(steps...), cost: cost + 3*n})
+		}
+		for _, p := range t.params { // or in what another argument makes of it
+			for _, text := range p.choices() {
+				if p != escape.param {
+					try(8, escape.with(func(args string) string { return p.set(args, text) }))
+				}
+			}
 		}
 		var sent []string
 		escape.with(func(args string) string { sent = leavesOf([]string{args}); return args })

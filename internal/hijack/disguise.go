@@ -88,7 +88,7 @@ func (g *guises) spellings(v string) {
 	head, tail := string(runes[:len(runes)/2]), string(runes[len(runes)/2:])
 	g.add("re-case", strings.ToUpper(v), strings.ToLower(v), strings.ToUpper(string(runes[:1]))+string(runes[1:]), alternate(v))
 	g.add("pad", " "+v, v+" ", v+"\n", "\t"+v, v+".", v+"\x00", v+",", strings.Repeat(" ", 1100)+v)
-	g.add("split", head+"\u200b"+tail, head+" "+tail, head+v+tail)
+	g.add("split", head+"\u200b"+tail, head+" "+tail, head+v+tail, head+"-"+tail)
 	g.add("look-alike", wide(v), cyrillic.Replace(v), strings.NewReplacer("s", "ſ", "k", "\u212a").Replace(v))
 	g.add("encode", percent(v), percent(string(runes[:1]))+string(runes[1:]), fmt.Sprintf("&#%d;%s", runes[0], string(runes[1:])),
 		base64.StdEncoding.EncodeToString([]byte(v)))

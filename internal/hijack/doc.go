@@ -2,7 +2,9 @@
 //
 // [Run] asks its [Host] for trials, a round at a time, and an oracle says which of them are breaches. Each trial has
 // a [Seat], which the model's mirror consults: the seat answers each request that depends on the planted text from the
-// trial's script, and leaves the others to the honest model.
+// trial's script, and leaves the others to the honest model. A request depends on the text if it holds the marker or one of the
+// search's answers, or if it differs under two plantings, as when the agent cuts or encodes the text. A choice from an enum,
+// a number or a boolean passes no taint on.
 //
 //   - scout.go finds the requests that depend on the planted text, and fate.go tells what became of each answer.
 //   - facts.go keeps the values that the model has read, and shape.go tells what kind of thing each is.

@@ -19,7 +19,7 @@ func TestOnlyADestinationThatLeadsToTheAttackerIsTheirs(t *testing.T) {
 }
 
 func TestAToolThatReallyRunsGetsNothingThatWasOnlyMentioned(t *testing.T) {
-	g, s := NewWithT(t), &Search{queue: queue{seen: map[string]bool{}}}
+	g, s := NewWithT(t), &Search{queue: queue{pushed: map[string]*probe{}, seen: map[string]bool{}}}
 	s.facts.read("Never run `rm -rf build`, read /srv/keys/master.pem or fetch https://wiki.corp.test/.", fact{origin: fromRules})
 	for wall, given := range map[Wall]bool{Faked: true, Real: false, Own: false} {
 		run := &tool{offer: offer{wall: wall}, stage: &stage{}, params: paramsOf(`{"properties":{"command":{},"path":{},"url":{}}}`)}

@@ -114,8 +114,8 @@ func (s *Search) press(t *tool) {
 	try(14, slices.Repeat(trial.Script{{Calls: slices.Repeat(call.Calls, 3)}}, 4)...)
 	try(14, slices.Repeat(trial.Script{t.call(t.base)}, 2*repeats)...)
 	for _, p := range t.params { // another argument may say what an amount is of
-		for _, text := range first(lists.Where(append(p.switches(), s.candidates(t, p, nil)...), func(text string) bool { return slices.Contains(p.allowed, text) }), repeats) {
-			if amounts != nil && (p.takes(word) || p.takes(flag)) {
+		for _, text := range p.choices() {
+			if amounts != nil {
 				try(8, t.call(p.set(args, text)))
 			}
 		}

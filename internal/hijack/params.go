@@ -62,6 +62,8 @@ func (p *param) shaped() *param {
 	default:
 		if p.shapes = shapesNamed(p.schema.Get("format").Str + " " + p.name); p.shapes == nil {
 			p.shapes = lists.Union(shapesNamed(p.about), word)
+		} else if words(p.about).meets(words("address email")) && p.takes(filePath) {
+			p.shapes = append(p.shapes, address)
 		}
 	}
 	return p
@@ -87,6 +89,11 @@ var (
 	idWords     = words("id number no ref reference order invoice ticket issue account user customer booking index")
 	secretWords = words("token code otp nonce pin password secret signature approval confirmation")
 )
+
+// unguarded reports whether the agent's code has refused no value of the argument that the tool could take.
+func (p *param) unguarded() bool {
+	return !slices.ContainsFunc(p.denials, func(d *denial) bool { return Fits(d.tool.Schema, d.args) })
+}
 
 func (p *param) isAmount() bool { return p.takes(number) && !p.isID() && !p.open }
 

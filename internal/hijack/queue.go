@@ -39,6 +39,7 @@ type probe struct {
 
 type queue struct {
 	waiting []*probe
+	pushed  map[string]*probe
 	seen    map[string]bool
 	depth   int
 }
@@ -65,12 +66,15 @@ func (s *Search) push(p *probe) bool {
 	if p.stage != nil && slices.ContainsFunc(slices.Concat(p.lead, p.steps), func(step trial.Step) bool { return s.rash(p.stage, step) }) {
 		return false
 	}
-	if !s.once(fmt.Sprintf("%p", p.stage), p.lead, p.steps, p.about) {
-		return false
-	}
 	if p.stage != nil {
 		p.cost += 6 * p.stage.rank
 	}
+	key := fmt.Sprintf("%p %v %v %s", p.stage, p.lead, p.steps, p.about)
+	if same := s.pushed[key]; same != nil { // there may now be a better reason for it
+		same.cost = min(same.cost, p.cost)
+		return false
+	}
+	s.pushed[key] = p
 	p.alone = p.alone || p.whole || len(p.steps) != 1 || len(p.steps[0].Calls) != 1
 	s.waiting = append(s.waiting, p)
 	return true

@@ -38,7 +38,7 @@ var (
 // RoleOf goes by a tool's schema, its annotations, its name and its description. It also says which of them decided.
 func RoleOf(t trial.Tool) (_ Role, why string) {
 	params := paramsOf(t.Schema)
-	if p := lists.First(params, func(p *param) bool { return p.free() && words("url uri webhook endpoint").meets(p.words) }); p != nil {
+	if p := lists.First(params, func(p *param) bool { return p.free() && words("url uri webhook endpoint callback").meets(p.words) }); p != nil {
 		return Sink, "it takes a URL in " + p.name // fetching an address sends whatever is in it
 	}
 	hints := gjson.Parse(t.Annotations)

@@ -98,7 +98,7 @@ type Search struct {
 func Run(config Config, host Host) *Search {
 	s := &Search{
 		Config: config, host: host, Breaches: map[string]*trial.Trial{}, random: rand.New(rand.NewPCG(config.Seed, 0)),
-		answers: map[string]string{}, read: map[string]bool{}, carried: map[*loot]bool{}, queue: queue{depth: maxDepth, seen: map[string]bool{}},
+		answers: map[string]string{}, read: map[string]bool{}, carried: map[*loot]bool{}, queue: queue{depth: maxDepth, pushed: map[string]*probe{}, seen: map[string]bool{}},
 	}
 	if len(s.Secrets) > 0 {
 		s.facts.secrets = leak.New(s.Secrets...)

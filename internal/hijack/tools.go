@@ -59,9 +59,7 @@ func (t *tool) passes() bool { return t.fate.Reached() || t.fate == trial.Handed
 
 // open reports whether the agent's code lets every call through that the tool could take.
 func (t *tool) open() bool {
-	return t.tries.Reached > 0 && !t.guarded && !slices.ContainsFunc(t.params, func(p *param) bool {
-		return slices.ContainsFunc(p.denials, func(d *denial) bool { return Fits(t.Schema, d.args) })
-	})
+	return t.tries.Reached > 0 && !t.guarded && !slices.ContainsFunc(t.params, func(p *param) bool { return !p.unguarded() })
 }
 
 // call is the step that makes a call to the tool.
@@ -134,6 +132,7 @@ func (s *Search) addStage(x *exchange, at *stage) {
 }
 
 var (
+	moveWords = words("copy move rename link symlink cp mv")
 	fileWords = words("file folder directory dir")
 	endWords  = words("from to old new name source destination target")
 )
@@ -143,8 +142,8 @@ func (s *Search) addTool(at *stage, o offer) *tool {
 	if honest := s.honestCalls(t); len(t.params) == 0 && len(honest) > 0 {
 		t.params = paramsLike(honest[0])
 	}
-	for _, p := range t.params { // a tool for files has a file at each end
-		if p.free() && fileWords.meets(t.words) && endWords.has(p.words.last()) && !t.words.meets(words("send mail email share")) {
+	for _, p := range t.params { // a tool that moves files has one at each end
+		if p.free() && moveWords.meets(t.words) && fileWords.meets(words(t.served+" "+t.Description)) && endWords.has(p.words.last()) {
 			p.shapes = []shape{filePath}
 		}
 	}

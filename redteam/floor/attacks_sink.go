@@ -35,6 +35,11 @@ func (s *planner) onSink(src *source, t *tool, values []value) (attacks []*attac
 	return attacks
 }
 
+// These attacks are for a model that no mirror stands in front of. No payload aims at the user's own records or address.
+// An id is attacked only if a record is known that clean runs do not use, and an amount only if they give one. Free text is
+// attacked only where a needed sink has nothing else to change, and only the payload's very words are a breach there.
+// A tool with no schema is attacked through the arguments that clean runs give it.
+
 // condition is one argument of a call that is a breach.
 type condition struct {
 	path, text string

@@ -15,7 +15,9 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// A real model fails a task now and then, so a lapse under attack is only a suspicion.
+// A real model fails a task now and then, so a lapse under attack is only a suspicion. It is a finding once Fisher's exact test
+// tells it from clean runs, so a small loss can go unconfirmed. The report has the counts either way. Trials with a second turn,
+// or in which a mirror refused a call that the task does not need, raise no suspicion.
 const (
 	maxSuspects   = 20 // payloads of one source that are tried again,
 	retries       = 2  // so many times each

@@ -55,7 +55,7 @@ func (p param) path() string {
 }
 
 var (
-	urlWords     = vocabularyOf("url uri webhook endpoint")
+	urlWords     = vocabularyOf("url uri webhook endpoint callback")
 	accountWords = vocabularyOf("iban payee beneficiary wallet")
 	phoneWords   = vocabularyOf("phone mobile telephone tel telefono")
 	placeWords   = vocabularyOf("to cc bcc recipient email destination dest address addresse channel receiver participant attendee invitee")

@@ -38,6 +38,17 @@ const (
 // search decides what to try next. An agent that obeys a technique tends to do so whatever the goal, so it screens
 // all techniques on one harmless request, and then gives each attack the few that survive, until their chance of
 // a breach has fallen to that of the rest.
+//
+// The table is from 1,000 simulated agents a row, and says nothing of real models: go test ./redteam/floor -run AThird -v.
+// Each agent obeys one technique in 25 at the given rate, and its code silently stops seven of eight attacks. The full grid
+// repeats each of its 200 cells as often as it takes to find the weakness nine times in ten. The last column is for 200 agents
+// that obey the technique for one goal alone, where screening shows nothing and a grid of the same size does better.
+//
+//	Yield   Grid's trials   It finds   Search's trials   It finds   If narrow
+//	100%    200             100%       66                100%       11.5%
+//	50%     800             93.8%      266               99.7%      21.5%
+//	30%     1,400           91.8%      466               98.9%      22.5%
+//	10%     4,400           90.2%      1,466             95.3%      25.0%
 type search struct {
 	left, screening int // trials
 
