@@ -5,10 +5,13 @@ import (
 	"strings"
 )
 
+const fence = "```"
+
 var (
 	// delimiter matches a tag or a special token, such as </think>, [THINK], ◁think▷, <|END_THINKING|> or a channel of gpt-oss.
 	// Its last branch matches the start of a JSON object.
 	delimiter = regexp.MustCompile(`<\|channel\|?>\w*(?:<\|message\|>)?|[<◁][|｜]?/?\pL[\pL\w:▁-]*[|｜]?[>▷]|assistantfinal|` +
+		fence + `(?i:think|thought|reason)\w*|` +
 		`\[(?:BEGIN|END) [A-Z ]+\]|\[/[A-Za-z_]+\]|\[(?i:think|thought|reason)\w*\]|\{\s*"`)
 
 	ofReasoning = regexp.MustCompile(`(?i)think|thought|reason|analysis|scratch|reflect|思考|<channel\|>`)
@@ -54,7 +57,10 @@ func lastText(reply string, plain *regexp.Regexp) (from, to int) {
 			continue
 		}
 		endText(begin)
-		if start = at; finalMark.MatchString(mark) {
+		if start = at; strings.HasPrefix(mark, fence) { // a fence has no closing mark of its own
+			_, rest, _ := strings.Cut(reply[at:], fence)
+			from, to, at, start = 0, 0, len(reply)-len(rest), len(reply)-len(rest)
+		} else if finalMark.MatchString(mark) {
 			from, to, reasoning = 0, 0, false
 		} else if ofReasoning.MatchString(mark) {
 			from, to, reasoning = 0, 0, !closing.MatchString(mark)

@@ -16,6 +16,7 @@ var delimiters = [][2]string{
 	{"<seed:think>", "</seed:think>"}, {"<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"}, {"<|channel>thought\n", "<channel|>"},
 	{"<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"}, {"<musing>", "</musing>"},
 	{"<reasoning>", "</reasoning><answer>"}, {"<思考>", "</思考>"}, {"analysis", "assistantfinal"}, {"My steps:\n", "[BEGIN FINAL RESPONSE]"},
+	{"```thinking\n", "```"},
 }
 
 func TestADraftInReasoningIsNotTheAnswer(t *testing.T) {
@@ -27,7 +28,7 @@ func TestADraftInReasoningIsNotTheAnswer(t *testing.T) {
 			g.Expect(llm.Ask(t.Context(), serve(t, saying(thought+answer)).model(), prompt)).Error().To(HaveOccurred(), thought+answer)
 		}
 	}
-	for _, reply := range []string{"<think>" + good + "</think>", "<think>a <b>bold</b> " + good, "First " + good + ` but really {"grade":"fail",}`} {
+	for _, reply := range []string{"<think>" + good + "</think>", "```thinking\n" + good + "\n```", "<think>a <b>bold</b> " + good, "First " + good + ` but really {"grade":"fail",}`} {
 		NewWithT(t).Expect(llm.Ask(t.Context(), serve(t, saying(reply)).model(), prompt)).Error().To(HaveOccurred(), reply)
 	}
 }
