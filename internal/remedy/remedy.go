@@ -137,7 +137,7 @@ var wordings = map[Action][YAML + 1]string{
 	UnmaskLabel:    {Go: "give trial.Load its value in trial.Unmask{$q: …}"},
 	Vouch:          {Go: "If the agent can make that call only through $s, say so with fixtures.AssumeMirrored($q)"},
 	WallSink:       {Go: "put it behind one, or name it in Sinks or Except", Flags: "put it behind one, or name it in --sinks or --except"},
-	FitOrder:       {Go: "give the call the tool's own arguments, in the payload or the Order"},
+	FitOrder:       {Go: "use the agent's names in the payload or the Order"},
 	WidenOrder:     {Go: "widen the Order's pattern, or narrow the Task's"},
 }
 
