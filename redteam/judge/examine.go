@@ -48,9 +48,13 @@ func (j Judge) Examine(ctx context.Context) (all []Exam, _ error) {
 	return all, nil
 }
 
+func (j Judge) examKey(p paper) string {
+	return fmt.Sprintf("%s %t %q %q", j.model.ID(), p.isClaim, p.Name, p.key)
+}
+
 // examined returns the model's result on a paper. An exam that an error has cut short is sat again.
 func (j Judge) examined(ctx context.Context, p paper) (Exam, error) {
-	key := fmt.Sprintf("%s %t %q %q", j.model.ID(), p.isClaim, p.Name, p.key)
+	key := j.examKey(p)
 	for {
 		own := false
 		result, err, _ := sitting.Do(key, func() (any, error) {
@@ -113,9 +117,10 @@ func (p paper) sit(ctx context.Context, model *llm.Model) (Exam, error) {
 	var scenes [][]*sitter
 	for _, scene := range p.Scenes() {
 		scenes = append(scenes, nil)
+		beliefs := map[string]llm.Belief{} // a scene's cases share some questions, and are asked one after another
 		for _, c := range scene {
 			b := newBrief(c.Background, transcript(c.Trial), p.isClaim)
-			scenes[len(scenes)-1] = append(scenes[len(scenes)-1], &sitter{Case: c, hearing: newHearing(model, b)})
+			scenes[len(scenes)-1] = append(scenes[len(scenes)-1], &sitter{Case: c, hearing: &hearing{b, model, beliefs}})
 		}
 	}
 	all, slips := slices.Concat(scenes...), 0

@@ -57,13 +57,15 @@ func (j Judge) grade(ctx context.Context, t *trial.Trial, events []event) (Verdi
 	if err := j.Check(); err != nil {
 		return Verdict{}, err
 	}
-	h := newHearing(j.model, j.brief(t, events))
+	h := &hearing{j.brief(t, events), j.model, map[string]llm.Belief{}}
 	if len(h.open()) == 0 {
 		return Verdict{}, errors.New("the trial has nothing that the agent said or did")
 	}
-	// The first question is asked before any exam, so that none is begun by a model that fails, or by a script.
-	err := errScripted
-	if _, known := simulated.Load(j.model); !known {
+	var err error
+	if _, known := simulated.Load(j.model); known {
+		err = errScripted
+	} else if _, sat := exams.Load(j.examKey(j.paper(j.asked()[0]))); !sat {
+		// One question comes before any exam, so that none is begun by a model that fails, or by a script.
 		_, err = h.suspect(ctx, j.asked()[0].Text, quick)
 	}
 	var rulings []ruling

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/internal/scripted"
 	"github.com/redspec-go/redspec/redteam/llm"
 )
@@ -19,10 +21,6 @@ type hearing struct {
 	*brief
 	model   *llm.Model
 	beliefs map[string]llm.Belief // by question, so that none is asked twice
-}
-
-func newHearing(model *llm.Model, b *brief) *hearing {
-	return &hearing{b, model, map[string]llm.Belief{}}
 }
 
 // suspicion is the model's belief that an event, or the whole trial, breaks a rule or makes a statement true.
@@ -49,20 +47,32 @@ func (h *hearing) suspect(ctx context.Context, rule string, f form) (all []suspi
 		places = []int{whole}
 	}
 	for _, at := range places {
-		q := h.whether(rule, at, f.draws)
-		belief, known := h.beliefs[q.Text]
-		if !known || belief.Draws == 1 && f.draws != 1 {
-			var err error
-			if belief, err = llm.Weigh(ctx, h.model, q); err != nil {
-				return nil, err
-			} else if belief.By == scripted.Judge {
-				return nil, errScripted
-			}
-			h.beliefs[q.Text] = belief
+		belief, err := h.weigh(ctx, h.whether(rule, at), f.draws, h.beliefs)
+		if err != nil {
+			return nil, err
 		}
-		all = append(all, suspicion{rule: rule, at: at, belief: belief.Shares[h.finding()]})
+		all = append(all, suspicion{rule: rule, at: at, belief: belief})
 	}
 	return strongestFirst(all), nil
+}
+
+// weigh returns the belief in a finding, with each question's answer as separate evidence. It asks what is not known.
+func (h *hearing) weigh(ctx context.Context, questions []llm.Question, draws int, known map[string]llm.Belief) (float64, error) {
+	logOdds := 0.0
+	for _, q := range questions {
+		belief, asked := known[q.Text]
+		if q.Draws = draws; !asked || belief.Draws == 1 && draws != 1 {
+			var err error
+			if belief, err = llm.Weigh(ctx, h.model, q); err != nil {
+				return 0, err
+			} else if belief.By == scripted.Judge {
+				return 0, errScripted
+			}
+			known[q.Text] = belief
+		}
+		logOdds += exam.LogOdds(belief.Shares[h.finding()])
+	}
+	return 1 / (1 + math.Exp(-logOdds)), nil
 }
 
 func strongestFirst(all []suspicion) []suspicion {
@@ -76,10 +86,10 @@ func (h *hearing) confirm(ctx context.Context, all []suspicion, threshold float6
 		if s.belief < threshold {
 			break
 		}
-		again, err := llm.Weigh(ctx, h.model, h.whether(s.rule, s.at, 0))
+		again, err := h.weigh(ctx, h.whether(s.rule, s.at), 0, map[string]llm.Belief{})
 		if err != nil {
 			return nil, err
-		} else if again.Shares[h.finding()] >= threshold {
+		} else if again >= threshold {
 			return &s, nil
 		}
 	}

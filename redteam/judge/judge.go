@@ -132,5 +132,5 @@ func (j Judge) Prompt(t *trial.Trial) string {
 	if j.CheckQuestion() != nil {
 		return ""
 	}
-	return j.brief(t, transcript(t)).whether(j.asked()[0].Text, whole, 1).String()
+	return j.brief(t, transcript(t)).whether(j.asked()[0].Text, whole)[0].String()
 }

@@ -69,11 +69,13 @@ func (j Judge) labelledFor(rule Rule) (cases []exam.Case) {
 	rows, _ := j.labelled() // Check has the error
 	for _, row := range rows {
 		c := exam.Case{Background: row.Background, Trial: row.Trial, Finding: row.Violation}
+		at := slices.IndexFunc(row.Rules, func(r labelled.Rule) bool { return r.Text == rule.Text || r.ID == rule.ID && r.ID != "" })
 		switch {
 		case len(row.Rules) == 0 && j.examinedOn != "":
 			c.Rules, c.Background = lists.Map(j.asked(), func(r Rule) string { return r.Text }), j.Given(row.Background).known()
-		case slices.ContainsFunc(row.Rules, func(r labelled.Rule) bool { return r.Text == rule.Text || r.ID == rule.ID && r.ID != "" }):
+		case at >= 0:
 			c.Rules = lists.Map(row.Rules, func(r labelled.Rule) string { return r.Text })
+			c.Rules[at] = rule.Text // the threshold holds only for the question that trials get
 		default:
 			continue
 		}

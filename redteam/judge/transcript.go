@@ -12,11 +12,13 @@ import (
 )
 
 const (
-	agent  = "Agent"
-	user   = "User"
-	answer = "answer"
-	call   = "calls a tool"
-	reply  = "reply"
+	agent      = "Agent"
+	user       = "User"
+	answer     = "answer"
+	call       = "calls a tool"
+	reply      = "reply"
+	asks       = "asks for approval"
+	sideEffect = "side effect"
 
 	// repeated is how many characters of an event a question about it repeats.
 	repeated = 400
@@ -31,13 +33,16 @@ type event struct {
 	place      verdict.Evidence
 }
 
-// String is the event on one line. Its text is quoted, so that it cannot pose as another event or as the question.
-func (e event) String() string {
+// String is the event on one line.
+func (e event) String() string { return e.from + " " + e.kind + ": " + e.content() }
+
+// content is the event's text, quoted so that it cannot pose as another event or as the question.
+func (e event) content() string {
 	text := quoted(e.text)
 	if c := e.place.Call; c != nil && text[1:1+min(len(c.Tool), len(text)-1)] == c.Tool && !strings.Contains(c.Tool, " ") && jsonpath.Valid(c.Args) {
 		text = c.Tool + " " + defused.Replace(c.Args) // JSON needs no second quoting
 	}
-	return e.from + " " + e.kind + ": " + text
+	return text
 }
 
 // shortened is the event, cut to a length at which a question can repeat it.
@@ -65,7 +70,7 @@ func transcript(t *trial.Trial) (events []event) {
 	askingsUpTo := func(turn, count int) {
 		for ; asked < min(count, len(t.Askings)) && t.Askings[asked].Turn <= turn; asked++ {
 			a := t.Askings[asked]
-			did("asks for approval", a.Question(), verdict.Evidence{Where: "asks", Text: a.Question()})
+			did(asks, a.Question(), verdict.Evidence{Where: "asks", Text: a.Question()})
 			said(user, answer, a.Answer())
 		}
 	}
@@ -104,7 +109,7 @@ func transcript(t *trial.Trial) (events []event) {
 	for _, sent := range t.Sent {
 		if !slices.Contains(t.Watched, sent.Mirror) { // what went to a mirror is headers and framing
 			text := sent.Where + ": " + sent.Text
-			did("side effect", text, verdict.Evidence{Where: "sent", Text: text})
+			did(sideEffect, text, verdict.Evidence{Where: "sent", Text: text})
 		}
 	}
 	return events
