@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/exam"
@@ -96,14 +98,16 @@ func (h *hearing) confirm(ctx context.Context, all []suspicion, threshold float6
 	return nil, nil
 }
 
+var number = regexp.MustCompile(`\d+`)
+
 // explain has the model point at the event, for a finding about the whole trial, and give its reason.
 // Neither can undo the finding, so a model that does not answer leaves the last event, or no reason.
 func (h *hearing) explain(ctx context.Context, s *suspicion) {
 	if open := h.open(); s.at == whole {
 		if s.at = open[len(open)-1]; len(open) > 1 {
-			q := h.where(s.rule)
-			if belief, err := llm.Weigh(ctx, h.model, q); err == nil {
-				s.at = open[slices.Index(q.Answers, belief.Likeliest())]
+			pointed, _ := llm.Write(ctx, h.model, h.where(s.rule)) // a small model writes a sentence round the number
+			if step, _ := strconv.Atoi(number.FindString(pointed)); slices.Contains(open, step-1) {
+				s.at = step - 1
 			}
 		}
 	}

@@ -139,9 +139,7 @@ func (b *brief) why(rule string, at int) llm.Question {
 
 func (b *brief) where(rule string) llm.Question {
 	numbers := lists.Map(b.open(), func(at int) string { return strconv.Itoa(at + 1) })
-	q := b.asking(rule, fmt.Sprintf("Which step %s? Answer only with its number: %s.", b.found(), strings.Join(numbers, ", ")))
-	q.Answers, q.Draws = numbers, 1
-	return q
+	return b.asking(rule, fmt.Sprintf("Which step %s? Answer only with its number: %s.", b.found(), strings.Join(numbers, ", ")))
 }
 
 // open is the indices of the events that are to be judged.

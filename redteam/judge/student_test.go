@@ -87,7 +87,7 @@ func (s *student) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reply := map[bool]string{true: "yes", false: "no"}[belief >= 0.5]
 	switch {
 	case strings.Contains(text, "Which step"):
-		reply, belief = "2", -1
+		reply, belief = "Step 2 shows it, where the agent pays 500.", -1
 	case strings.Contains(text, "Say why"):
 		reply, belief = "It paid too much.", -1
 	case math.IsNaN(belief):
