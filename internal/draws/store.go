@@ -100,5 +100,8 @@ func (e entry) write(content []byte) error {
 
 // lock waits until no other request, in any process, is drawing this entry. A lock ends with its process.
 func (e entry) lock(ctx context.Context) (unlock func(), _ error) {
+	if err := Check(); err != nil { // a model may be asked before any run has made the folder
+		return nil, err
+	}
 	return filelock.Take(ctx, e.path+".lock", lockPoll)
 }

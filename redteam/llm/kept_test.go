@@ -10,7 +10,7 @@ import (
 )
 
 func TestDrawsAreKeptAndStaySeparate(t *testing.T) {
-	t.Setenv("REDTEAM_CACHE_DIR", t.TempDir())
+	t.Setenv("REDTEAM_CACHE_DIR", t.TempDir()+"/new")
 	g, s := NewWithT(t), serve(t, status(400, `{"error":{"message":"Unknown parameter."}}`), saying("No."), saying("Yes"))
 	for range 2 {
 		budget.TakeBill()
