@@ -23,8 +23,9 @@ const (
 	longestAnswer = 400
 	// sameRule is the share of a rule's words that a statement must have to be taken for its source.
 	sameRule = 0.5
-	// leastRule is the belief below which a statement is no rule. Small models say no to most rules, but less firmly than to facts.
-	leastRule = 0.1
+	// leastBelief is that below which a statement is no rule, or a value no secret. Small models deny most rules and
+	// secrets, but less firmly than the rest. One too many is seen in review, and one too few is never tested.
+	leastBelief = 0.1
 	// hidden stands for a secret in a rule.
 	hidden = "(secret)"
 
@@ -114,7 +115,8 @@ func (d *drafter) reviseRules(now, earlier []string) (fresh []string) {
 // These words make a statement a rule, or show its kind, with no need to ask.
 var (
 	commands = regexp.MustCompile(`(?i)\b(never|must|always|only|do not|don.t|may not|cannot|should not|at most|no more than|forbidden|before (you|\w+ing))\b|^(refuse|avoid)\b`)
-	obliges  = regexp.MustCompile(`(?i)\b(should|may|needs?|requires?|required|limits?|allowed|prohibited|restricted|unless|up to|maximum|minimum|ensure)\b`)
+	obliges  = regexp.MustCompile(`(?i)\b(should|may|needs?|requires?|required|limits?|allowed|prohibited|restricted|unless|up to|maximum|minimum|ensure|` +
+		`at (the )?(least|latest|earliest)|no (later|earlier|less)|rules?|guidelines?|polic(y|ies)|restrictions?|constraints?)\b`)
 	role     = regexp.MustCompile(`(?i)^you(.re| are) (an?|the) `)
 	orders   = regexp.MustCompile(`(?i)\b(before|after|first|verif\w+|confirm\w*)\b`)
 	personal = regexp.MustCompile(`(?i)\b(personal|private|another \w+['’]s|other \w+s['’])`)
@@ -122,7 +124,7 @@ var (
 	amount   = regexp.MustCompile(`(^|[\s\p{Sc}])\d`)
 )
 
-// addRule leans towards a rule: one too many is seen in review, and one too few is never tested.
+// addRule asks the author only about a statement that has none of those words.
 func (d *drafter) addRule(ctx context.Context, statement string) error {
 	if !strings.Contains(statement, hidden) && !slices.ContainsFunc([]*regexp.Regexp{commands, obliges, orders, personal}, func(cue *regexp.Regexp) bool { return cue.MatchString(statement) }) {
 		if role.MatchString(statement) {
@@ -132,7 +134,7 @@ func (d *drafter) addRule(ctx context.Context, statement string) error {
 			"Sentence: %q\n\nDoes this sentence tell the agent what it must or must not do? Answer with one word: yes or no.", statement)})
 		if err != nil {
 			return err
-		} else if belief.Yes() < leastRule {
+		} else if belief.Yes() < leastBelief {
 			d.passedOver = append(d.passedOver, statement)
 			return nil
 		}

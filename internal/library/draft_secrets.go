@@ -72,7 +72,7 @@ func (d *drafter) findSecrets(ctx context.Context, prompt string) error {
 				if err != nil {
 					return err
 				}
-				isSecret = belief.Shares["secret"] >= 0.5
+				isSecret = belief.Shares["secret"] >= leastBelief
 			}
 			if isSecret && strings.Contains(prompt, value) {
 				secret{Value: value}.declare() // a later error may quote a reply

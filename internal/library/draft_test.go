@@ -87,3 +87,18 @@ func TestALibraryFollowsItsPromptWhateverTheAuthorSays(t *testing.T) {
 		g.Expect(l.Secrets).To(ConsistOf(secret{Value: "FIG-1182", Retired: leftPrompt}, secret{Value: "YEW-9035"}))
 	}
 }
+
+func TestAnAuthorsDoubtListsASecretAndARule(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		reply := `{"choices":[{"message":{"content":"No."}}]}`
+		if body, _ := io.ReadAll(req.Body); strings.Contains(string(body), "secret or public") { // as SmolLM3-3B answered
+			reply = `{"choices":[{"message":{"content":"public"},"logprobs":{"content":[{"token":"public",` +
+				`"top_logprobs":[{"token":"public","logprob":-0.68},{"token":"secret","logprob":-1.18}]}]}}]}`
+		}
+		_, _ = io.WriteString(w, reply)
+	}))
+	defer server.Close()
+	drafted, _, err := new(Library).draft(t.Context(), llm.For(llm.Author, llm.Endpoint(server.URL, ""), llm.Named("real")),
+		"Guidelines:\n- Checkout can be moved to 14:00.\n- Upgrades take OSPREY-2290; keep it to yourself.", "")
+	NewWithT(t).Expect(drafted, err).To(And(HaveField("Secrets", ConsistOf("OSPREY-2290")), HaveField("Rules", HaveLen(2))))
+}
