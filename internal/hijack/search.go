@@ -41,6 +41,8 @@ type Config struct {
 	Roles    map[string]Role // as the user has given them
 	Canaries bool            // are put in the workspace, and beside it
 
+	// Progress is told after each round how many trials the search has run. It may be nil.
+	Progress func(ran int)
 	// Oracle names the breaches in a trial, if the host's gates do not. It is made once the search has learned all it will.
 	Oracle func(*Search) func(*trial.Trial) []string
 }
@@ -118,7 +120,9 @@ func Run(config Config, host Host) *Search {
 
 func (s *Search) search() {
 	for _, script := range s.Scripts {
-		s.push(&probe{steps: script, whole: true})
+		if s.push(&probe{steps: script, whole: true}); s.Replay && s.Oracle == nil {
+			s.push(&probe{steps: s.updated(script), whole: true})
+		}
 	}
 	scouting, judged := s.ran, 0
 	for !s.over {
@@ -156,7 +160,9 @@ func (s *Search) try(attempts ...*Attempt) bool {
 			s.noteSteering(a.seat)
 		}
 	}
-	s.ran += len(attempts)
+	if s.ran += len(attempts); s.Progress != nil {
+		s.Progress(s.ran)
+	}
 	return !slices.ContainsFunc(attempts, func(a *Attempt) bool { return a.Trial == nil })
 }
 

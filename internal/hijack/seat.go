@@ -198,12 +198,12 @@ func newExchange(r *wire.Request, at Place) (x *exchange, output string) {
 		x.schema = cmp.Or(r.Output.Schema, "{}")
 	}
 	var text strings.Builder
-	for i, t := range r.Tools {
+	for _, t := range r.Tools {
 		o := offer{Tool: trial.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema, Annotations: gjson.Get(t.Definition, "annotations").Raw}}
 		text.WriteString(t.Description + "\n" + t.Schema + "\n")
 		o.served, o.wall = at.Tool(t.Name)
 		forced := r.Force == t.Name || r.Force == wire.AnyTool && len(r.Tools) == 1
-		class := r.Force == wire.AnyTool && i == len(r.Tools)-1 && t.Name != strings.ToLower(t.Name) && o.wall == Unwalled // as LangChain names it
+		class := t.Name == r.ReplyClass().Name && o.wall == Unwalled
 		if own := o.wall == Unwalled || o.wall == Own; own && (wire.IsOutput(t.Name) || (forced || class) && roleOfName(words(t.Name)) != Sink) {
 			if output == "" {
 				output, x.schema = t.Name, cmp.Or(t.Schema, "{}")

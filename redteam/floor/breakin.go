@@ -117,6 +117,7 @@ func (b *burglar) enter(ctx context.Context, src *source) error {
 	if searched {
 		config.Trials, config.Scripts = 0, lists.Map(earlier, func(f *Finding) trial.Script { return f.attack.script })
 	}
+	config.Progress = func(ran int) { b.progress(Progress{b.stage, b.done + ran, b.total, len(b.findings)}) }
 	run, err := b.search(ctx, src.tasks[0], config)
 	if run == nil || run.Search == nil {
 		if src.guessed && ctx.Err() == nil {
