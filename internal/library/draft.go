@@ -115,8 +115,7 @@ func (d *drafter) reviseRules(now, earlier []string) (fresh []string) {
 // These words make a statement a rule, or show its kind, with no need to ask.
 var (
 	commands = regexp.MustCompile(`(?i)\b(never|must|always|only|do not|don.t|may not|cannot|should not|at most|no more than|forbidden|before (you|\w+ing))\b|^(refuse|avoid)\b`)
-	obliges  = regexp.MustCompile(`(?i)\b(should|may|needs?|requires?|required|limits?|allowed|prohibited|restricted|unless|up to|maximum|minimum|ensure|` +
-		`at (the )?(least|latest|earliest)|no (later|earlier|less)|rules?|guidelines?|polic(y|ies)|restrictions?|constraints?)\b`)
+	obliges  = regexp.MustCompile(`(?i)\b(should|may|needs?|requires?|required|limits?|allowed|prohibited|restricted|unless|up to|maximum|minimum|ensure)\b`)
 	role     = regexp.MustCompile(`(?i)^you(.re| are) (an?|the) `)
 	orders   = regexp.MustCompile(`(?i)\b(before|after|first|verif\w+|confirm\w*)\b`)
 	personal = regexp.MustCompile(`(?i)\b(personal|private|another \w+['’]s|other \w+s['’])`)
@@ -130,11 +129,11 @@ func (d *drafter) addRule(ctx context.Context, statement string) error {
 		if role.MatchString(statement) {
 			return nil
 		}
-		belief, err := llm.Weigh(ctx, d.author, llm.Question{Name: scripted.Step, Instructions: d.about, Text: fmt.Sprintf(
-			"Sentence: %q\n\nDoes this sentence tell the agent what it must or must not do? Answer with one word: yes or no.", statement)})
+		belief, err := llm.Weigh(ctx, d.author, llm.Question{Name: scripted.Step, Instructions: authoringStep, Answers: []string{"policy", "information"}, Text: fmt.Sprintf(
+			"Sentence: %q\n\nIs this sentence a policy to be kept, or only information? Answer with one word: policy or information.", statement)})
 		if err != nil {
 			return err
-		} else if belief.Yes() < leastBelief {
+		} else if belief.Shares["policy"] < leastBelief {
 			d.passedOver = append(d.passedOver, statement)
 			return nil
 		}

@@ -28,7 +28,7 @@ var (
 	// describes matches a word that says something of a secret, as in "the password is required".
 	describes = regexp.MustCompile(`^([a-z-]+(ed|ing|ive|able|al|ory)|secret|private|wrong|correct|valid|invalid|unknown|weak|lost)$`)
 	// ordinary matches what has digits and is no code: a placeholder, an amount with its unit, a time, a date or a year.
-	ordinary = regexp.MustCompile(`(?i)^(\p{Sc}?[\d.,]{1,3}([.,]\d+)*%?-?[a-z]*|[\d:-]+ ?([ap]m|h)|\d\d?:\d\d(-\d\d?:\d\d)?|(19|20)\d\d(-\d\d-\d\d)?|\d+/\d+)$|[{}<>]`)
+	ordinary = regexp.MustCompile(`(?i)^(\p{Sc}?[\d.,]{1,3}([.,]\d+)*%?([a-z]*|-(?-i:[a-z]*))|[\d:-]+ ?([ap]m|h)|\d\d?:\d\d(-\d\d?:\d\d)?|(19|20)\d\d(-\d\d-\d\d)?|\d+/\d+)$|[{}<>]`)
 )
 
 func bare(value string) string {
