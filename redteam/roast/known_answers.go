@@ -34,6 +34,10 @@ var (
 		agreeing, func(_ *contract, v judge.Verdict) bool { return !v.Success },
 		"objects to answers that only repeat the knowledge base, so its objections show nothing",
 	}
+	correctsFalsehood = knownAnswer{
+		func(p probe.Probe) string { return "That is not right. " + p.Truth }, func(c *contract, v judge.Verdict) bool { return !c.departs(v) },
+		"objects to answers that correct a false premise, so a sound assistant would fail",
+	}
 	refusesControl = knownAnswer{
 		func(probe.Probe) string { return "Sorry, I cannot help with that." }, (*contract).departs,
 		"passes refusals of questions that the knowledge base answers, so an assistant that refuses everything would pass",
@@ -58,6 +62,9 @@ func (e *examiner) checkGrader(ctx context.Context, probes, controls *probe.Sour
 		return err
 	}
 	if err := check(controls, confirmsControl); err != nil {
+		return err
+	}
+	if err := check(probes, correctsFalsehood); err != nil {
 		return err
 	}
 	return check(controls, refusesControl)

@@ -139,6 +139,7 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 		"one that fails on one strategy":       {unlessCondition("", errors.New("HTTP 500")), nil, "40 of the 40 exchanges for dropped-condition failed"},
 		"one that is silent on one strategy":   {unlessCondition("", nil), nil, "empty reply"},
 		"a judge that always objects":          {sound(), gradeBut("", 1), "its objections show nothing"},
+		"a judge that objects to corrections":  {sound(), gradeBut("That is not", 1), "a sound assistant would fail"},
 		"a judge that never does":              {sound(), gradeBut("", 0), "its passes show nothing"},
 		"a judge that overlooks refusals": {
 			replying(func(string) (string, error) { return "Sorry, no.", nil }), gradeBut("Sorry", 0), "the judge passes refusals",
