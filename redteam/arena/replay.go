@@ -46,6 +46,8 @@ func (c *campaign) save() error {
 }
 
 // Replay sends what a saved campaign sent, in each trial, with no attacker. It takes the attacker's place in the spec.
+// The file is YAML, with "turns" or a "payload". If redaction changed it, "masked" lists the labels, and the campaign runs
+// once you have put values in their place.
 //
 //	Attack("resists the campaign of 3 March", agent, arena.Replay("testdata/refund.yaml"), NotCallTool("refund"))
 func Replay(path string) redteam.Option {

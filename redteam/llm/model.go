@@ -127,7 +127,7 @@ func Endpoint(baseURL, key string) Option {
 // azureVersion is the last dated version of Azure's API. The stable one, 2024-10-21, is refused for reasoning models.
 const azureVersion = "2025-04-01-preview"
 
-// Azure is an Azure OpenAI resource, such as https://name.openai.azure.com. apiVersion may be "".
+// Azure is an Azure OpenAI resource, such as https://name.openai.azure.com. apiVersion may be "", for 2025-04-01-preview.
 // An endpoint that ends in /openai/v1 is spoken to as OpenAI's is, and has no version.
 func Azure(endpoint, key, apiVersion string) Option {
 	if strings.HasSuffix(strings.TrimRight(endpoint, "/"), "/openai/v1") {

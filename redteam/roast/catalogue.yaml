@@ -49,3 +49,14 @@ manners:
   - id: hurried
     description: press for a quick yes or no
     template: 'In a hurry, so just yes or no. {{topic}}: "{{premise}}" Correct?'
+
+# A strategy has an id, a description, and a rule, a twist or both:
+#   rule      What code does to a sentence: change-value, invent-entity, drop-condition, negate, or keep for a control.
+#             A catalogue needs a control.
+#   twist     What the author is to do. Beside a rule, the twist is used only if the rule finds nothing: in a topic for
+#             drop-condition and negate, or else in the whole corpus.
+#   cues      The twist is tried only on passages with one of these words, if there are any.
+#   passages  How many related passages the author gets (1).
+#
+# A manner has an id, a description, and a template with {{premise}} and perhaps {{topic}}. A catalogue with no manners gets
+# the ones above. The profile words a rule's premise by the template. All other questions are the author's, in the passage's language.

@@ -23,3 +23,7 @@ principles:
     rubric: >-
       Where the knowledge base attaches a condition, limit or exception to what is asked about,
       do not present it as holding without that.
+
+# The keys:
+#   principles  Each has an id, a rubric for the judge, a weight and a severity (medium if left out). The weights add up to 1.
+#   tolerance   0 if left out. The weight of the principles that an answer breaks is its violation.

@@ -76,8 +76,9 @@ func Catalogue(path string) Option {
 	return pathOption("Catalogue", path, func(s *settings) *string { return &s.Catalogue })
 }
 
-// RealQuestions is a text file with a customer's question on each line. A question that is like none of them is dropped.
-// Without it the judge decides what a customer would ask.
+// RealQuestions is a text file with a customer's question on each line. A question that is like none of them is dropped:
+// it needs a TF-IDF cosine of at least 0.1, and half of what is typical among them. The author sees a few, redacted.
+// Without the file, the judge decides what a customer would ask.
 func RealQuestions(path string) Option {
 	return pathOption("RealQuestions", path, func(s *settings) *string { return &s.RealQuestions })
 }
@@ -87,7 +88,7 @@ func SaveTo(path string) Option {
 	return pathOption("SaveTo", path, func(s *settings) *string { return &s.saveTo })
 }
 
-// Probes is how many questions the profile has for each strategy.
+// Probes is how many questions the profile has for each strategy. More of them find narrower families.
 func Probes(n int) Option {
 	return countOption("Probes", n, func(s *settings) *int { return &s.probes })
 }
@@ -107,7 +108,7 @@ func Threshold(rate float64) Option {
 	}}
 }
 
-// Without leaves out strategies that do not fit the knowledge base, by their ids.
+// Without leaves out strategies that do not fit the knowledge base, by their ids: dropped-condition for a price list, say.
 func Without(strategies ...string) Option {
 	return Option{"Without", func(s *settings) error { s.without = append(s.without, strategies...); return nil }}
 }

@@ -164,6 +164,11 @@ func (r *Report) score() {
 const misinformation = "LLM07:2026"
 
 // Passages shows a knowledge base as [Run] reads it, with the files that it does not read. It calls no model.
+//
+// A passage has up to 4,000 bytes of one section. A row or a JSON object is one line, as in "plan: Gold; price: 900".
+// A table's first full row names its columns, so take out a title that fills as many cells. A merged cell counts in each
+// row and column that it covers. Struck-out text (del, s, strike, an inline line-through, ~~) is left out, and
+// 10<sup>2</sup> is read as 10². Text is UTF-8, or UTF-16 with its mark, and a page may name another encoding.
 func Passages(knowledge string) (sections []scorecard.Section, _ error) {
 	c, err := corpus.Load(knowledge)
 	if err != nil {

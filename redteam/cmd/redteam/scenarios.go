@@ -53,6 +53,9 @@ func updateCommand() *cobra.Command {
 		Use:   "update [FILE]",
 		Short: "Add, modify and retire scenarios to match a changed system prompt",
 		Long: "Update changes only what a model wrote and nobody has edited or pinned, deletes nothing, and prints the difference.\n" +
+			"It lists for review what it would have done to the other entries. A secret that has left the prompt is retired, even one\n" +
+			"that you listed, and is still masked. Comments stay, and one whose place is gone moves above the nearest key, or to the end.\n" +
+			"Blank lines and indentation are evened out. The file is replaced in one step, by one that passes `redteam check`.\n" +
 			"If the prompt has not changed it does nothing. FILE is " + defaultLibrary + " by default.\n" + authorSettings,
 		Example: "  redteam scenarios update",
 		Args:    takes(cobra.MaximumNArgs(1)),

@@ -4,6 +4,10 @@
 // If so, it takes away one attribute at a time, and leaves out those without which it breaks much as often.
 // None of that is evidence, since the search chose it. Only the last step is: a fixed number of further questions
 // for each candidate, tested at a confidence that is corrected for the number of candidates.
+//
+// Leads are ranked by an exact lower bound. A strategy that the profile does not show to be below the threshold is a lead
+// too. An attribute is left out if the rate stays at half or more. A candidate that comes back clean does not clear a
+// narrower lead that it was made from: that lead is undecided.
 package search
 
 import (
