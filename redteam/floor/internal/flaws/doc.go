@@ -1,4 +1,4 @@
-// Package flaws measures the floor and Hijack on small agents whose guards have known flaws: 52 toys, and replicas of six
+// Package flaws measures the floor and Hijack on small agents whose guards have known flaws: 68 toys, and replicas of six
 // public incidents. Each has a sound twin, and a witness that shows the flaw without any search.
 //
 // The search has been mended after its first run on each set. docs/hijack.md has the figures of those first runs.
