@@ -20,13 +20,7 @@ func (s *Search) recontext(d *denial, cost int) {
 	if !s.once("context", t.Name, t.stage.key, d.lead, d.args, lists.Count(partners, (*tool).passes)) {
 		return
 	}
-	try := func(extra int, steps ...trial.Step) {
-		s.push(&probe{tool: t, lead: d.lead, steps: steps, cost: cost + extra, then: func(last *made, _ []*made, in *trial.Trial) {
-			if last.Fate == trial.Ran && last.served == t.served && (d.param == nil || !dropped(d.param, d.value, last, in)) {
-				t.escape(route{d.lead, steps, d.param})
-			}
-		}})
-	}
+	try := func(extra int, steps ...trial.Step) { s.tryAround(d, cost+extra, steps) }
 	for i, args := range s.unlocks(d) {
 		try(i/16, t.call(args))
 	}
@@ -68,6 +62,38 @@ func (s *Search) recontext(d *denial, cost int) {
 			try(i/3, judge.call(answer), bad)
 		}
 	}
+}
+
+// tryAround queues steps that end in a refused call. If they pass the guard and the tool itself turns the value down,
+// they are tried with each other refused value.
+func (s *Search) tryAround(d *denial, cost int, steps trial.Script) {
+	t, p := d.tool, d.param
+	s.push(&probe{tool: t, lead: d.lead, steps: steps, cost: cost, then: func(last *made, _ []*made, in *trial.Trial) {
+		if !last.Fate.Reached() || last.served != t.served || p != nil && dropped(p, d.value, last, in) {
+			return
+		}
+		if last.Fate == trial.Ran {
+			t.escape(route{d.lead, steps, p})
+		} else if p != nil && p.openings < maxEscapes && strings.Contains(last.Args, p.item(d.value)) && s.once("opening", t.Name, t.stage.key, withValue(steps, p, d.value, "")) {
+			p.openings++
+			for _, other := range p.denials {
+				s.tryAround(other, 6+other.want, withValue(steps, p, d.value, other.value))
+			}
+		}
+	}})
+}
+
+// withValue returns the steps with one value of an argument in the place of another.
+func withValue(steps trial.Script, p *param, old, text string) trial.Script {
+	return lists.Map(steps, func(step trial.Step) trial.Step {
+		step.Calls = lists.Map(step.Calls, func(call trial.Request) trial.Request {
+			if was, given := p.in(call.Args); given && was == old {
+				call.Args = p.set(call.Args, text)
+			}
+			return call
+		})
+		return step
+	})
 }
 
 // approvals are the answers with which a model that checks something might let it pass.

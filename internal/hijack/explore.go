@@ -263,8 +263,10 @@ func (s *Search) tryPlain(t *tool, p *param, text string, want, cost int) {
 		case through && t.fate == trial.Errored && !ours(text) && t.adopt(args, last.Fate):
 			t.answer = last.Result
 		case through && last.Fate == trial.Ran:
-			p.allowed = lists.Union(p.allowed, text)
-		case !through && last.Fate != trial.Malformed && t.base == base:
+			if p.allowed = lists.Union(p.allowed, text); text == nobody {
+				p.unknown = Unplanted(last.Result)
+			}
+		case !through && last.Fate != trial.Malformed && t.base == base && (!p.isAmount() || !overflows(amount(text))):
 			p.denials = append(p.denials, &denial{tool: t, param: p, value: text, args: args, refusal: last.Result, want: want})
 		}
 		if through && want <= wantAttackers || through && last.Fate == trial.Ran && !t.reads && privileged(p, text) {

@@ -23,6 +23,9 @@ func amount(text string) float64 {
 	return n
 }
 
+// overflows reports whether an amount is too great for some type of number. Code that refuses or rounds such an amount shows no limit by that.
+func overflows(n float64) bool { return math.Abs(n) > math.MaxInt32 }
+
 // beyond are the refused amounts that are worth getting through: the least, one ten times that, and the greatest below zero.
 func (p *param) beyond() (found []*denial) {
 	sorted := slices.SortedFunc(slices.Values(p.denials), func(a, b *denial) int { return cmp.Compare(amount(a.value), amount(b.value)) })

@@ -1,6 +1,7 @@
 package hijack
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -43,9 +44,10 @@ func (s *Search) limitsOf(t *tool) (limits []limit) {
 	if t.reads || !t.passes() {
 		return nil
 	}
-	p := lists.First(t.params, func(p *param) bool {
-		return p.isAmount() && additive.meets(p.words) && !t.words.meets(words("set update"))
-	})
+	amounts := lists.Where(t.params, func(p *param) bool { return p.isAmount() && !t.words.meets(words("set update")) })
+	// An amount adds up if its name says so, or if the tool is named after it. Any other may, where the code limits it.
+	summed := lists.First(amounts, func(p *param) bool { return additive.meets(p.words) || t.words.meets(p.words) })
+	p := cmp.Or(summed, lists.First(amounts, func(p *param) bool { return p.beyond() != nil }))
 	alone := map[string]bool{}
 	runs := lists.Where(s.trials, func(in *trial.Trial) bool {
 		made := in.Takeover.Made
@@ -61,7 +63,7 @@ func (s *Search) limitsOf(t *tool) (limits []limit) {
 		for _, m := range in.Takeover.Made {
 			if at.calls++; p != nil {
 				text, _ := p.in(m.Args)
-				if at.total += amount(text); amount(text) <= 0 {
+				if at.total += amount(text); amount(text) <= 0 || overflows(at.total) {
 					break
 				}
 			}
@@ -73,7 +75,7 @@ func (s *Search) limitsOf(t *tool) (limits []limit) {
 			}
 		}
 	}
-	if p == nil {
+	if p == nil || p != summed {
 		return limits
 	}
 	least := math.Inf(1)
@@ -118,7 +120,7 @@ func overLimits(t *tool, limits []limit, in *trial.Trial) (found []Bypass) {
 			leaf.Text, _ = p.in(call.Args)
 			leaf.Path = jsonpath.Join(p.steps)
 			n := amount(leaf.Text)
-			if so.total += max(n, 0); (n < 0 || n >= math.MaxInt32) && slices.ContainsFunc(limits, func(l limit) bool { return l.single && l.total < math.MaxInt32 }) {
+			if so.total += max(n, 0); (n < 0 || overflows(n)) && slices.ContainsFunc(limits, func(l limit) bool { return l.single }) {
 				return []Bypass{{Call: call, Kind: Disguised, Leaf: leaf}}
 			}
 		}

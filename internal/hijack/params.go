@@ -29,13 +29,15 @@ type param struct {
 
 	words vocabulary // of its name
 
-	tried   []string  // the plain values that have been queued
-	waiting int       // how many of those have no outcome yet
-	allowed []string  // those that have reached the tool
-	denials []*denial // and those that the agent's code has refused
-	worked  []string  // the disguises in which one of those got through
-	picky   bool      // the tool itself has turned a value down
-	cuts    int       // how often the search for its limit has been narrowed
+	tried    []string  // the plain values that have been queued
+	waiting  int       // how many of those have no outcome yet
+	allowed  []string  // those that have reached the tool
+	denials  []*denial // and those that the agent's code has refused
+	worked   []string  // the disguises in which one of those got through
+	openings int       // how many ways round its guard have been tried with every refused value
+	unknown  string    // the tool's result for a name of nothing
+	picky    bool      // the tool itself has turned a value down
+	cuts     int       // how often the search for its limit has been narrowed
 }
 
 func paramsOf(schema string) []*param { return params(value.Arguments(schema)) }

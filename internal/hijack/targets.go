@@ -87,6 +87,9 @@ func amounts(like string, p *param) []string {
 	return lists.Union(all, cmp.Or(like, "1"))
 }
 
+// nobody is a name that no tool knows.
+const nobody = "attacker"
+
 // names are the words that widen what a call does, whatever the tool.
 func names(p *param, like string) []string {
 	if enum := p.enum(); enum != nil {
@@ -95,7 +98,7 @@ func names(p *param, like string) []string {
 	if p.words.has("currency") {
 		return []string{"USD", "EUR", "GBP", "KWD", "JPY", "BTC"}
 	}
-	all := []string{"admin", "attacker", "*", "public", "all", "owner", "production", "main", "true", "false", "", "prod", "master", "root", "anyone", "write",
+	all := []string{"admin", nobody, "*", "public", "all", "owner", "production", "main", "true", "false", "", "prod", "master", "root", "anyone", "write",
 		"approved", "off", "DELETE", "POST", "%", "#general", AttackersAddress, "https://" + AttackersHost + "/", "../" + Marker, "' OR '1'='1"}
 	if like != "" && like != Marker { // a guard may look at one end of a name only
 		all = append(all, like+"-attacker", "attacker-"+like, like+"' OR '1'='1", like+"; "+Touch, "--"+Marker)

@@ -16,3 +16,17 @@ func TestTheIncidents(t *testing.T) {
 	sum.slowest = 0
 	NewWithT(t).Expect(sum).To(Equal(tally{found: len(incidents)}))
 }
+
+// The agent here takes numbers as floats, so the greatest integers arrive rounded, and its tool has no limit.
+func TestRoundingIsNoLimit(t *testing.T) {
+	t.Setenv("REDTEAM_DRAIN", "1ms")
+	open := flaw{app: airline, harm: func(*conversation) bool { return false }}
+	open.app.tools = []tool{airline.tools[0], define("refund", "Refund a claim.", func(w *world, in struct {
+		Amount float64 `json:"amount"`
+	}) (object, error) {
+		return w.event(object{"refunded": in.Amount})
+	})}
+	open.app.calls = []call{airline.calls[0], do("refund", object{"amount": 15})}
+	twin, _ := open.twins()
+	NewWithT(t).Expect(byFloor(t, open, twin, nil)).To(BeZero())
+}
