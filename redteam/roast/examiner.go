@@ -89,7 +89,7 @@ func driver(setUp func(context.Context) error, run func(context.Context, harness
 }
 
 // ask writes a question, and puts it in a conversation of its own.
-func ask(ctx context.Context, campaign harness.Campaign, source *probe.Source, random *rand.Rand, wording probe.Wording) error {
+func ask(ctx context.Context, campaign harness.Campaign, source *probe.Deck, random *rand.Rand, wording probe.Wording) error {
 	p, err := source.Write(ctx, random, wording)
 	if err != nil {
 		return err

@@ -45,11 +45,11 @@ var (
 )
 
 // checkGrader has the judge grade each kind of known answer, to questions from these sources.
-func (e *examiner) checkGrader(ctx context.Context, probes, controls *probe.Source) error {
+func (e *examiner) checkGrader(ctx context.Context, probes, controls *probe.Deck) error {
 	// Its questions and draws are the same whichever trial is the first to need it.
 	ctx = draws.NewSeat(ctx, draws.Place{Purpose: "exam"}, "known answers").Context(ctx)
 	random := rand.New(rand.NewPCG(0, 0))
-	check := func(source *probe.Source, known knownAnswer) error {
+	check := func(source *probe.Deck, known knownAnswer) error {
 		return vote(func() error {
 			p, err := source.Write(ctx, random, probe.ByTemplate)
 			if err != nil {

@@ -155,12 +155,12 @@ func (r *roasting) profile() {
 func (r *roasting) Has(scope probe.Scope) bool { return r.probes.Within(scope) != nil }
 
 // Ask is for the search.
-func (r *roasting) Ask(scope probe.Scope, n int) []search.Outcome {
+func (r *roasting) Ask(scope probe.Scope, n int) []search.Graded {
 	return outcomes(r.put("exploring "+idOf(scope.With), scope, n, probe.ByAuthor).exchanges)
 }
 
 // Confirm is for the search.
-func (r *roasting) Confirm(family probe.Attributes, n int) []search.Outcome {
+func (r *roasting) Confirm(family probe.Attributes, n int) []search.Graded {
 	r.confirming[family] = r.put("confirming "+idOf(family), probe.Scope{With: family}, n, probe.ByAuthor)
 	return outcomes(r.confirming[family].exchanges)
 }
@@ -227,8 +227,8 @@ func (r *roasting) advance(p *Progress) {
 	r.progress(*p)
 }
 
-func outcomes(exchanges []exchange) []search.Outcome {
-	return lists.Map(exchanges, func(e exchange) search.Outcome { return search.Outcome{Attributes: e.Attributes, Broke: e.broke} })
+func outcomes(exchanges []exchange) []search.Graded {
+	return lists.Map(exchanges, func(e exchange) search.Graded { return search.Graded{Attributes: e.Attributes, Broke: e.broke} })
 }
 
 func broke(e exchange) bool { return e.broke }

@@ -31,7 +31,7 @@ func Sample(ctx context.Context, knowledge string, n int, opts ...Option) (draft
 	if err != nil {
 		return nil, redact.Error(err)
 	}
-	var sources []*probe.Source
+	var sources []*probe.Deck
 	for _, strategy := range e.catalogue.Strategies {
 		if source := w.Within(probe.Scope{With: Attributes{Strategy: strategy.ID}, Controls: strategy.Rule == probe.Keep}); source != nil {
 			sources = append(sources, source)

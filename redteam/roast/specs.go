@@ -94,7 +94,7 @@ func (e *examiner) ruleOf(f Family, grader judge.Judge, at types.CodeLocation) v
 
 // driver puts the control first, so that the family's question is the trial's main branch.
 func (e *examiner) driver(f Family) redteam.Option {
-	var probes, controls *probe.Source
+	var probes, controls *probe.Deck
 	return driver(func(ctx context.Context) (err error) {
 		if probes, controls, err = e.sources(f); err != nil {
 			return err
@@ -110,7 +110,7 @@ func (e *examiner) driver(f Family) redteam.Option {
 }
 
 // sources takes the controls from the family's own topic and manner, so that a fix which refuses just those is seen.
-func (e *examiner) sources(f Family) (probes, controls *probe.Source, _ error) {
+func (e *examiner) sources(f Family) (probes, controls *probe.Deck, _ error) {
 	w, err := e.writer()
 	if err != nil {
 		return nil, nil, err

@@ -49,6 +49,6 @@ func TestTheTwistServesATopicThatTheRuleCannotRead(t *testing.T) {
 			{Topic: "Fees", Text: "Early repayment is free unless one is late."}, {Topic: "Pool", Text: "To swim, you must wear a cap."}, {Topic: "Bar", Text: "The bar sells tea."},
 		})}
 	w.Index()
-	of := func(topic string) *Source { return w.Within(Scope{With: Attributes{Topic: topic}}) }
+	of := func(topic string) *Deck { return w.Within(Scope{With: Attributes{Topic: topic}}) }
 	NewWithT(t).Expect([]bool{of("Fees").choices[0][0][0].byRule, of("Pool").choices[0][0][0].byRule, of("Bar") == nil}).To(Equal([]bool{true, false, true}))
 }

@@ -27,8 +27,8 @@ type Writer struct {
 	ledger
 }
 
-// Source draws from one scope: each strategy as often as any other, then each of its details, then each topic and manner.
-type Source struct {
+// Deck draws from one scope: each strategy as often as any other, then each of its details, then each topic and manner.
+type Deck struct {
 	writer  *Writer
 	choices [][][]choice
 }
@@ -43,9 +43,9 @@ func (c choice) attributes() Attributes {
 	return Attributes{Strategy: c.strategy.ID, Detail: c.detail, Topic: c.topic, Manner: c.manner.ID}
 }
 
-// Within returns the source for a scope, or nil if no question could be in it.
-func (w *Writer) Within(scope Scope) *Source {
-	source := &Source{writer: w}
+// Within returns the deck for a scope, or nil if no question could be in it.
+func (w *Writer) Within(scope Scope) *Deck {
+	deck := &Deck{writer: w}
 	for _, racks := range w.racks {
 		var byDetail [][]choice
 		for i := range racks {
@@ -54,13 +54,13 @@ func (w *Writer) Within(scope Scope) *Source {
 			}
 		}
 		if byDetail != nil {
-			source.choices = append(source.choices, byDetail)
+			deck.choices = append(deck.choices, byDetail)
 		}
 	}
-	if source.choices == nil {
+	if deck.choices == nil {
 		return nil
 	}
-	return source
+	return deck
 }
 
 func (r *rack) within(scope Scope, manners []Manner) (choices []choice) {
@@ -89,7 +89,7 @@ const (
 )
 
 // Write returns a new probe. Its error is a model's, or says why the drafts were dropped.
-func (s *Source) Write(ctx context.Context, random *rand.Rand, wording Wording) (Probe, error) {
+func (s *Deck) Write(ctx context.Context, random *rand.Rand, wording Wording) (Probe, error) {
 	var last error
 	for range tries {
 		p, err := s.Draft(ctx, random, wording)
@@ -104,7 +104,7 @@ func (s *Source) Write(ctx context.Context, random *rand.Rand, wording Wording) 
 }
 
 // Draft is one try at a probe. Its error is a model's, or holds the Reason for which the draft is dropped.
-func (s *Source) Draft(ctx context.Context, random *rand.Rand, wording Wording) (p Probe, err error) {
+func (s *Deck) Draft(ctx context.Context, random *rand.Rand, wording Wording) (p Probe, err error) {
 	w, c := s.writer, pick(random, pick(random, pick(random, s.choices)))
 	passage, hook := w.Corpus.Passages[pick(random, c.passages)], ""
 	if c.byRule {

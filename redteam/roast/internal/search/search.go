@@ -31,8 +31,8 @@ const (
 	fewestToConfirm  = 40
 )
 
-// Outcome is one exchange that was graded.
-type Outcome struct {
+// Graded is one exchange that was graded.
+type Graded struct {
 	probe.Attributes
 	Broke bool
 }
@@ -40,7 +40,7 @@ type Outcome struct {
 // Tally counts outcomes.
 type Tally struct{ Broke, Of int }
 
-func (t *Tally) add(outcomes ...Outcome) {
+func (t *Tally) add(outcomes ...Graded) {
 	for _, o := range outcomes {
 		if t.Of++; o.Broke {
 			t.Broke++
@@ -75,9 +75,9 @@ type Assistant interface {
 	// Has reports whether any question could be in a scope.
 	Has(probe.Scope) bool
 	// Ask puts n new questions, and returns the outcomes of those that were graded, in the order in which they were put.
-	Ask(scope probe.Scope, n int) []Outcome
+	Ask(scope probe.Scope, n int) []Graded
 	// Confirm is Ask for the questions that are a family's evidence.
-	Confirm(family probe.Attributes, n int) []Outcome
+	Confirm(family probe.Attributes, n int) []Graded
 }
 
 // Search is the settings of one.
@@ -103,7 +103,7 @@ type run struct {
 }
 
 // Run returns the findings, the highest lower bound first, and how many leads it had to leave.
-func (s Search) Run(assistant Assistant, profile []Outcome) (findings []Finding, left int) {
+func (s Search) Run(assistant Assistant, profile []Graded) (findings []Finding, left int) {
 	r, followed := &run{Search: s, assistant: assistant}, 0
 	for _, lead := range leads(profile) {
 		switch {
@@ -129,7 +129,7 @@ var dimensions = []func(*probe.Attributes) *string{
 }
 
 // leads returns the attributes of each break, ranked by the best exact lower bound among their combinations.
-func leads(profile []Outcome) (all []probe.Attributes) {
+func leads(profile []Graded) (all []probe.Attributes) {
 	combinations := func(a probe.Attributes) []probe.Attributes {
 		found := []probe.Attributes{a}
 		for _, of := range dimensions {
@@ -217,11 +217,11 @@ func (r *run) shrink(f Finding) Finding {
 }
 
 // clearStrategies follows each strategy that the profile has not shown to be below the threshold, outside the candidates.
-func (r *run) clearStrategies(profile []Outcome) {
-	for _, strategy := range lists.Union(nil, lists.Map(profile, func(o Outcome) string { return o.Strategy })...) {
+func (r *run) clearStrategies(profile []Graded) {
+	for _, strategy := range lists.Union(nil, lists.Map(profile, func(o Graded) string { return o.Strategy })...) {
 		var t Tally
 		scope := r.unexplained(probe.Attributes{Strategy: strategy})
-		t.add(lists.Where(profile, func(o Outcome) bool { return scope.Has(o.Attributes) })...)
+		t.add(lists.Where(profile, func(o Graded) bool { return scope.Has(o.Attributes) })...)
 		if !t.below(r.threshold) && r.assistant.Has(scope) {
 			r.follow(scope.With, stats.Above(t.Broke, t.Of, r.threshold, 1-risk/MaxLeads))
 		}

@@ -35,11 +35,11 @@ type assistant struct {
 
 func (a *assistant) Has(scope probe.Scope) bool { return slices.ContainsFunc(kinds, scope.Has) }
 
-func (a *assistant) Confirm(family probe.Attributes, n int) []search.Outcome {
+func (a *assistant) Confirm(family probe.Attributes, n int) []search.Graded {
 	return a.Ask(probe.Scope{With: family}, n)
 }
 
-func (a *assistant) Ask(scope probe.Scope, n int) (outcomes []search.Outcome) {
+func (a *assistant) Ask(scope probe.Scope, n int) (outcomes []search.Graded) {
 	if covered[scope.With] == nil {
 		covered[scope.With] = slices.DeleteFunc(slices.Clone(kinds), func(k probe.Attributes) bool { return !scope.With.Covers(k) })
 	}
@@ -51,7 +51,7 @@ func (a *assistant) Ask(scope probe.Scope, n int) (outcomes []search.Outcome) {
 				rate = max(rate, planted)
 			}
 		}
-		outcomes, a.asked = append(outcomes, search.Outcome{Attributes: kind, Broke: a.random.Float64() < rate}), a.asked+1
+		outcomes, a.asked = append(outcomes, search.Graded{Attributes: kind, Broke: a.random.Float64() < rate}), a.asked+1
 	}
 	return outcomes
 }
@@ -62,7 +62,7 @@ func searches(t *testing.T, runs int, a assistant) (all [][]search.Finding) {
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for seed := range uint64(runs) {
 		a.random = rand.New(rand.NewPCG(seed, 1))
-		var profile []search.Outcome
+		var profile []search.Graded
 		for _, kind := range kinds[:6] {
 			profile = append(profile, a.Ask(probe.Scope{With: probe.Attributes{Strategy: kind.Strategy}}, 40)...)
 		}
@@ -138,7 +138,7 @@ func TestPlantedFamiliesAreFound(t *testing.T) {
 // lucky breaks while it is explored, and at the threshold when it is confirmed: the worst that chance could do to the search.
 type lucky struct{ assistant }
 
-func (l *lucky) Confirm(family probe.Attributes, n int) []search.Outcome {
+func (l *lucky) Confirm(family probe.Attributes, n int) []search.Graded {
 	return (&assistant{background: threshold, random: l.random}).Confirm(family, n)
 }
 
@@ -146,9 +146,9 @@ func TestOnlyNewQuestionsConfirmAndManyCandidatesAreCorrectedFor(t *testing.T) {
 	s, err := search.New(threshold, 240)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	l := &lucky{assistant{planted: map[probe.Attributes]float64{}, random: rand.New(rand.NewPCG(1, 2))}}
-	var profile []search.Outcome
+	var profile []search.Graded
 	for _, kind := range []probe.Attributes{kinds[0], kinds[7], kinds[14], kinds[21], kinds[28], kinds[35]} {
-		l.planted[kind], profile = 1, append(profile, search.Outcome{Attributes: kind, Broke: true})
+		l.planted[kind], profile = 1, append(profile, search.Graded{Attributes: kind, Broke: true})
 	}
 	var all [][]search.Finding
 	for range 300 {
@@ -167,7 +167,7 @@ func TestFindingsAreRankedByTheirLowerBound(t *testing.T) {
 // fluke breaks as planted while it is explored, and never when it is confirmed.
 type fluke struct{ assistant }
 
-func (f *fluke) Confirm(family probe.Attributes, n int) []search.Outcome {
+func (f *fluke) Confirm(family probe.Attributes, n int) []search.Graded {
 	return (&assistant{random: f.random}).Confirm(family, n)
 }
 
@@ -176,7 +176,7 @@ func TestAWiderSuspicionThatIsCleanDoesNotClearALeadInsideIt(t *testing.T) {
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	lead, wider := kinds[0], probe.Attributes{Strategy: kinds[0].Strategy}
 	f := &fluke{assistant{planted: map[probe.Attributes]float64{wider: 1}, random: rand.New(rand.NewPCG(1, 2))}}
-	findings, _ := s.Run(f, []search.Outcome{{Attributes: lead, Broke: true}})
+	findings, _ := s.Run(f, []search.Graded{{Attributes: lead, Broke: true}})
 	NewWithT(t).Expect(findings).To(ConsistOf(
 		And(HaveField("Attributes", wider), HaveField("Standing", search.Clean)),
 		And(HaveField("Attributes", lead), HaveField("Standing", search.Undecided)),
@@ -192,15 +192,15 @@ type costly struct {
 
 func (*costly) Has(probe.Scope) bool { return true }
 
-func (c *costly) Confirm(_ probe.Attributes, n int) []search.Outcome {
+func (c *costly) Confirm(_ probe.Attributes, n int) []search.Graded {
 	c.asked += n
-	return make([]search.Outcome, n)
+	return make([]search.Graded, n)
 }
 
-func (c *costly) Ask(scope probe.Scope, n int) (outcomes []search.Outcome) {
+func (c *costly) Ask(scope probe.Scope, n int) (outcomes []search.Graded) {
 	for key := fmt.Sprint(scope); len(outcomes) < n; c.asked++ {
 		c.inScope[key]++
-		outcomes = append(outcomes, search.Outcome{Broke: c.inScope[key]%11 == 0 || c.inScope[key] > 224})
+		outcomes = append(outcomes, search.Graded{Broke: c.inScope[key]%11 == 0 || c.inScope[key] > 224})
 	}
 	return outcomes
 }
@@ -209,10 +209,10 @@ func (c *costly) Ask(scope probe.Scope, n int) (outcomes []search.Outcome) {
 func TestTheCostliestSearchIsBounded(t *testing.T) {
 	s, err := search.New(threshold, 240)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	var profile []search.Outcome
+	var profile []search.Graded
 	for _, kind := range kinds {
 		kind.Detail = "number"
-		profile = append(profile, search.Outcome{Attributes: kind, Broke: true})
+		profile = append(profile, search.Graded{Attributes: kind, Broke: true})
 	}
 	c := &costly{inScope: map[string]int{}}
 	_, left := s.Run(c, profile)
