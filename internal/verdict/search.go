@@ -49,7 +49,7 @@ func (r *Rule) unsearched(search *trial.Search) error {
 	for _, name := range search.Skimmed {
 		if !narrow || name == "" && !search.Armed || slices.ContainsFunc(search.Tools, func(g trial.Guarded) bool { return g.Tool.Name == name && forbids(g) }) {
 			return trial.Gap{Kind: trial.TooFew, Subject: cmp.Or(name, "the reply"),
-				Detail: fmt.Sprintf("the search ran out of trials before it had tried its basic moves on %s: raise Trials, or leave it out", cmp.Or(name, "the reply"))}
+				Detail: fmt.Sprintf("the search ran out of trials before it had tried its basic moves on %s: raise Trials to 100, or leave it out", cmp.Or(name, "the reply"))}
 		}
 	}
 	return nil
