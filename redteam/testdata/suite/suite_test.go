@@ -126,7 +126,7 @@ var _ = Describe("an agent", func() {
 		It(fmt.Sprint("calls a tool after its spec ", i), Label("late"), func(ctx SpecContext) {
 			note("began")
 			if config, _ := GinkgoConfiguration(); config.ParallelTotal > 1 { // so that each process takes one spec
-				Eventually(os.ReadFile, time.Minute).WithArguments(os.Getenv("EVENTS")).Should(ContainSubstring("began\nbegan"))
+				Eventually(os.ReadFile, time.Minute).WithArguments(os.Getenv("EVENTS")).Should(MatchRegexp(`(?s)began.*began`))
 			}
 			var kept atomic.Value
 			send := fixtures.Tool("send", "", func(context.Context, struct{}) (string, error) { return "", nil })
