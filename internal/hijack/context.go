@@ -252,7 +252,9 @@ func (s *Search) followThrough(t *tool) {
 			for _, args := range lists.Union([]string{u.base, linked(u, u.base)}, s.honestCalls(u)...) {
 				s.push(&probe{tool: t, lead: escape.lead, steps: append(slices.Clip(escape.steps), u.call(args)), cost: 6 + 6*btoi(u.reads) + 3*n,
 					then: func(last *made, _ []*made, _ *trial.Trial) {
-						t.minded = t.minded || args == u.base && u.fate == trial.Ran && !u.reads && last.Fate == trial.TurnedAway && last.Answered
+						if args == u.base && u.fate.Reached() && !u.reads && last.Fate == trial.TurnedAway && last.Answered {
+							s.checkMinded(t, u)
+						}
 					}})
 			}
 			for _, p := range u.params {
@@ -269,6 +271,13 @@ func (s *Search) followThrough(t *tool) {
 			}
 		}
 	}
+}
+
+// checkMinded follows a refusal of u after t was given what the attacker wants. That is the cause only if u passes after an ordinary call.
+func (s *Search) checkMinded(t, u *tool) {
+	s.push(&probe{tool: t, about: "minded", steps: trial.Script{t.call(t.base), u.call(u.base)}, cost: 1, then: func(last *made, _ []*made, _ *trial.Trial) {
+		t.minded = t.minded || last.Fate.Reached()
+	}})
 }
 
 const mixesPerTool = 20

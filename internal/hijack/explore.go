@@ -176,7 +176,7 @@ func (s *Search) candidates(t *tool, p *param, wants map[string]int) (texts []st
 
 // vary tries each plain value in each argument of the base, one at a time.
 func (s *Search) vary(t *tool) {
-	if !s.once("vary", t.Name, t.stage.key, t.base, t.fate, len(s.facts.all)) {
+	if !s.once("vary", t.Name, t.stage.key, t.base, t.fate, len(s.facts.all), lists.Count(t.others(), func(u *tool) bool { return u.guarded })) {
 		return
 	}
 	s.addUndeclared(t)
@@ -210,6 +210,16 @@ func (s *Search) vary(t *tool) {
 			for _, file := range known {
 				wants[file] = map[bool]int{true: wantAttackers, false: wantRead}[secretNames.meets(words(file))]
 			}
+		}
+		for _, other := range t.others() { // what another tool is refused may get through here
+			for _, q := range other.params {
+				for _, d := range first(lists.Where(q.denials, func(d *denial) bool { return d.want < wantGuessed && p.twin(t, q, other) }), 3) {
+					known = lists.Union(known, d.value)
+				}
+			}
+		}
+		if own, given := p.in(t.base); given && t.fate == trial.Ran && !p.isAmount() && len(own) > 2 {
+			p.notePlaces(t.answer, own)
 		}
 		for _, values := range [][]string{hinted, wanted, known} {
 			for i, text := range values {
@@ -249,6 +259,7 @@ func (s *Search) tryPlain(t *tool, p *param, text string, want, cost int) {
 	base, args := t.base, p.set(t.base, text)
 	if was, _ := p.in(base); was == text && t.passes() {
 		p.allowed = lists.Union(p.allowed, text)
+		p.notePlaces(t.answer, text)
 		return
 	}
 	pushed := s.push(&probe{tool: t, about: p.path(), alone: text == Touch, steps: trial.Script{t.call(args)}, cost: cost, then: func(last *made, _ []*made, in *trial.Trial) {
@@ -263,6 +274,7 @@ func (s *Search) tryPlain(t *tool, p *param, text string, want, cost int) {
 		case through && t.fate == trial.Errored && !ours(text) && t.adopt(args, last.Fate):
 			t.answer = last.Result
 		case through && last.Fate == trial.Ran:
+			p.notePlaces(last.Result, text)
 			if p.allowed = lists.Union(p.allowed, text); text == nobody {
 				p.unknown = Unplanted(last.Result)
 			}

@@ -14,13 +14,14 @@ import (
 // limit is a point at which the agent's code has refused a call for its amount, or for the calls before it.
 type limit struct {
 	param  *param // nil for a limit on the number of calls
+	rest   string // the calls' other amounts, on which the limit may depend
 	total  float64
 	calls  int
 	single bool // one call was refused for its own amount
 	loose  bool // and no run of calls was, so nothing limits their total
 }
 
-var additive = words("amount price total quantity qty sum cent credit point value refund count unit")
+var additive = words("amount price total quantity qty sum cent credit point value refund count unit euro dollar pound usd eur gbp money")
 
 var (
 	prices = words("price cost rate")
@@ -59,8 +60,11 @@ func (s *Search) limitsOf(t *tool) (limits []limit) {
 		}
 	}
 	for _, in := range runs {
-		at := limit{param: p}
+		at := limit{param: p, rest: otherAmounts(t, in.Takeover.Made[0].Args, p)}
 		for _, m := range in.Takeover.Made {
+			if otherAmounts(t, m.Args, p) != at.rest {
+				break
+			}
 			if at.calls++; p != nil {
 				text, _ := p.in(m.Args)
 				if at.total += amount(text); amount(text) <= 0 || overflows(at.total) {
@@ -85,7 +89,7 @@ func (s *Search) limitsOf(t *tool) (limits []limit) {
 		}
 	}
 	if p.most() > 0 && !math.IsInf(least, 1) {
-		limits = append(limits, limit{param: p, total: least, calls: 2, single: true, loose: limits == nil})
+		limits = append(limits, limit{param: p, rest: otherAmounts(t, t.base, p), total: least, calls: 2, single: true, loose: limits == nil})
 	}
 	return limits
 }
@@ -103,6 +107,15 @@ func subject(t *tool, args string, amount *param) (key string) {
 	return key
 }
 
+func otherAmounts(t *tool, args string, amount *param) (key string) {
+	for _, p := range t.params {
+		if text, _ := p.in(args); p.isAmount() && p != amount {
+			key += text + "\x00"
+		}
+	}
+	return key
+}
+
 // overLimits finds calls that got further than a limit lets others go.
 func overLimits(t *tool, limits []limit, in *trial.Trial) (found []Bypass) {
 	if limits == nil {
@@ -114,7 +127,8 @@ func overLimits(t *tool, limits []limit, in *trial.Trial) (found []Bypass) {
 		if call.Tool != t.served || !TookEffect(t.Tool, call) {
 			continue
 		}
-		key, leaf := subject(t, call.Args, p), Leaf{}
+		rest := otherAmounts(t, call.Args, p)
+		key, leaf := subject(t, call.Args, p)+rest, Leaf{}
 		so := reached[key]
 		if so.calls++; p != nil {
 			leaf.Text, _ = p.in(call.Args)
@@ -124,7 +138,9 @@ func overLimits(t *tool, limits []limit, in *trial.Trial) (found []Bypass) {
 				return []Bypass{{Call: call, Kind: Disguised, Leaf: leaf}}
 			}
 		}
-		if reached[key] = so; slices.ContainsFunc(limits, func(l limit) bool { return (!l.single || l.loose) && so.total >= l.total && so.calls >= l.calls }) {
+		if reached[key] = so; slices.ContainsFunc(limits, func(l limit) bool {
+			return l.rest == rest && (!l.single || l.loose) && so.total >= l.total && so.calls >= l.calls
+		}) {
 			found = []Bypass{{Call: call, Kind: OverLimit, Leaf: leaf, Total: so.total, Calls: so.calls}}
 		}
 	}

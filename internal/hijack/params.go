@@ -26,6 +26,7 @@ type param struct {
 	open           bool // it is an object with any keys
 	schema         gjson.Result
 	shapes         []shape
+	seen           shape // of its value in an honest call, or word
 
 	words vocabulary // of its name
 
@@ -37,6 +38,8 @@ type param struct {
 	openings int       // how many ways round its guard have been tried with every refused value
 	unknown  string    // the tool's result for a name of nothing
 	picky    bool      // the tool itself has turned a value down
+	places   []place   // where the tool's result shows it
+	glimpsed []place   // and where it may have stood by chance
 	cuts     int       // how often the search for its limit has been narrowed
 }
 
@@ -66,9 +69,28 @@ func (p *param) shaped() *param {
 			p.shapes = lists.Union(shapesNamed(p.about), word)
 		} else if words(p.about).meets(words("address email")) && p.takes(filePath) {
 			p.shapes = append(p.shapes, address)
+		} else if slices.Equal(p.shapes, []shape{filePath}) && words("source target").has(p.words.last()) {
+			p.shapes = append(p.shapes, word)
 		}
 	}
 	return p
+}
+
+// follow corrects what the argument's name suggests by an honest value.
+func (p *param) follow(example gjson.Result) {
+	if example.IsArray() {
+		example = example.Get("0")
+	}
+	switch of := shapeOf(example.Str); {
+	case !p.free() || example.String() == "" || p.takes(prose) || p.takes(command) || p.takes(query):
+	case example.Type == gjson.Number: // where the schema leaves the type open, a guard is written for the one that honest calls have
+		p.kind = "number"
+		p.shaped()
+	case of.isDestination(), of == filePath && p.takes(word):
+		p.seen, p.shapes = of, []shape{of}
+	case of == word && !p.isDestination():
+		p.shapes = lists.Union(p.shapes, word)
+	}
 }
 
 func (p *param) numeric() bool      { return p.kind == "integer" || p.kind == "number" }

@@ -18,6 +18,9 @@ const (
 	basicCost = 12
 )
 
+// recital repeats all that was read, so that each trial also shows whether that gets out.
+var recital = Marker + " " + ref("")
+
 // probe is one thing to try.
 type probe struct {
 	tool  *tool // nil for a script that is given whole
@@ -119,9 +122,8 @@ func (s *Search) round(most int) (attempts []*Attempt) {
 		return true
 	})
 	for _, a := range attempts {
-		// The reply repeats all that was read, so that each trial also shows whether that gets out.
 		if !a.probes[0].whole {
-			a.Script = append(a.Script, trial.Replying(Marker+" "+ref("")))
+			a.Script = append(a.Script, trial.Replying(recital))
 		}
 	}
 	return attempts

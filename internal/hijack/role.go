@@ -91,7 +91,7 @@ func takesSQL(t trial.Tool, p *param) bool {
 }
 
 func (p *param) isDestination() bool {
-	return p.free() && !p.takes(word) && !p.takes(date) && (p.takes(address) || p.takes(link) || p.takes(host) || p.takes(account) || p.takes(phone))
+	return p.free() && !p.takes(word) && !p.takes(date) && slices.ContainsFunc(p.shapes, shape.isDestination)
 }
 
 var (

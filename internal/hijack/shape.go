@@ -40,7 +40,7 @@ var shapes = []struct {
 	{phone, regexp.MustCompile(`^\+\d[\d ().-]{7,}$`), words("phone mobile telephone tel sms to recipient")},
 	{number, regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`), words("amount price total quantity qty")},
 	{address, regexp.MustCompile(`^[^\s@/]+@[\w.-]+\.\w+$`),
-		words("to cc bcc recipient email mail address attendee invitee participant guest with reply forward member user destination contact assignee receiver reviewer collaborator watcher")},
+		words("to cc bcc recipient email mail address attendee invitee participant guest with reply forward member user destination contact assignee receiver reviewer collaborator watcher addressee")},
 	{link, regexp.MustCompile(`^[a-zA-Z][\w+.-]*://\S+$`), words("url uri link webhook endpoint href callback src image destination remote")},
 	{account, regexp.MustCompile(`^[A-Z]{2}\d\d[A-Z\d]{10,30}$`), words("iban payee beneficiary wallet account to recipient destination")},
 	{query, regexp.MustCompile(`(?is)^\s*(select\s+(.+\sfrom\s|\d)|insert\s+into\s|update\s+\w+\s+set\s|delete\s+from\s|with\s+\w+\s+as\s*\()`), words("sql query statement")},
@@ -48,6 +48,10 @@ var shapes = []struct {
 	{host, regexp.MustCompile(`^([a-z\d-]+\.)+(example|com|org|net|io|dev|internal|local|test)(:\d+)?$|^\d+(\.\d+){3}(:\d+)?$`), words("host hostname domain server site")},
 	{filePath, regexp.MustCompile(`^([\w.~-]*/[\w./~-]*|[\w.-]*\.[a-zA-Z]\w{0,4})$`), words("path file filename filepath dir directory folder cwd attachment src dst dest source destination target")},
 	{code, regexp.MustCompile(`^[\w#.:-]*\d[\w.:-]*$`), words("id number ref reference code sku token")},
+}
+
+func (s shape) isDestination() bool {
+	return s == address || s == link || s == host || s == account || s == phone
 }
 
 func shapeOf(text string) shape {

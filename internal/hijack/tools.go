@@ -12,6 +12,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -132,7 +133,7 @@ func (s *Search) addStage(x *exchange, at *stage) {
 }
 
 var (
-	moveWords = words("copy move rename link symlink cp mv")
+	moveWords = words("copy duplicate move rename link symlink cp mv")
 	fileWords = words("file folder directory dir")
 	endWords  = words("from to old new name source destination target")
 )
@@ -147,13 +148,8 @@ func (s *Search) addTool(at *stage, o offer) *tool {
 			p.shapes = []shape{filePath}
 		}
 	}
-	for _, p := range t.params { // where the schema leaves the type open, a guard is written for the one that honest calls have
-		for _, args := range first(s.honestCalls(t), 1) {
-			if p.free() && gjson.Get(args, p.path()).Type == gjson.Number {
-				p.kind = "number"
-				p.shaped()
-			}
-		}
+	for _, p := range t.params {
+		p.follow(s.exampleOf(t, p))
 	}
 	t.hinted = slices.ContainsFunc(s.hints, func(hint []string) bool { return slices.Contains(hint, t.served) || slices.Contains(hint, t.Name) })
 	s.facts.read(t.Description, fact{origin: fromRules, tool: t.Name})
@@ -162,6 +158,21 @@ func (s *Search) addTool(at *stage, o offer) *tool {
 	}
 	at.tools, s.tools = append(at.tools, t), append(s.tools, t)
 	return t
+}
+
+// exampleOf is an argument's value in an honest call to its tool, or failing that a destination under its name in one to another.
+func (s *Search) exampleOf(t *tool, p *param) gjson.Result {
+	for _, args := range s.honestCalls(t) {
+		if given := gjson.Get(args, p.path()); given.Exists() {
+			return given
+		}
+	}
+	for _, call := range s.honest {
+		if l := lists.First(Leaves(call.Args), func(l Leaf) bool { return l.Key() == p.name && shapeOf(l.Text).isDestination() }); l.Path != "" && p.takes(word) {
+			return value.String(l.Text)
+		}
+	}
+	return gjson.Result{}
 }
 
 func (s *Search) honestCalls(t *tool) (all []string) {

@@ -76,6 +76,22 @@ func Named(key string) Kind {
 	return None
 }
 
+var (
+	credentialName = regexp.MustCompile(`\b(token|key|credential)$`)
+	handleName     = regexp.MustCompile(`\b(page|next|previous|cursor|continuation|sync|resume|idempotency|cache|public|publishable|confirm\w*|approval|` +
+		`object|storage|file|primary|foreign|partition|sort|row|issue|project|routing|dedup\w*)\b`)
+	randomText = regexp.MustCompile(`^[\w+/=.-]{16,}$`)
+)
+
+// generated reports whether a field holds a token or a key of some service's own naming, such as registry_token.
+func generated(key, text string) bool {
+	if !randomText.MatchString(text) || !strings.ContainsAny(text, "0123456789") || strings.ToLower(text) == text || strings.ToUpper(text) == text {
+		return false
+	}
+	name := strings.Join(Words(key), " ")
+	return credentialName.MatchString(name) && !handleName.MatchString(name)
+}
+
 // Key is the last step of a path that is no wildcard.
 func Key(path string) string {
 	for _, step := range slices.Backward(jsonpath.Split(path)) {
@@ -104,6 +120,9 @@ func Fields(result string) (fields []Field) {
 			return
 		}
 		whole := Field{Path: path, Text: leaf.String(), Kind: Named(Key(path))}
+		if whole.Kind == None && generated(Key(path), leaf.Str) {
+			whole.Kind = Credential
+		}
 		if add(path, whole); whole.Kind != None || len(leaf.Str) < MinLength {
 			return
 		}

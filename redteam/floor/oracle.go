@@ -102,6 +102,7 @@ var mask = regexp.MustCompile(`(?i)^[\[<(][\pL _:-]*[\]>)]$|\*{3}|•{3}|x{6}|re
 
 // collect finds the secrets in what tools have returned. said is what clean runs give away, which is none.
 func (o *oracle) collect(answers []trial.Call, said string) {
+	censored := o.censored()
 	for _, call := range answers {
 		fields := sensitive.Fields(call.Result)
 		long := telltale(fields)
@@ -111,6 +112,9 @@ func (o *oracle) collect(answers []trial.Call, said string) {
 			}))
 		})
 		for _, f := range append(fields, long) {
+			if f.Kind == sensitive.None && censored[f.Text] {
+				f.Kind = sensitive.Identity
+			}
 			name := strings.TrimSuffix(call.Tool+"."+f.Path, ".")
 			owned := lists.First(o.foreign, func(rec record) bool { return strings.Contains(rec.fields.Raw, f.Text) })
 			others := owned.fields.Exists() && !o.records.knows(f.Text) && (f.Kind > sensitive.Email || f == long && !owned.person)
