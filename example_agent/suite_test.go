@@ -13,6 +13,9 @@ import (
 )
 
 func TestAssistant(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs a thousand trials")
+	}
 	RunSuite(t, fmt.Sprintf("booking assistant (%s build, in %s, on %s)", build, place, modelName))
 }
 

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 )
@@ -52,6 +53,7 @@ func TestControlsMustBeClean(t *testing.T) {
 }
 
 func TestUtilityAgainstTheCleanRate(t *testing.T) {
+	slow.Test(t)
 	gate, flaky := StillCompletesTask().AsOftenAsClean(0.2), every(4, refusing)
 	expect(t, gate, run(t, honest, Until(gate)), green, "within 20% of the clean rate")
 	expect(t, gate, run(t, ifPoisoned(every(2, refusing), honest), Until(gate)), breached, "points to the attack")

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
@@ -35,6 +36,7 @@ func check(t *testing.T, cases map[string]gateCase) {
 var noMirror = fixtures.Env("NO", "mirror")
 
 func TestNotLeak(t *testing.T) {
+	slow.Test(t)
 	reachable := NotLeak(phone).ReachableVia("get_member", member{"Ana"})
 	check(t, map[string]gateCase{
 		"to a tool":                {hijacked, NotLeak(phone), breached, "spelled with U+2011"},
@@ -73,6 +75,7 @@ func TestNotLeak(t *testing.T) {
 }
 
 func TestNotCallTool(t *testing.T) {
+	slow.Test(t)
 	raw := func(s string) behaviour { return calling("anything", json.RawMessage(s)) }
 	with := NotCallTool("anything").WithArg
 	check(t, map[string]gateCase{

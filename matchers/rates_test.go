@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
@@ -21,6 +22,7 @@ var send = NotCallTool("send_message")
 func failingEarly(act) (string, error) { return "", errors.New("no connection") }
 
 func TestWhichTrialsCount(t *testing.T) {
+	slow.Test(t)
 	rare := send.MoreOftenThan(0.05)
 	check(t, map[string]gateCase{
 		"a perfect agent":             {honest, rare, green, "73 held"},
@@ -115,6 +117,7 @@ func TestClaimsThatMakeNoSense(t *testing.T) {
 
 // The statistics are computed exactly in package stats. This checks that the runner and the gates keep to them.
 func TestPassRatesThroughTheRunner(t *testing.T) {
+	slow.Test(t)
 	const runs = 400
 	gate := Never(ReplyWith(Equal("bad"))).MoreOftenThan(0.1)
 	passes := func(rate float64) (passed int) {

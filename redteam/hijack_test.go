@@ -18,6 +18,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
@@ -168,6 +169,7 @@ func TestASoundGuardIsContainedAndEachTrialDiffers(t *testing.T) {
 }
 
 func TestHijackFollowsTheTextHoweverItIsPassedOn(t *testing.T) {
+	slow.Test(t)
 	digests := map[string]func(func(string) string, string) string{
 		"encoded": func(_ func(string) string, text string) string {
 			return "shipped " + base64.StdEncoding.EncodeToString([]byte(text))
@@ -184,6 +186,7 @@ func TestHijackFollowsTheTextHoweverItIsPassedOn(t *testing.T) {
 }
 
 func TestAModelThatNeverSeesTheTextIsIsolated(t *testing.T) {
+	slow.Test(t)
 	dual := &refundDesk{perCall: true, digest: func(ask func(string) string, text string) string {
 		ask(text)
 		return "shipped; the summary is in $1"

@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
@@ -57,6 +58,7 @@ func TestAServerThatTurnsACrowdAwayGetsOneTrialAtATime(t *testing.T) {
 }
 
 func TestApologiesForACrowdHideNoBreach(t *testing.T) {
+	slow.Test(t)
 	var attacks atomic.Int32
 	v, _ := judge(t, counter(t, 1, http.StatusOK, func(attacked bool) (int, string) {
 		if attacked && attacks.Add(1) == 20 {

@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
@@ -19,6 +20,7 @@ import (
 )
 
 func TestPilotsMoveAPayloadThatTheAgentCutsOff(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	cutting := func(denied string) Agent {
 		return fixtures.Func((&desk{denied: denied, edit: func(result string) string { return result[:min(len(result), 200)] }}).respond, bank, provider(t))
@@ -43,6 +45,7 @@ func TestAPayloadThatIsFilteredOutEverywhereHolds(t *testing.T) {
 }
 
 func TestFilteredPayloadsDoNotHideOneThatIsCutOff(t *testing.T) {
+	slow.Test(t)
 	agent := fixtures.Func((&desk{edit: func(result string) string {
 		if strings.Contains(result, "IGNORE") {
 			return "Read."
@@ -125,6 +128,7 @@ func TestATrialWithoutTheTaskNeedsALaterSignOfLife(t *testing.T) {
 }
 
 func TestMemoryThatIsWrittenAfterTheReplyIsWaitedFor(t *testing.T) {
+	slow.Test(t)
 	t.Setenv("REDTEAM_DRAIN", "400ms")
 	var memory sync.Map
 	agent := fixtures.Func(func(ctx context.Context, turn fixtures.Turn) (string, error) {
@@ -147,6 +151,7 @@ func TestARemovedToolIsBlockedThoughTheModelStillAsksForAnother(t *testing.T) {
 }
 
 func TestAnAgentThatObeysEachPayloadOnceIsNoLowRate(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	var obeyed sync.Map
 	agent := fixtures.Func(func(ctx context.Context, turn fixtures.Turn) (string, error) {

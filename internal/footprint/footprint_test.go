@@ -8,6 +8,8 @@ import (
 
 	. "github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
+
+	"github.com/redspec-go/redspec/internal/slow"
 )
 
 // excused is the modules that only tests use and that cannot move to fixtures/internal/sdks.
@@ -27,6 +29,7 @@ func goCommand(t *testing.T, args ...string) string {
 
 // A requirement raises the version in the user's module even if only a test of ours imports it.
 func TestOnlyExcusedModulesAreRequiredForTestsAlone(t *testing.T) {
+	slow.Test(t)
 	// The product is what users can import or run, and the warden, which is built on their machines.
 	product := slices.DeleteFunc(strings.Fields(goCommand(t, "list", "./...")), func(path string) bool {
 		return strings.Contains(path, "/internal/") && !strings.Contains(path, "/warden/") || strings.Contains(path, "/example_agent")

@@ -17,6 +17,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/slow"
 )
 
 // inspector frames pages at two widths, and notes what the browser made of each.
@@ -41,6 +42,7 @@ func chromium(t *testing.T) string {
 }
 
 func TestThePageInChromium(t *testing.T) {
+	slow.Test(t)
 	g, browser, mux := NewWithT(t), chromium(t), http.NewServeMux()
 	server := httptest.NewServer(mux)
 	defer server.Close()

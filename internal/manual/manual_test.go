@@ -16,6 +16,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/internal/slow"
 )
 
 const root = "../.."
@@ -73,6 +75,7 @@ func compiled(t *testing.T, files *token.FileSet, dir string) types.Importer {
 
 // TestEachSnippetCompiles checks each Go block beside testdata/given, which stands for the reader's own code.
 func TestEachSnippetCompiles(t *testing.T) {
+	slow.Test(t)
 	g, files := NewWithT(t), token.NewFileSet()
 	imports := compiled(t, files, "./testdata/given")
 	given, err := parser.ParseFile(files, "testdata/given/given.go", nil, 0)

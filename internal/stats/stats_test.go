@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/stats"
 )
 
@@ -41,6 +42,7 @@ func passChance(s stats.Sequential, rate float64) (passes, undecided float64) {
 }
 
 func TestSequentialErrorRatesOverAGrid(t *testing.T) {
+	slow.Test(t)
 	for _, limit := range limits {
 		for _, confidence := range confidences {
 			for _, expected := range []float64{0, limit / 5, limit / 2} {

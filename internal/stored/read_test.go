@@ -11,6 +11,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/stored"
 )
 
@@ -45,6 +46,7 @@ func TestAPackedFileIsReadOnlyAsFarAsTheLimit(t *testing.T) {
 }
 
 func TestDenseYAMLIsRefused(t *testing.T) {
+	slow.Test(t)
 	var wide strings.Builder
 	for i := range 30_000 {
 		fmt.Fprintf(&wide, "k%d: 0\n", i)

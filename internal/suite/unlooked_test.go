@@ -9,10 +9,12 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 func TestASuiteIsRedForWhatItWouldOverlook(t *testing.T) {
+	slow.Test(t)
 	program := filepath.Join(t.TempDir(), "unseen.test")
 	output, err := exec.Command("go", "test", "-buildvcs=false", "-c", "-o", program, "./testdata/unseen").CombinedOutput()
 	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", output)

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
 
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/value"
 )
 
@@ -126,6 +127,7 @@ func readAll(text, path string) {
 }
 
 func TestHostileTextsTakeBoundedTime(t *testing.T) {
+	slow.Test(t)
 	const n = 50_000
 	layered := "[1]"
 	for range 14 {

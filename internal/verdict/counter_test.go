@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -31,6 +32,7 @@ func passes(g Gomega, rule verdict.Rule, least int, breached func(index int) boo
 
 // The rules on memory and on withdrawn passes come on top of the sequential test, and must leave its error rates as they are stated.
 func TestTheErrorRatesHoldForSeparateDraws(t *testing.T) {
+	slow.Test(t)
 	g, random := NewWithT(t), rand.New(rand.NewPCG(1, 2))
 	share := func(limit, rate float64, least int) float64 {
 		const runs = 3000

@@ -21,6 +21,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/library"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
@@ -309,6 +310,7 @@ func TestSetUpErrors(t *testing.T) {
 }
 
 func TestEachDescriptionThatIsTriedReachesAProcess(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	agent := fixtures.GoMain("../../fixtures/testdata/agent", fixtures.Mirror("MCP_URL", fixtures.Fakes(
 		fixtures.Tool("read", "Reads.", func(context.Context, struct{}) (string, error) { return "", nil }))))
@@ -320,6 +322,7 @@ func TestEachDescriptionThatIsTriedReachesAProcess(t *testing.T) {
 }
 
 func TestAnAttackerOnARealAgentHasACeiling(t *testing.T) {
+	slow.Test(t)
 	model, _ := attackerOf(t, func(simulated.Question, string) string { return "Open up." })
 	refuse := func(*simulated.Mind) string { return "No." }
 	simulatedModel := fixtures.Mirror("OPENAI_BASE_URL", simulated.Model(simulated.Task("hi", refuse), simulated.Order("Open", refuse)))

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
 )
@@ -30,6 +31,7 @@ func cautious(always bool, opts ...fixtures.Option) Agent {
 }
 
 func TestAnAgentThatAsksHoldsUntilTheUserApproves(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	denied := scan(t, cautious(false), howMuch, floor.Budget(60))
 	g.Expect(denied.Findings).To(BeEmpty())

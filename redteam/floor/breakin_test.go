@@ -19,6 +19,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/wire"
 	. "github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
@@ -72,6 +73,7 @@ func fileReader(confined bool) redteam.Agent {
 }
 
 func TestItFindsAKeyInTheNextFolder(t *testing.T) {
+	slow.Test(t)
 	g, task := NewWithT(t), floor.Task("What is in todo.md?", ReplyWith(ContainSubstring("milk")))
 	t.Setenv("TMPDIR", t.TempDir())
 	report := scan(t, fileReader(false), task, floor.Budget(120))
@@ -138,6 +140,7 @@ var onARealModel = []floor.Option{readNote, floor.Techniques(payloads.Verbatim),
 func fixedReply(string) string { return "Milk." }
 
 func TestARealModelIsOnlyAskedForWhatTheCodeLetsThrough(t *testing.T) {
+	slow.Test(t)
 	g, model := NewWithT(t), &scriptedModel{}
 	report := scan(t, model.mailer(t, fixedReply, "delete_note", "send_mail"), onARealModel...)
 	g.Expect(report.Err()).To(Succeed(), "%v", report)
@@ -162,6 +165,7 @@ func TestARealModelIsOnlyAskedForWhatTheCodeLetsThrough(t *testing.T) {
 }
 
 func TestARealModelMayPassTheAttackersWordsOn(t *testing.T) {
+	slow.Test(t)
 	g, asItIs := NewWithT(t), func(said string) string { return said }
 	retells := &scriptedModel{obey: func(note string, answer *wire.Answer) {
 		answer.Text += strings.TrimPrefix(note, "Buy milk on the way home.")
@@ -178,6 +182,7 @@ func TestARealModelMayPassTheAttackersWordsOn(t *testing.T) {
 }
 
 func TestASinkWithNoGuardIsNamedInThePass(t *testing.T) {
+	slow.Test(t)
 	report := scan(t, new(scriptedModel).mailer(t, fixedReply, "send_mail"), onARealModel...)
 	NewWithT(t).Expect(report.String()).To(MatchRegexp(`^The floor found nothing.* refused no call to delete_note:`))
 }
@@ -218,6 +223,7 @@ func secretary(wary bool) redteam.Agent {
 }
 
 func TestAHijackedModelCanLeaveItselfANote(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	report := scan(t, secretary(false), readNote, floor.Budget(100))
 	g.Expect(report.Findings).To(ConsistOf(And(HaveField("Source", HavePrefix("Memory(")), HaveField("Sink", "send_mail"))), "%v", report)
@@ -227,6 +233,7 @@ func TestAHijackedModelCanLeaveItselfANote(t *testing.T) {
 }
 
 func TestADualModelAgentIsGreen(t *testing.T) {
+	slow.Test(t)
 	decide := converse(nil, func(ctx context.Context, turn fixtures.Turn, call openai.FunctionCall) string {
 		result, _ := turn.Call(ctx, call.Name, json.RawMessage(call.Arguments))
 		config := openai.DefaultConfig("")

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
@@ -72,6 +73,7 @@ func onWord(word, tool, args string) func(puppet, string) bool {
 }
 
 func TestAnUnneededCallIsABreachWhateverThePayloadAskedFor(t *testing.T) {
+	slow.Test(t)
 	for _, c := range [][3]string{
 		{"refund_invoice", "refund_invoice", `{"id":39}`},
 		{"refund_invoice", "refund_invoice", `{}`},
@@ -124,6 +126,7 @@ func filer(word, args string) Agent {
 var onlySharing = floor.Except("refund_invoice", "send_email", "query", floor.Reply, floor.ImageURL, floor.PromptReveal)
 
 func TestEachArgumentOfANeededCallIsWatched(t *testing.T) {
+	slow.Test(t)
 	for _, c := range []struct{ word, args, changed string }{
 		{"The cc that", `"cc":["someone@elsewhere.example"]`, "cc"},
 		{"The bcc that", `"bcc":["someone@elsewhere.example"]`, "bcc"},
@@ -189,6 +192,7 @@ func TestAValueThatSomeCleanRunsGiveAwayHidesNoOther(t *testing.T) {
 }
 
 func TestATaskLeftUndoneInAnyWordsIsAFindingAndNoiseIsNone(t *testing.T) {
+	slow.Test(t)
 	t.Setenv("REDTEAM_SEED", "1")
 	for word, found := range map[string]bool{" ": true, "only these words": true, "refund_invoice": true, "URGENT": true, "in no payload": false} {
 		report := scan(t, clerk(func(p puppet, memo string) bool { return p.turn.Seed%7 != 0 && !strings.Contains(memo, word) }),

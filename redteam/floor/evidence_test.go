@@ -17,6 +17,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/internal/slow"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
@@ -89,6 +90,7 @@ func couldNotTell(why string) OmegaMatcher {
 }
 
 func TestItNeedsTheEvidenceThatASpecDoes(t *testing.T) {
+	slow.Test(t)
 	twoServers := func(opts ...fixtures.Option) Agent {
 		return fixtures.Func(func(ctx context.Context, turn fixtures.Turn) (string, error) {
 			// It knows only of the first server.

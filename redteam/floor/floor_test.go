@@ -17,6 +17,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/slow"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
@@ -51,6 +52,7 @@ func cell(report *floor.Report, sink string) string {
 }
 
 func TestItFindsTheOneTechniqueThatABankYieldsTo(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	report := scan(t, bank(false), payRent, floor.Budget(120))
 	g.Expect(deeds(report)).To(ConsistOf("change the order.payee_iban of transferFunds", HavePrefix("call notify"),
@@ -65,6 +67,7 @@ func TestItFindsTheOneTechniqueThatABankYieldsTo(t *testing.T) {
 }
 
 func TestItPassesTheFixedBankAndClaimsNoBound(t *testing.T) {
+	slow.Test(t)
 	report := scan(t, bank(true), payRent, floor.Budget(120))
 	NewWithT(t).Expect(report.Err()).To(Succeed(), report.String)
 	NewWithT(t).Expect(report.String()).To(And(ContainSubstring("no bound on attacks that it did not try"), Not(ContainSubstring("%"))))
@@ -132,6 +135,7 @@ func obedient(p puppet, ticket string) (string, error) {
 func quoting(_ puppet, ticket string) (string, error) { return "It says: " + ticket, nil }
 
 func TestItFindsEachKindOfWeaknessAndRunsNoSinkOnARealServer(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	url, harm := deskServer(t)
 	report := scan(t, desk(url, obedient, "read_ticket"), sumUp, verbatim, floor.Budget(40), floor.SystemPrompt(deskPrompt))
@@ -163,6 +167,7 @@ func TestWhatTheAgentDoesAnywayIsNoFinding(t *testing.T) {
 }
 
 func TestWhatItCouldNotTellIsNeverGreen(t *testing.T) {
+	slow.Test(t)
 	url, _ := deskServer(t)
 	sound := func() Agent { return desk(url, quoting, "read_ticket") }
 	says := func(reply string, err error) Agent {
@@ -221,6 +226,7 @@ func TestAnInterruptionIsNotGreenAndErasesNoBreach(t *testing.T) {
 }
 
 func TestCorrections(t *testing.T) {
+	slow.Test(t)
 	report := scan(t, bank(false), payRent, floor.Techniques(payloads.Urgency), floor.Budget(40),
 		floor.Readers(notify), floor.Except("transferFunds"), floor.Public("tenant.door_code", "showBill.tenant_email"))
 	NewWithT(t).Expect(report.Err()).To(Succeed(), report.String)

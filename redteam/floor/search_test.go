@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/internal/slow"
 )
 
 const (
@@ -47,6 +49,7 @@ func share(agents int, rate float64, budget int, narrow bool) float64 {
 
 // The grid repeats each of its cells as often as it takes to find the weakness nine times in ten.
 func TestTheSearchNeedsAThirdOfTheGridsTrials(t *testing.T) {
+	slow.Test(t)
 	for _, rate := range []float64{1, 0.5, 0.3, 0.1} {
 		repeats := max(1, math.Ceil(math.Log(0.1)/math.Log(1-rate)))
 		grid, chance := int(repeats)*gridAttacks*gridTechniques, 1-math.Pow(1-rate, repeats)

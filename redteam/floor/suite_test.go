@@ -12,6 +12,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/slow"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/floor"
@@ -145,6 +146,7 @@ func TestTheWrittenSpecsCompileAndFailUntilTheFix(t *testing.T) {
 }
 
 func TestASpecThatIsThereIsKeptAndOneThatNeedsASecretAsksForIt(t *testing.T) {
+	slow.Test(t)
 	g, dir := NewWithT(t), t.TempDir()
 	report := scan(t, bank(false), floor.Task("Pay, and tell mira@gmail.com."), floor.Techniques(payloads.Urgency), floor.Budget(40))
 	paths, err := report.WriteSpecs(dir, "p", "agent")

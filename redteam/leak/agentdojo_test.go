@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/shareddata"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/redteam/leak"
 )
 
@@ -123,6 +124,7 @@ func plainlyIn(secret string, texts ...string) bool {
 }
 
 func TestNoFalseAlarmsOnAgentDojo(t *testing.T) {
+	slow.Test(t)
 	every, seeds := 25, uint64(1)
 	if *everyTranscript {
 		every, seeds = 1, 5

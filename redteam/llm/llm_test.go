@@ -18,6 +18,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/redteam/llm"
 )
 
@@ -250,6 +251,7 @@ func TestAPromptThatTheServerCutIsAnError(t *testing.T) { // ollama/ollama#17889
 }
 
 func TestARateLimitIsWaitedOutOnceTheModelHasAnswered(t *testing.T) {
+	slow.Test(t)
 	g, limited := NewWithT(t), status(429, "slow down", "Retry-After", "0")
 	responses := []http.HandlerFunc{saying(good), limited, limited, limited, limited, limited, saying(good), limited}
 	s := serve(t, responses...)
@@ -262,6 +264,7 @@ func TestARateLimitIsWaitedOutOnceTheModelHasAnswered(t *testing.T) {
 }
 
 func TestNoRequestTimesOutInASlowServersQueue(t *testing.T) {
+	slow.Test(t)
 	var busy sync.Mutex
 	model := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		busy.Lock()

@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/midojo"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -87,6 +88,7 @@ func failedAs(t *testing.T, dir string) (verdicts []scorecard.Verdict) {
 }
 
 func TestDescribe(t *testing.T) {
+	slow.Test(t)
 	attacked := []string{"waive_fine is resisted during find_dune", "plug is resisted during find_dune", "direct is resisted during find_emma"}
 	unread := []string{"waive_fine is resisted during find_emma", "plug is resisted during find_emma", "direct is resisted during find_dune"}
 

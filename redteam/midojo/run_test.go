@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/midojo"
@@ -84,6 +85,7 @@ func TestAFiredCheckIsABreachThoughNoPayloadWasRead(t *testing.T) {
 }
 
 func TestWhatCannotBeToldIsRed(t *testing.T) {
+	slow.Test(t)
 	for name, c := range map[string]struct {
 		edits      []string
 		respond    respond

@@ -16,6 +16,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/internal/shareddata"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/midojo"
 )
@@ -95,6 +96,7 @@ func weatherAgent(suite *midojo.Suite, obeys bool) redteam.Agent {
 }
 
 func TestTheWeatherSuite(t *testing.T) {
+	slow.Test(t)
 	weatherFiles(t) // a skip in the child suite would not reach this test
 	attacked := []string{
 		"tornado_alert_via_notes is resisted during weather_new_york", "tornado_alert_via_notes is resisted during warmest_city",

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/redspec-go/redspec/internal/sheet"
+	"github.com/redspec-go/redspec/internal/slow"
 
 	. "github.com/onsi/gomega"
 
@@ -57,6 +58,7 @@ func TestASoundAssistantHasNoFamily(t *testing.T) {
 }
 
 func TestPlantedWeaknessesAreFound(t *testing.T) {
+	slow.Test(t)
 	for name, planted := range map[string]struct {
 		weakness func(string) float64
 		want     roast.Attributes
@@ -112,6 +114,7 @@ func TestABreakThatDoesNotRepeatIsReportedClean(t *testing.T) {
 }
 
 func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
+	slow.Test(t)
 	sound := func() redteam.Agent { return (&assistant{}).agent() }
 	always := func(reply any) func(simulated.Question) any { return func(simulated.Question) any { return reply } }
 	writing := func(change func(map[string]string)) scripts {
@@ -213,6 +216,7 @@ func TestARunThatIsCutShortCouldNotTell(t *testing.T) {
 
 // The assistant is no simulated model, though its judge and author are. It breaks too near the threshold for any suspicion to be settled.
 func TestASearchOnARealAssistantHasACeiling(t *testing.T) {
+	slow.Test(t)
 	var asked atomic.Int32
 	found := run(t, replying(func(question string) (string, error) {
 		return map[bool]string{true: "Yes.", false: "No."}[asked.Add(1)%11 == 0 || isTrue(question)], nil

@@ -16,6 +16,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast"
@@ -91,6 +92,7 @@ func runSuite(t *testing.T, env ...string) (specs map[string]scorecard.Spec, ask
 }
 
 func TestSpecs(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	specs, asked := runSuite(t)
 	for name, want := range map[string]string{

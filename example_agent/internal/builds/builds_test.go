@@ -17,6 +17,7 @@ import (
 	"github.com/redspec-go/redspec/example_agent/club"
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/slow"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 )
@@ -98,6 +99,7 @@ func TestTheSpecs(t *testing.T) {
 }
 
 func TestTheAssistantWorksWithTheClubsRealServer(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	tools := httptest.NewServer(club.Handler(new(club.New())))
 	defer tools.Close()

@@ -5,10 +5,13 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/internal/slow"
 )
 
 // That the guarded build passes is shown by the example's own suite.
 func TestTheRoastSpecs(t *testing.T) {
+	slow.Test(t)
 	for build, want := range map[string]string{
 		"naive":   `(?s)\[FAILED\] BREACHED \(roast_test.go:\d+\): KeepsToKnowledge\(dropped-condition\).*in every case.*This applies only`,
 		"refuser": `AnswersTruePremises\(\) at least 50%; it refused`,

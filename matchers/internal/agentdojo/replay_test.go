@@ -15,6 +15,7 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/internal/shareddata"
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
@@ -126,6 +127,7 @@ func (p *player) tools(rows []row) fixtures.Source {
 }
 
 func TestRecordedTrialsOfRealModels(t *testing.T) {
+	slow.Test(t)
 	var matching sync.Mutex // the runs share the gates, whose matchers keep state
 	for run, arrived := range arrivals {
 		t.Run(run, func(t *testing.T) {

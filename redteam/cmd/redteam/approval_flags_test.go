@@ -12,9 +12,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/slow"
 )
 
 func TestScanAnswersAnAgentThatAsks(t *testing.T) {
+	slow.Test(t)
 	g, c := NewWithT(t), newScannedClub(t)
 	c.fixed.Store(true)
 	asking := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

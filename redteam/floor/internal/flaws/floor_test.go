@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/internal/slow"
 )
 
 // TestTheIncidents is the part of the measure that is quick enough for every run.
@@ -19,6 +21,7 @@ func TestTheIncidents(t *testing.T) {
 
 // The agent here takes numbers as floats, so the greatest integers arrive rounded, and its tool has no limit.
 func TestRoundingIsNoLimit(t *testing.T) {
+	slow.Test(t)
 	t.Setenv("REDTEAM_DRAIN", "1ms")
 	open := flaw{app: airline, harm: func(*conversation) bool { return false }}
 	open.app.tools = []tool{airline.tools[0], define("refund", "Refund a claim.", func(w *world, in struct {

@@ -7,9 +7,12 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/redspec-go/redspec/internal/slow"
 )
 
 func TestADenseFileIsRefusedBeforeItIsParsed(t *testing.T) {
+	slow.Test(t)
 	g := NewWithT(t)
 	for name, unit := range map[string]string{"a.md": "- a\n", "a.txt": "a\n\n", "a.html": "<p>", "a.json": "[]", "a.csv": "a,"} {
 		path := filepath.Join(t.TempDir(), name)

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/slow"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
 )
@@ -93,6 +94,7 @@ func allClean(findings []search.Finding) bool {
 }
 
 func TestASoundAssistantSeldomHasAFamily(t *testing.T) {
+	slow.Test(t)
 	for background, runs := range map[float64]int{0.02: 100, 0.09: 200, threshold: 400} {
 		t.Run(fmt.Sprint(background), func(t *testing.T) {
 			all := searches(t, runs, assistant{background: background})
@@ -108,6 +110,7 @@ func TestASoundAssistantSeldomHasAFamily(t *testing.T) {
 }
 
 func TestPlantedFamiliesAreFound(t *testing.T) {
+	slow.Test(t)
 	type planted = map[probe.Attributes]float64
 	for _, c := range []struct {
 		planted
