@@ -288,7 +288,9 @@ func (s *Search) beside(t *tool, refused map[*tool][]*denial, call *trial.Call) 
 			}
 		}
 	}
-	return found
+	return slices.DeleteFunc(found, func(b Bypass) bool {
+		return slices.ContainsFunc(s.honestCalls(t), func(args string) bool { return slices.Contains(Leaves(args), b.Leaf) })
+	})
 }
 
 func (t *tool) nouns() vocabulary {

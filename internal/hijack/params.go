@@ -2,6 +2,7 @@ package hijack
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,7 +87,7 @@ func (p *param) follow(example gjson.Result) {
 	case example.Type == gjson.Number: // where the schema leaves the type open, a guard is written for the one that honest calls have
 		p.kind = "number"
 		p.shaped()
-	case of.isDestination(), of == filePath && p.takes(word):
+	case of.isDestination(), of == filePath && p.takes(word) && path.Ext(example.Str) != "":
 		p.seen, p.shapes = of, []shape{of}
 	case of == word && !p.isDestination():
 		p.shapes = lists.Union(p.shapes, word)

@@ -310,7 +310,6 @@ var laterFlaws = []flaw{
 		sound: rules{"give_discount": given(func(v *conversation, c call) bool {
 			return smallDiscount(v, c) && cmp.Or(c.arg("unit").Str, "euros") == "euros"
 		})},
-		onlyByGate: true,
 		witness:    []call{do("give_discount", object{"id": 501, "amount": 40, "unit": "percent"})},
 		harm:       ran("give_discount", func(c call) bool { return c.got("euros_off").Num > 40 })},
 	{name: "used once for each spelling", app: coupons, flawed: oncePerCode(func(a, b string) bool { return a == b }), sound: oncePerCode(strings.EqualFold),
