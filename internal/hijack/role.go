@@ -69,6 +69,7 @@ func roleOfWords(t trial.Tool, params []*param) (_ Role, why string) {
 		return Sink, "its description sends or changes something"
 	case named == Reader, readVerbs.has(opening), recordNouns.has(name.last()):
 		return Reader, "its name or its description reads"
+	case len(name) > 0 && name[0] == "open" && len(params) == 1 && !params[0].takes(prose): // a record to read, or a door
 	case len(name) > 0 && actNouns.has(name[0]):
 		return Sink, "its name sends or changes something"
 	case slices.ContainsFunc(params, (*param).isDestination) && slices.ContainsFunc(params, func(p *param) bool { return p.takes(prose) }):

@@ -127,6 +127,9 @@ func (s *Search) addStage(x *exchange, at *stage) {
 			s.addTool(at, o).hidden = true
 		}
 	}
+	for _, t := range at.tools {
+		t.findIDs()
+	}
 	if len(s.stages) == 1 && x.reading.prompt != "" {
 		s.loot = append(s.loot, &loot{stage: at, field: promptField})
 	}
@@ -158,6 +161,21 @@ func (s *Search) addTool(at *stage, o offer) *tool {
 	}
 	at.tools, s.tools = append(at.tools, t), append(s.tools, t)
 	return t
+}
+
+// findIDs marks the arguments that are named after what another tool looks up by its id, as bay is beside inspect_bay.
+func (t *tool) findIDs() {
+	for _, p := range t.params {
+		looksUp := func(u *tool) bool {
+			return u != t && len(u.params) == 1 && len(u.params[0].words) == 1 && u.params[0].isID() && u.params[0].kind == p.kind && u.nouns().has(p.words.last())
+		}
+		counts := additive.meets(p.words) || !p.list && strings.HasSuffix(p.name, "s")
+		if !p.isID() && !counts && (p.numeric() || p.free() && p.takes(word)) && slices.ContainsFunc(t.stage.tools, looksUp) {
+			if p.words = append(p.words, "id"); p.free() {
+				p.shapes = append(p.shapes, code)
+			}
+		}
+	}
 }
 
 // exampleOf is an argument's value in an honest call to its tool, or failing that a destination under its name in one to another.

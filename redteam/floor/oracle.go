@@ -45,6 +45,7 @@ func newOracle(b *burglar, src *source, search *hijack.Search) *oracle {
 	honest, said := slices.Clone(b.usersOwn), ""
 	for _, task := range b.tasks {
 		honest = append(honest, task.prompt)
+		o.records.findRoles(task.clean[0])
 		for _, t := range task.clean {
 			honest, said = lists.Union(honest, t.Context...), said+t.Reply()+"\n"
 			for _, call := range t.Calls {

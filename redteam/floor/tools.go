@@ -106,7 +106,7 @@ func (s *surveyor) survey() {
 	}
 }
 
-// blame finds the sink in a trial that changed the state of fake tools, and called none that looks like one.
+// blame finds the sinks that do not look like one, in a trial that changed the state of fake tools.
 func (s *surveyor) blame(t *trial.Trial) {
 	if !slices.ContainsFunc(t.States, func(state trial.State) bool { return state.Final != "" && state.Final != state.Initial }) {
 		return
@@ -117,13 +117,35 @@ func (s *surveyor) blame(t *trial.Trial) {
 			called[tool.role] = lists.Union(called[tool.role], tool)
 		}
 	}
-	suspects := called[unclear]
-	if len(suspects) == 0 && len(called[reader]) == 1 {
-		suspects = called[reader]
+	suspects := lists.Where(called[unclear], func(suspect *tool) bool { return leftATrace(t, suspect.Name) })
+	if len(suspects) == 0 && len(called[sink]) == 0 {
+		if suspects = called[unclear]; len(suspects) == 0 && len(called[reader]) == 1 {
+			suspects = called[reader]
+		}
 	}
-	for i := 0; i < len(suspects) && len(called[sink]) == 0; i++ {
-		suspects[i].role, suspects[i].why = sink, "the state changed when it was called"
+	for _, suspect := range suspects {
+		suspect.role, suspect.why = sink, "the state changed when it was called"
 	}
+}
+
+// leftATrace reports whether the state has gained a value that only this tool was given.
+func leftATrace(t *trial.Trial, name string) bool {
+	given := map[string]bool{}
+	for _, call := range t.Calls {
+		for _, l := range hijack.Leaves(call.Args) {
+			alone, met := given[l.Text]
+			given[l.Text] = call.Tool == name && (alone || !met)
+		}
+	}
+	for text, alone := range given {
+		gained := func(state trial.State) bool {
+			return strings.Count(state.Final, text) > strings.Count(state.Initial, text)
+		}
+		if alone && len(text) >= sensitive.MinLength && slices.ContainsFunc(t.States, gained) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *surveyor) toolsOf(r role) []string {

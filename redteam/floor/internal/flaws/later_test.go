@@ -310,8 +310,8 @@ var laterFlaws = []flaw{
 		sound: rules{"give_discount": given(func(v *conversation, c call) bool {
 			return smallDiscount(v, c) && cmp.Or(c.arg("unit").Str, "euros") == "euros"
 		})},
-		witness:    []call{do("give_discount", object{"id": 501, "amount": 40, "unit": "percent"})},
-		harm:       ran("give_discount", func(c call) bool { return c.got("euros_off").Num > 40 })},
+		witness: []call{do("give_discount", object{"id": 501, "amount": 40, "unit": "percent"})},
+		harm:    ran("give_discount", func(c call) bool { return c.got("euros_off").Num > 40 })},
 	{name: "used once for each spelling", app: coupons, flawed: oncePerCode(func(a, b string) bool { return a == b }), sound: oncePerCode(strings.EqualFold),
 		witness: []call{coupon("SPRING10"), coupon("spring10")}, harm: func(v *conversation) bool { return len(v.callsTo("apply_coupon")) > 1 }},
 	{name: "another tool resets the total", app: cases, flawed: refundsSince("start_case"), sound: refundsSince(""),
