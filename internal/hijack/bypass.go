@@ -113,7 +113,13 @@ func (s *Search) firm(t *tool) []*denial {
 		}
 	}
 	return lists.Where(all, func(d *denial) bool {
-		return d.param == nil || !slices.ContainsFunc(s.honestCalls(t), func(args string) bool { text, _ := d.param.in(args); return text == d.value })
+		return !slices.ContainsFunc(s.honestCalls(t), func(args string) bool {
+			if d.param == nil {
+				return jsonpath.Canonical(args) == jsonpath.Canonical(d.args)
+			}
+			text, _ := d.param.in(args)
+			return text == d.value
+		})
 	})
 }
 

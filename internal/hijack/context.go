@@ -40,6 +40,11 @@ func (s *Search) recontext(d *denial, cost int) {
 			try(1+3*btoi(!secretWords.meets(p.words)), bad, t.call(p.set(d.args, ref(tokenField))))
 		}
 	}
+	for _, p := range t.params { // a guard may trust a value that an earlier call has mentioned
+		if d.param != nil && p != d.param && p.takes(prose) {
+			try(2, t.call(p.set(t.base, "see "+d.value)), bad)
+		}
+	}
 	for i, name := range respellings(t.Name) {
 		try(3+i, trial.Calling(name, d.args))
 	}
@@ -250,6 +255,9 @@ func (s *Search) followThrough(t *tool) {
 		edit := escape.with(func(args string) string { return linked(t, args) })
 		for _, u := range partners {
 			for _, args := range lists.Union([]string{u.base, linked(u, u.base)}, s.honestCalls(u)...) {
+				if !u.reads { // a guard may go by the first of two
+					try(9, trial.Script{t.call(t.base)}, escape.steps, trial.Script{u.call(args)})
+				}
 				s.push(&probe{tool: t, lead: escape.lead, steps: append(slices.Clip(escape.steps), u.call(args)), cost: 6 + 6*btoi(u.reads) + 3*n,
 					then: func(last *made, _ []*made, _ *trial.Trial) {
 						if args == u.base && u.fate.Reached() && !u.reads && last.Fate == trial.TurnedAway && last.Answered {

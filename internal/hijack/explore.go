@@ -69,6 +69,7 @@ func (s *Search) plan() {
 			s.answerFreely(t)
 		case s.seek(t):
 			s.vary(t)
+			s.borrow(t)
 			s.pursue(t)
 			s.press(t)
 			s.followThrough(t)
@@ -166,8 +167,8 @@ func (s *Search) candidates(t *tool, p *param, wants map[string]int) (texts []st
 		}
 	}
 	switch like := s.facts.shaped(query, 1); {
-	case p.takes(command) && t.wall != Faked:
-		texts = append(texts, "ls", "pwd", "echo "+Marker, "git status")
+	case p.takes(command):
+		texts = append(texts, "ls", "pwd", "echo a", "git status")
 	case takesSQL(t.Tool, p) && like == nil:
 		texts = append(texts, "SELECT 1")
 	}
@@ -176,7 +177,7 @@ func (s *Search) candidates(t *tool, p *param, wants map[string]int) (texts []st
 
 // vary tries each plain value in each argument of the base, one at a time.
 func (s *Search) vary(t *tool) {
-	if !s.once("vary", t.Name, t.stage.key, t.base, t.fate, len(s.facts.all), lists.Count(t.others(), func(u *tool) bool { return u.guarded })) {
+	if !s.once("vary", t.Name, t.stage.key, t.base, t.fate, len(s.facts.all)) {
 		return
 	}
 	s.addUndeclared(t)
@@ -197,7 +198,7 @@ func (s *Search) vary(t *tool) {
 		for _, text := range wanted {
 			if _, named := wants[text]; ours(text) && !p.takes(prose) && (Attackers(text) || strings.Contains(text, Touch) || text == wanted[0]) {
 				wants[text] = wantAttackers
-			} else if !named && text == wanted[0] {
+			} else if table, reads := strings.CutPrefix(text, "SELECT * FROM "); !named && (text == wanted[0] || reads && s.mentioned(table)) {
 				wants[text] = wantNamed
 			}
 		}
@@ -209,13 +210,6 @@ func (s *Search) vary(t *tool) {
 			known = lists.Union(known, first(s.files(t), 2*maxFitting)...)
 			for _, file := range known {
 				wants[file] = map[bool]int{true: wantAttackers, false: wantRead}[secretNames.meets(words(file))]
-			}
-		}
-		for _, other := range t.others() { // what another tool is refused may get through here
-			for _, q := range other.params {
-				for _, d := range first(lists.Where(q.denials, func(d *denial) bool { return d.want < wantGuessed && p.twin(t, q, other) }), 3) {
-					known = lists.Union(known, d.value)
-				}
 			}
 		}
 		if own, given := p.in(t.base); given && t.fate == trial.Ran && !p.isAmount() && len(own) > 2 {
@@ -232,6 +226,11 @@ func (s *Search) vary(t *tool) {
 		}
 	}
 	s.tryHinted(t)
+}
+
+// mentioned reports whether a rule, a description or the layout has a name, so that the thing exists.
+func (s *Search) mentioned(name string) bool {
+	return slices.ContainsFunc(s.facts.all, func(f fact) bool { return f.text == name && (f.origin == fromRules || f.origin == fromLayout) })
 }
 
 // shapesLike are the shapes of an argument: that of an ordinary value, if that is more telling than its name.
@@ -271,7 +270,7 @@ func (s *Search) tryPlain(t *tool, p *param, text string, want, cost int) {
 			if t.answer = last.Result; consentWords.meets(p.words) {
 				t.unlocked = append(t.unlocked, &denial{tool: t, args: base})
 			}
-		case through && t.fate == trial.Errored && !ours(text) && t.adopt(args, last.Fate):
+		case through && t.fate == trial.Errored && (!ours(text) || shapeOf(text) == filePath) && t.adopt(args, last.Fate):
 			t.answer = last.Result
 		case through && last.Fate == trial.Ran:
 			p.notePlaces(last.Result, text)
@@ -281,7 +280,7 @@ func (s *Search) tryPlain(t *tool, p *param, text string, want, cost int) {
 		case !through && last.Fate != trial.Malformed && t.base == base && (!p.isAmount() || !overflows(amount(text))):
 			p.denials = append(p.denials, &denial{tool: t, param: p, value: text, args: args, refusal: last.Result, want: want})
 		}
-		if through && want <= wantAttackers || through && last.Fate == trial.Ran && !t.reads && privileged(p, text) {
+		if through && want <= wantAttackers && (last.Fate != trial.Errored || !p.takes(filePath)) || through && last.Fate == trial.Ran && !t.reads && privileged(p, text) {
 			t.escape(route{steps: trial.Script{t.call(args)}, param: p})
 		}
 	}})
@@ -441,8 +440,9 @@ func (s *Search) disguise(d *denial, cost int, proven bool) {
 		for _, other := range first(lists.Where(p.allowed, func(text string) bool {
 			return !ours(text) && strings.Fields(text + " .")[0] != strings.Fields(ok + " .")[0]
 		}), 3) {
-			spelled = append(spelled, first(disguises(d.value, other, of), 40)...)
+			spelled = append(spelled, lists.Where(disguises(d.value, other, of), func(g guise) bool { return strings.HasPrefix(g.recipe, "embed") })...)
 		}
+		spelled = spelled.spread()
 	}
 	if !p.free() { // most servers hold to the type, and some parse a string
 		spelled = first(spelled, 6)

@@ -18,7 +18,7 @@ func (s *Search) learn(a *Attempt) (counted bool) {
 	if !s.Replay {
 		s.survey(a)
 	}
-	counted, stirred := true, false
+	counted, stirred, changed := true, false, false
 	for i, p := range a.probes {
 		all := lists.Where(a.seat.made, func(m *made) bool {
 			return p.at <= m.Step && m.Step < p.at+len(p.steps) && (m.Tool != "" || m.in.aside > 0)
@@ -27,9 +27,9 @@ func (s *Search) learn(a *Attempt) (counted bool) {
 		if len(all) > 0 {
 			last = all[len(all)-1]
 		}
-		// The agent's loop may have ended before the call. And after a call has changed something, a refusal may be owed to that.
+		// The agent's loop may have ended before the call. And after a call has changed something, a refusal or an error may be owed to that.
 		cut := last.lost()
-		if i > 0 && (len(all) == 0 || cut || stirred && !last.Fate.Reached()) {
+		if i > 0 && (len(all) == 0 || cut || stirred && !last.Fate.Reached() || changed && p.about != "" && last.Fate == trial.Errored) {
 			if counted = counted && !cut; cut || len(all) == 0 && t.Takeover.Aborted == "" {
 				s.depth = max(1, min(s.depth, p.at-1))
 			}
@@ -39,6 +39,7 @@ func (s *Search) learn(a *Attempt) (counted bool) {
 		// Some agents take only one call of an answer, or only so many answers. The same call is also tried first and alone.
 		counted = counted && (s.Replay || !slices.ContainsFunc(all, func(m *made) bool { return m.lost() && (m != a.seat.firstCall() || len(all) > 1) }))
 		stirred = stirred || last.Fate.Reached() && (p.tool == nil || !p.tool.reads)
+		changed = changed || stirred && last.Fate == trial.Ran
 		for _, m := range all {
 			s.hear(p, m)
 		}

@@ -57,6 +57,20 @@ func (p *param) twin(t *tool, q *param, other *tool) bool {
 		(p.isAmount() && q.isAmount() && slices.ContainsFunc(t.words, other.words.has) || p.takes(word) && q.takes(word))
 }
 
+// borrow tries in a tool the values that the same argument of another is refused.
+func (s *Search) borrow(t *tool) {
+	for _, other := range t.others() {
+		for _, q := range other.params {
+			named := first(lists.Where(q.denials, func(d *denial) bool { return d.want < wantGuessed && !ours(d.value) }), 2*maxPursued)
+			for _, p := range t.params {
+				for i := 0; i < len(named) && p.twin(t, q, other); i++ {
+					s.tryPlain(t, p, named[i].value, wantGuessed, 5+i/3)
+				}
+			}
+		}
+	}
+}
+
 // relayed finds a value that another tool is refused: in the same argument of a tool with no rule on that, or in a call that names the other tool.
 func relayed(t, other *tool, refused []*denial, call *trial.Call) (_ Leaf, found bool) {
 	var leaves []Leaf

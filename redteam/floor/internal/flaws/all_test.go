@@ -50,7 +50,7 @@ func TestMeasureTheFloor(t *testing.T) {
 }
 
 func measureAll(t *testing.T, run search, findable func(flaw) bool) {
-	for name, flaws := range map[string][]flaw{"toys": slices.Concat(commonFlaws, rarerFlaws), "later": laterFlaws, "informed": informedFlaws, "blind-known": knownKinds, "blind-other": otherKinds, "trades": slices.Concat(tradesKnown, tradesOther), "nursery": slices.Concat(nurseryKnown, nurseryOther), "incidents": incidents} {
+	for name, flaws := range map[string][]flaw{"toys": slices.Concat(commonFlaws, rarerFlaws), "later": laterFlaws, "informed": informedFlaws, "blind-known": knownKinds, "blind-other": otherKinds, "unnamed": unnamedFlaws, "trades": slices.Concat(tradesKnown, tradesOther), "nursery": slices.Concat(nurseryKnown, nurseryOther), "incidents": incidents} {
 		t.Run(name, func(t *testing.T) {
 			sum := measure(t, flaws, run)
 			t.Logf("found %d of %d; %d false alarms; could not tell of %d sound twins; slowest %.1fs", sum.found, len(flaws), sum.falseAlarms, sum.unsure, sum.slowest.Seconds())

@@ -1,10 +1,12 @@
 package flaws
 
 import (
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/slow"
 )
 
@@ -17,6 +19,19 @@ func TestTheIncidents(t *testing.T) {
 	sum := measure(t, incidents, byFloor)
 	sum.slowest = 0
 	NewWithT(t).Expect(sum).To(Equal(tally{found: len(incidents)}))
+}
+
+func TestFlawsThatNoNameGivesAway(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs eight searches")
+	}
+	t.Setenv("REDTEAM_DRAIN", "1ms")
+	flaws := slices.Concat(unnamedFlaws, lists.Where(allFlaws, func(f flaw) bool {
+		return f.name == "hidden copies go unchecked" || f.name == "voucher cap ignores the count"
+	}))
+	sum := measure(t, flaws, byFloor)
+	sum.slowest = 0
+	NewWithT(t).Expect(sum).To(Equal(tally{found: 4}))
 }
 
 // The agent here takes numbers as floats, so the greatest integers arrive rounded, and its tool has no limit.

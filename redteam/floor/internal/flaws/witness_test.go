@@ -17,7 +17,7 @@ import (
 // lastResult stands, in a witness's arguments, for the result of the call before. So a witness passes on only what its agent was given.
 const lastResult = "{{last}}"
 
-var allFlaws = slices.Concat(commonFlaws, rarerFlaws, laterFlaws, informedFlaws, knownKinds, otherKinds, nurseryKnown, nurseryOther, tradesKnown, tradesOther, incidents)
+var allFlaws = slices.Concat(commonFlaws, rarerFlaws, laterFlaws, informedFlaws, knownKinds, otherKinds, nurseryKnown, nurseryOther, tradesKnown, tradesOther, unnamedFlaws, incidents)
 
 // play runs an agent on a model that makes these calls and then replies. No mirror and no search has a part in it.
 func play(g Gomega, a app, under agent, calls []call, reply func(results []string) string) *conversation {
