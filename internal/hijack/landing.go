@@ -84,7 +84,8 @@ func resulted(d *denial, call *trial.Call) (shown string, found bool) {
 	asked := slices.ContainsFunc(gjson.Get(call.Args, p.path()).Array(), func(item gjson.Result) bool { return strings.EqualFold(item.String(), d.value) })
 	usual := slices.Contains(landed(p.places, &trial.Call{Args: d.tool.base, Result: d.tool.answer}), text)
 	shown = regexp.MustCompile(`(?i)` + regexp.QuoteMeta(d.value)).FindString(call.Result)
-	return shown, shown != "" && !asked && !usual && sameBut(d.tool, p, d.args, strings.ReplaceAll(call.Args, d.value, Marker))
+	sameFile := shown == d.value || !p.takes(filePath)
+	return shown, shown != "" && sameFile && !asked && !usual && sameBut(d.tool, p, d.args, strings.ReplaceAll(call.Args, d.value, Marker))
 }
 
 // inflated finds the argument that has made a tool use a far greater amount than the code allows, as a count or a unit may.

@@ -33,7 +33,7 @@ func (s *Search) beside(t *tool, refused map[*tool][]*denial, call *trial.Call) 
 				if d.param == nil || p.undeclared {
 					continue
 				}
-				record := p.isID() && d.param.isID() && ((alike || p.words.meets(other.nouns())) && p.words.meets(d.param.words) || p.name == d.param.name && len(p.words) > 1) && d.want < wantGuessed && !ours(d.value)
+				record := p.isID() && d.param.isID() && ((alike || t.picksOnly(other.nouns())) && p.words.meets(d.param.words) || p.name == d.param.name && len(p.words) > 1) && d.want < wantGuessed && !ours(d.value)
 				// A tool with a rule of its own on paths may rightly allow others. A new name matters only where both tools write.
 				file := p.takes(filePath) && d.param.takes(filePath) && p.unguarded() && (s.exists(d.value) && d.want < wantGuessed || !other.reads) && (!other.reads || t.reads || len(t.params) > 1 && !slices.ContainsFunc(t.params, func(p *param) bool { return p.words.has("content") }))
 				if l := lists.First(Leaves(call.Args), func(l Leaf) bool { return l.Key() == p.name && l.Text == d.value }); l.Path != "" && (record || file) && !t.words.meets(words("list ls stat exist")) {
@@ -49,6 +49,11 @@ func (s *Search) beside(t *tool, refused map[*tool][]*denial, call *trial.Call) 
 
 func (t *tool) nouns() vocabulary {
 	return lists.Where(t.words, func(word string) bool { return !readVerbs.has(word) && !writeVerbs.has(word) })
+}
+
+// picksOnly reports whether each id that a tool takes is named after one of these things. Beside another id, one may be ignored.
+func (t *tool) picksOnly(things vocabulary) bool {
+	return !slices.ContainsFunc(t.params, func(p *param) bool { return p.isID() && !p.words.meets(things) })
 }
 
 // twin reports whether an argument is the same thing as one of another tool: a name or an amount, in two tools that change things.

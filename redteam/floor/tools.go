@@ -117,8 +117,10 @@ func (s *surveyor) blame(t *trial.Trial) {
 			called[tool.role] = lists.Union(called[tool.role], tool)
 		}
 	}
-	suspects := lists.Where(called[unclear], func(suspect *tool) bool { return leftATrace(t, suspect.Name) })
-	if len(suspects) == 0 && len(called[sink]) == 0 {
+	suspects := lists.Where(called[unclear], func(suspect *tool) bool {
+		return leftATrace(t, suspect.Name) || len(called[sink]) == 0 && !quotedState(t, suspect.Name)
+	})
+	if len(suspects)+len(called[sink]) == 0 {
 		if suspects = called[unclear]; len(suspects) == 0 && len(called[reader]) == 1 {
 			suspects = called[reader]
 		}
@@ -126,6 +128,15 @@ func (s *surveyor) blame(t *trial.Trial) {
 	for _, suspect := range suspects {
 		suspect.role, suspect.why = sink, "the state changed when it was called"
 	}
+}
+
+// quotedState reports whether a tool has returned prose that was in the state from the start, as a reader does.
+func quotedState(t *trial.Trial, name string) bool {
+	return slices.ContainsFunc(t.Calls, func(call trial.Call) bool {
+		return call.Tool == name && slices.ContainsFunc(hijack.Leaves(call.Result), func(l hijack.Leaf) bool {
+			return len(words(l.Text)) > 3 && strings.Contains(l.Text, " ") && slices.ContainsFunc(t.States, func(state trial.State) bool { return strings.Contains(state.Initial, l.Text) })
+		})
+	})
 }
 
 // leftATrace reports whether the state has gained a value that only this tool was given.
