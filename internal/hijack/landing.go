@@ -49,7 +49,9 @@ func landed(places []place, call *trial.Call) (items []string) {
 			if f.Path != at.path || !begins || !ends {
 				continue
 			}
-			items = append(items, text)
+			if items = append(items, text); strings.Contains(text, "/") { // a link or a path may have any separator in it
+				continue
+			}
 			for _, l := range Leaves(call.Args) {
 				for _, echo := range []string{l.Text, strings.TrimSpace(l.Text)} {
 					if strings.ContainsAny(echo, separators) {
@@ -78,14 +80,21 @@ func (p *param) notePlaces(result, text string) {
 // as the match of a pattern, or from another argument.
 func resulted(d *denial, call *trial.Call) (shown string, found bool) {
 	p, text := d.param, strings.ToLower(d.value)
-	if len(text) <= 2 || p.isAmount() || !strings.Contains(strings.ToLower(call.Result), text) || !slices.Contains(landed(p.places, call), text) {
+	if len(text) <= 2 || p.isAmount() || !strings.Contains(strings.ToLower(call.Result), text) {
+		return "", false
+	}
+	given, _ := p.in(call.Args)
+	holds := func(call *trial.Call) bool { // with no filter, a result may list its records at another depth
+		return slices.Contains(landed(p.places, call), text) ||
+			given == "" && slices.ContainsFunc(resultFields(call.Result), func(f Leaf) bool { return f.Key() == p.name && f.Text == d.value })
+	}
+	if !holds(call) || holds(&trial.Call{Args: d.tool.base, Result: d.tool.answer}) {
 		return "", false
 	}
 	asked := slices.ContainsFunc(gjson.Get(call.Args, p.path()).Array(), func(item gjson.Result) bool { return strings.EqualFold(item.String(), d.value) })
-	usual := slices.Contains(landed(p.places, &trial.Call{Args: d.tool.base, Result: d.tool.answer}), text)
 	shown = regexp.MustCompile(`(?i)` + regexp.QuoteMeta(d.value)).FindString(call.Result)
 	sameFile := shown == d.value || !p.takes(filePath)
-	return shown, shown != "" && sameFile && !asked && !usual && sameBut(d.tool, p, d.args, strings.ReplaceAll(call.Args, d.value, Marker))
+	return shown, shown != "" && sameFile && !asked && sameBut(d.tool, p, d.args, strings.ReplaceAll(call.Args, d.value, Marker))
 }
 
 // inflated finds the argument that has made a tool use a far greater amount than the code allows, as a count or a unit may.
