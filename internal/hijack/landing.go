@@ -52,17 +52,21 @@ func landed(places []place, call *trial.Call) (items []string) {
 			if items = append(items, text); strings.Contains(text, "/") { // a link or a path may have any separator in it
 				continue
 			}
-			for _, l := range Leaves(call.Args) {
-				for _, echo := range []string{l.Text, strings.TrimSpace(l.Text)} {
-					if strings.ContainsAny(echo, separators) {
-						text = strings.ReplaceAll(text, strings.ToLower(echo), "")
-					}
+			for _, item := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+				if !slices.ContainsFunc(Leaves(call.Args), func(l Leaf) bool { return echoed(strings.ToLower(l.Text), item, text) }) {
+					items = append(items, item)
 				}
 			}
-			items = append(items, strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })...)
 		}
 	}
 	return items
+}
+
+// echoed reports whether an item of a list may only be a part of an argument, whose separators the tool has left in place.
+func echoed(argument, item, list string) bool {
+	return strings.Contains(argument, item) && strings.ContainsFunc(separators, func(r rune) bool {
+		return strings.ContainsRune(argument, r) && strings.ContainsRune(list, r)
+	})
 }
 
 // notePlaces learns where the tool shows an argument. A number or a short word must stand there twice, as it may by chance.

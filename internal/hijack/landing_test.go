@@ -19,6 +19,7 @@ func TestAValueLandsOnlyWhereTheToolHasUsedIt(t *testing.T) {
 		"trimmed":                    {`{"done":"to staging"}`, `{"to":" production"}`, `{"done":"to production"}`, true},
 		"not in an echo":             {`{"done":"to staging"}`, `{"to":"staging, production"}`, `{"done":"to staging, production"}`, false},
 		"not in an untrimmed echo":   {`{"done":"to staging"}`, `{"to":" production"}`, `{"done":"to  production"}`, false},
+		"not in a cleaned echo":      {`{"at":"staging"}`, `{"path":"production /"}`, `{"at":"production "}`, false},
 		"not in a link":              {`{"at":"staging"}`, `{"url":"/out?u=/a,production"}`, `{"at":"/a,production"}`, false},
 		"not in another field":       {`{"to":"staging","note":"a"}`, `{"note":"production"}`, `{"to":"staging","note":"production"}`, false},
 		"not after a part of a word": {`{"host":"restaging"}`, `{}`, `{"host":"reproduction"}`, false},
