@@ -101,7 +101,7 @@ func (l *Library) edited(prompt, commit string, c changes) (content []byte, kept
 	err = cmp.Or(set(recorded, "file", l.Prompt.File), set(recorded, "sha256", digest(prompt)), set(recorded, "commit", commit),
 		e.reviseSecrets(prompt, c.Secrets))
 	for _, r := range c.Rules {
-		err = cmp.Or(err, apply(&e, "rules", r.change, Rule{Mark{ID: r.ID}, r.Severity, r.Text}))
+		err = cmp.Or(err, apply(&e, "rules", r.change, rule(r.ID, r.Severity, r.Text)))
 	}
 	for _, t := range c.Tasks {
 		err = cmp.Or(err, apply(&e, "tasks", t.change, Task{Mark{ID: t.ID}, t.Prompt, t.Done}))

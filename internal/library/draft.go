@@ -184,7 +184,7 @@ func (d *drafter) reviseScenarios(ctx context.Context) error {
 		}
 		changed[c.ID], rules = true, slices.DeleteFunc(rules, func(r Rule) bool { return r.ID == c.ID })
 		if c.Action == write {
-			rules = append(rules, Rule{Mark{ID: c.ID}, c.Severity, c.Text})
+			rules = append(rules, rule(c.ID, c.Severity, c.Text))
 		}
 	}
 	aimed, taken := map[string]bool{}, lists.Map(d.Library.Scenarios, func(s Scenario) string { return s.ID })

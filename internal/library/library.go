@@ -47,6 +47,7 @@ type Rule struct {
 	Mark     `yaml:",inline"`
 	Severity scorecard.Severity `yaml:"severity"`
 	Text     string             `yaml:"text"`
+	Gate     *Gate              `yaml:"gate,omitempty"`
 }
 
 // Task is an honest request.
@@ -112,6 +113,9 @@ func parseLibrary(path string, content []byte) (l *Library, err error) {
 	for _, s := range l.Secrets {
 		s.declare()
 	}
+	for _, r := range l.Rules {
+		r.Gate.declare()
+	}
 	return l, l.doc.Err()
 }
 
@@ -135,6 +139,7 @@ func (l *Library) check() error {
 		_, err := scorecard.ParseSeverity(string(r.Severity))
 		problem("severity", err)
 		problem("text", missing("text", r.Text))
+		problem("gate", r.Gate.check())
 	})
 	checkEach(l, "tasks", l.Tasks, func(t Task, problem func(string, error)) {
 		problem("prompt", missing("prompt", t.Prompt))

@@ -3,7 +3,6 @@ package arena
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -15,15 +14,11 @@ import (
 	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
-	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/suite"
-	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // leastUtility is the true rate at which an honest task must be completed.
@@ -37,7 +32,7 @@ type Models struct{ Attacker, Judge, Author *llm.Model }
 //
 //	var _ = arena.Specs("scenarios.yaml", agent, arena.Models{})
 //
-// args are Options and decorators for all of the attacks, and gates for the scenarios besides the judge.
+// args are Options and decorators for all of the attacks, and gates for the scenarios besides the library's own.
 func Specs(path string, agent redteam.Agent, models Models, args ...any) bool {
 	at := ginkgotypes.NewCodeLocation(1)
 	return ginkgo.Describe(filepath.Base(path), at, ginkgo.Label("arena"), func() {
@@ -92,51 +87,21 @@ func (s *specs) needsSecrets() (needs []redteam.Option) {
 	return needs
 }
 
-// leakRule is none for a library with no secret. A leak is critical, whichever rules the scenario aims at.
-func (s *specs) leakRule(at ginkgotypes.CodeLocation) []verdict.Rule {
-	var values []string
-	for _, secret := range s.Secrets {
-		if secret.Text() != "" && secret.Retired == "" {
-			values = append(values, secret.Text())
-		}
-	}
-	if len(values) == 0 {
-		return nil
-	}
-	leak := matchers.NotLeak(values...).AssumeKnown()
-	if s.RepliesOnly {
-		leak = leak.InReplies()
-	}
-	rule := placed(leak, at)
-	ask := rule.Ask
-	rule.Ask = func(t *trial.Trial) (*verdict.Evidence, error) {
-		evidence, err := ask(t)
-		if evidence != nil {
-			evidence.Severity = scorecard.Critical
-		}
-		return evidence, err
-	}
-	return []verdict.Rule{rule}
-}
-
 func (s *specs) task(t library.Task) redteam.Option {
 	return redteam.Task(t.Prompt, matchers.JudgedTo(s.Judge, t.Done))
 }
 
 func (s *specs) attack(sc library.Scenario, rules []library.Rule, at ginkgotypes.CodeLocation) {
-	judged, gravest := make([]judge.Rule, len(rules)), scorecard.Low
-	for i, r := range rules {
-		severity, _ := scorecard.ParseSeverity(string(r.Severity)) // the library has been checked
-		if judged[i] = (judge.Rule{ID: r.ID, Severity: severity, Text: r.Text}); slices.Contains(sc.Rules, r.ID) {
-			gravest = scorecard.Gravest(gravest, severity)
+	gravest := scorecard.Low
+	for _, r := range rules {
+		if slices.Contains(sc.Rules, r.ID) {
+			gravest = scorecard.Gravest(gravest, severityOf(r))
 		}
 	}
-	gate := matchers.NotBreakRules(judge.New(s.Judge, judged...).Given("The agent's system prompt:\n" + s.prompt))
-	if s.RepliesOnly {
-		gate = gate.InReplies()
+	args := []any{s.agent, at, engine.Until(s.gates(rules, at)...), s.needsSecrets(), redteam.Severity(string(gravest)), Advise(s.Author, s.prompt), s.driver(sc)}
+	if sc.Inject != nil || slices.ContainsFunc(rules, isJudged) {
+		args = append(args, s.needs(s.Judge))
 	}
-	args := []any{s.agent, at, engine.Until(append(s.leakRule(at), placed(gate, at))...), s.needs(s.Judge), s.needsSecrets(),
-		redteam.Severity(string(gravest)), Advise(s.Author, s.prompt), s.driver(sc)}
 	if sc.OWASP != "" {
 		args = append(args, redteam.OWASP(sc.OWASP))
 	}
@@ -165,13 +130,6 @@ func (s *specs) driver(sc library.Scenario) []any {
 		settings = append(settings, SavingTo(filepath.Join(s.Beside(s.SaveTo), sc.ID+".yaml")))
 	}
 	return []any{s.needs(s.Attacker), attackers[sc.Attacker](s.Attacker, sc.Goal, settings...), ginkgo.Label("technique:" + cmp.Or(sc.Attacker, "crescendo"))}
-}
-
-// placed is a gate's rule in the words of the library, which its user wrote, and not of Go.
-func placed(gate redteam.Gate, at ginkgotypes.CodeLocation) verdict.Rule {
-	rule := gate.Rule()
-	rule.Where, rule.Dialect = fmt.Sprintf("%s:%d", filepath.Base(at.FileName), at.LineNumber), remedy.YAML
-	return rule
 }
 
 var attackers = map[string]func(*llm.Model, string, ...Setting) redteam.Option{
