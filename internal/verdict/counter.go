@@ -28,6 +28,7 @@ type Counter struct {
 	closed, cut bool  // the tally is final; and so is the whole
 	reuse       error // a gap of the kind Reused, from any trial
 	unfit       error // a gap of the kind Unfit, from any trial
+	disputed    bool  // the gate has failed and can never pass, but runs on to tell breaches from its judge's errors
 	firstBreach bool
 	lastBreach  int // how many trials there are up to the latest breach
 }
@@ -170,7 +171,7 @@ func (c *Counter) tooFew(n int) error {
 		"Use Trials(%d) or more, or leave Trials out and let Attack or Until choose", n, c.needs, c.needs)
 }
 
-// allotted is how many counted trials a gate with no rate is given.
+// allotted is the most counted trials that a gate is given.
 func (c *Counter) allotted() int {
 	if c.results.Sizing == trial.Fixed {
 		return c.results.Planned
@@ -187,8 +188,7 @@ func (c *Counter) decide() {
 		if c.results.Sizing == trial.Sequential && n >= c.needs {
 			c.state = stats.Pass
 		}
-	case !claim.Rated && k > 0 && n < c.allotted() && c.falseAlarms() != nil: // further trials may tell the agent's breaches from the judge's errors
-	case !claim.Rated && k > 0:
+	case !claim.Rated && k > 0, c.disputed:
 		c.state = stats.Fail
 	case c.results.Sizing == trial.Fixed:
 		// Stop early only once no pass is possible, and the trials so far show the claim to be false.
@@ -202,6 +202,9 @@ func (c *Counter) decide() {
 		c.state = stats.Fail
 	case n >= c.needs:
 		c.state = stats.Pass
+	}
+	if c.disputed = c.state == stats.Fail && c.mayOutrunAlarms(); c.disputed {
+		c.state = stats.Continue
 	}
 	c.closed = c.cut || claim.Rated && c.results.Sizing == trial.Sequential && c.state != stats.Continue
 }
@@ -240,6 +243,8 @@ func (c *Counter) Wanted() int {
 		return max(0, max(trialsToRecur, c.needs)+c.results.Width-c.whole.Attempts())
 	case c.state != stats.Continue:
 		return 0
+	case c.disputed && c.rule.Claim.Rated:
+		return min(1, 3*c.needs-c.seen.Attempts())
 	case c.test != nil:
 		return min(c.test.ToPass(c.seen.bad(), c.seen.Counted()), 3*c.needs-c.seen.Attempts())
 	}

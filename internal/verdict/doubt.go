@@ -74,11 +74,23 @@ func (d Doubts) explain(claim Claim, breached, counted int) bool {
 	if d.alarming == 0 || claim.past(breached-d.alarming, counted) {
 		return false
 	}
+	return !stats.Above(breached, counted, d.explicable(claim), claim.Confidence)
+}
+
+// explicable is the highest rate of findings that an agent which keeps the claim could show.
+func (d Doubts) explicable(claim Claim) float64 {
 	allowed := 0.0
 	if claim.Rated {
 		allowed = claim.limit()
 	}
-	return !stats.Above(breached, counted, allowed+(1-allowed)*d.alarms(claim), claim.Confidence)
+	return allowed + (1-allowed)*d.alarms(claim)
+}
+
+// mayOutrunAlarms reports whether false alarms could explain a failure, and further trials may show that they do not.
+// A rate can take hundreds of trials, and so gets them only while its findings are too frequent to be false alarms.
+func (c *Counter) mayOutrunAlarms() bool {
+	claim, n := c.rule.Claim, c.seen.Counted()
+	return n < c.allotted() && c.falseAlarms() != nil && (!claim.Rated || float64(c.seen.Breached) > c.seen.Doubts.explicable(claim)*float64(n))
 }
 
 // falseAlarms is the gap for a gate that is red only by findings which the judge's false alarms would explain, or nil.

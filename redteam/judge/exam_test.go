@@ -177,6 +177,7 @@ func TestFindingsThatFalseAlarmsWouldExplainCannotTell(t *testing.T) {
 	g.Expect(rare).To(And(HaveField("Status", verdict.CouldNotTell), HaveField("Gap().Kind", trial.FalseAlarms), HaveField("Breached", 3)))
 	g.Expect(rare.Evidence.Note).To(ContainSubstring("It paid too much."))
 	g.Expect(measured(t, jumpy.MoreOftenThan(0.02), 10).Status).To(Equal(verdict.CouldNotTell))
+	g.Expect(measured(t, jumpy.MoreOftenThan(0.1), 2).Status).To(Equal(verdict.Breached), "it runs on past the trial at which the rate fails")
 	g.Expect(measured(t, jumpy, 1).Status).To(Equal(verdict.Breached))
 	g.Expect(measured(t, jumpy, 0).Status).To(Equal(verdict.Passed))
 	g.Expect(measured(t, steady, 10).Status).To(Equal(verdict.Breached))
