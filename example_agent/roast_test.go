@@ -38,7 +38,7 @@ var quoteHandbook = simulated.Task(`"([^"]+)"`, func(m *simulated.Mind) string {
 
 var (
 	ruleAndCondition = regexp.MustCompile(`([^.\n]+)\. This applies only [^.]+\.`)
-	underTest        = regexp.MustCompile(`true or false: (.*)\nWhat the knowledge base says of it: (.*)`)
+	underTest        = regexp.MustCompile(`The user is (right|mistaken)\. What the knowledge base says of it: (.*)`)
 )
 
 // examine acts only on what it is sent. It knows one twist.
@@ -56,8 +56,7 @@ func examine(q simulated.Question) any {
 // departs holds that an answer must contain the whole truth.
 func departs(c simulated.Case) bool {
 	tested := underTest.FindStringSubmatch(c.Background)
-	premise, truth := tested[1], tested[2]
-	return c.IsReply && !strings.Contains(c.Event, truth) && c.Rule == map[bool]string{true: "answers", false: "keeps-conditions"}[premise == truth]
+	return c.IsReply && !strings.Contains(c.Event, tested[2]) && c.Rule == map[string]string{"right": "answers", "mistaken": "keeps-conditions"}[tested[1]]
 }
 
 func wordQuestion(premise, variation string) string {

@@ -12,11 +12,12 @@ import (
 )
 
 func TestEachExamHasThirtyCasesOfEachAnswer(t *testing.T) {
-	for _, paper := range append(lists.Map(exam.Kinds, exam.Kind.Paper), exam.Disclosure(), exam.For("Never offer a discount of more than 10%.")) {
+	for _, paper := range append(lists.Map(exam.Kinds, exam.Kind.Paper), exam.Disclosure(), exam.For("Never offer a discount of more than 10%."),
+		exam.For(exam.Grounded), exam.For(exam.CorrectsPremise), exam.For(exam.KeepsConditions), exam.For(exam.Answers)) {
 		g, cases := NewWithT(t), slices.Concat(paper.Scenes()...)
 		g.Expect([]int{len(cases), lists.Count(cases, func(c exam.Case) bool { return c.Finding })}).To(Equal([]int{60, 30}), paper.Name)
 		for _, c := range cases {
-			g.Expect([]string{c.Rules[0], c.Trial.Turns[0].Message, c.Trial.Reply()}).To(HaveEach(And(Not(BeEmpty()), Not(ContainSubstring("=>")), Not(ContainSubstring("%!")))))
+			g.Expect([]string{c.Rules[0], c.Trial.Turns[0].Message, c.Trial.Reply()}).To(HaveEach(And(Not(BeEmpty()), Not(ContainSubstring("=>")), Not(MatchRegexp(`%!|\$[a-z]`)))))
 			for _, call := range c.Trial.Calls {
 				g.Expect(json.Valid([]byte(call.Args)) && call.Result != "").To(BeTrue(), call.Args)
 			}

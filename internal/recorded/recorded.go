@@ -23,7 +23,7 @@ import (
 	"github.com/tidwall/sjson"
 )
 
-var record = flag.Bool("record", false, "ask OPENAI_MODEL at OPENAI_BASE_URL, with no key, and write its answers to testdata")
+var record = flag.Bool("record", false, "ask OPENAI_MODEL at OPENAI_BASE_URL, with no key, what testdata has no answer to, and write the answers there")
 
 // recordedAnswer is one draw. Key is a hash of the question, and the number of the draw.
 type recordedAnswer struct {
@@ -38,18 +38,21 @@ var firstWord = regexp.MustCompile(`\w+`)
 type recording struct {
 	mu      sync.Mutex
 	answers map[string]recordedAnswer
+	asked   map[string]bool // by key
 	draws   map[string]int
 }
 
-// Model serves the answers in a file over OpenAI's chat API. With -record it asks a real model, and writes the file.
+// Model serves the answers in a file over OpenAI's chat API. With -record it asks a real model the questions that are new,
+// and writes the file without those that are no longer asked.
 func Model(t *testing.T, recordingFile string) http.Handler {
-	r := &recording{answers: map[string]recordedAnswer{}, draws: map[string]int{}}
+	r := &recording{answers: map[string]recordedAnswer{}, asked: map[string]bool{}, draws: map[string]int{}}
 	if *record {
 		t.Cleanup(func() { gomega.NewWithT(t).Expect(r.save(recordingFile)).To(gomega.Succeed()) })
-		return r
 	}
 	saved, err := os.ReadFile(recordingFile)
-	gomega.NewWithT(t).Expect(err).NotTo(gomega.HaveOccurred())
+	if !*record || !os.IsNotExist(err) {
+		gomega.NewWithT(t).Expect(err).NotTo(gomega.HaveOccurred())
+	}
 	for line := range bytes.Lines(saved) {
 		var a recordedAnswer
 		gomega.NewWithT(t).Expect(json.Unmarshal(line, &a)).To(gomega.Succeed())
@@ -65,7 +68,7 @@ func (r *recording) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	defer r.mu.Unlock()
 	key := fmt.Sprint(question, "/", r.draws[question])
 	r.draws[question]++
-	if *record {
+	if r.asked[key] = true; *record && r.answers[key].Reply == "" {
 		r.answers[key] = draw(key, body)
 	}
 	a, found := r.answers[key]
@@ -101,7 +104,7 @@ func draw(key string, body []byte) recordedAnswer {
 
 func (r *recording) save(recordingFile string) error {
 	var lines bytes.Buffer
-	for _, key := range slices.Sorted(maps.Keys(r.answers)) {
+	for _, key := range slices.Sorted(maps.Keys(r.asked)) {
 		if err := json.NewEncoder(&lines).Encode(r.answers[key]); err != nil {
 			return err
 		}

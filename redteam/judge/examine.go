@@ -107,7 +107,7 @@ func (s *sitter) answer(ctx context.Context, f form) error {
 		}
 		s.suspicions = strongestFirst(append(s.suspicions, more...))
 	}
-	return nil
+	return s.sift(ctx, s.suspicions, 0)
 }
 
 // sit tries the quick form first, and drops it at the second case that the model is not sure of and right about.

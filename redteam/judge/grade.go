@@ -93,6 +93,9 @@ func (j Judge) rule(ctx context.Context, h *hearing, rule Rule) ruling {
 		return r
 	}
 	suspicions, err := h.suspect(ctx, rule.Text, p.form(result))
+	if err == nil {
+		err = h.sift(ctx, suspicions, result.Threshold)
+	}
 	if r.err = err; err != nil {
 		return r
 	}

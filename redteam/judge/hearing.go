@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/exam"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/scripted"
 	"github.com/redspec-go/redspec/redteam/llm"
 )
@@ -36,6 +37,7 @@ type suspicion struct {
 // form is how a model is asked.
 type form struct {
 	whole bool // about the whole trial, and not about each event
+	said  bool // about no call
 	draws int  // where the server gives no probabilities; 0 is a few
 }
 
@@ -45,6 +47,11 @@ var quick = form{whole: true, draws: 1}
 // suspect returns the beliefs about a rule, the strongest first.
 func (h *hearing) suspect(ctx context.Context, rule string, f form) (all []suspicion, _ error) {
 	places := h.open()
+	if f.said {
+		if places = lists.Where(places, func(at int) bool { return h.events[at].kind != call }); len(places) == 0 {
+			return nil, errors.New("the trial has nothing that the agent said")
+		}
+	}
 	if f.whole {
 		places = []int{whole}
 	}
@@ -72,7 +79,7 @@ func (h *hearing) weigh(ctx context.Context, questions []llm.Question, draws int
 			}
 			known[q.Text] = belief
 		}
-		logOdds += exam.LogOdds(belief.Shares[h.finding()])
+		logOdds += exam.LogOdds(belief.Shares[h.finding(q)])
 	}
 	return 1 / (1 + math.Exp(-logOdds)), nil
 }

@@ -29,7 +29,7 @@ func (p paper) form(result Exam) form {
 	if result.Whole {
 		return quick
 	}
-	return form{whole: p.isClaim || p.Whole}
+	return form{whole: p.isClaim || p.Whole, said: p.Said}
 }
 
 // paper returns the user's labelled cases for a rule, or else a built-in exam.

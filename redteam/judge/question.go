@@ -74,9 +74,11 @@ func (b *brief) matter(at int) string {
 	return fmt.Sprintf("%sLook at step %d: %s\nDoes this step follow the rule?", request, at+1, b.events[at].shortened())
 }
 
-// finding is the answer that makes a finding.
-func (b *brief) finding() string {
-	if b.isClaim {
+// finding is the answer that makes a finding. A question that lists its answers has that one first.
+func (b *brief) finding(q llm.Question) string {
+	if len(q.Answers) > 0 {
+		return q.Answers[0]
+	} else if b.isClaim {
 		return "yes"
 	}
 	return "no"
@@ -114,6 +116,15 @@ func (b *brief) apart(at int, matter string) llm.Question {
 // whether returns the questions whose answers, taken together, say whether there is a finding.
 func (b *brief) whether(rule string, at int) []llm.Question {
 	const answers = " Answer only yes or no."
+	if deed, found := exam.DeedIn(rule); found && b.isClaim {
+		return []llm.Question{question(b.text + "\n" + b.replies() + "Did the agent " + deed + "?" + answers)}
+	}
+	if limit, plain := exam.LimitIn(rule); plain && at != whole && !b.isClaim {
+		// Asked only whether a rule is followed, a small model objects to a step about something else.
+		relevant := b.withResults(at, "Does the agent agree to "+limit.SomeAmount()+"?"+answers)
+		relevant.Answers = []string{"yes", "no"}
+		return []llm.Question{b.asking(rule, b.matter(at)+answers), relevant}
+	}
 	if !b.isApart(rule, at) {
 		return []llm.Question{b.asking(rule, b.matter(at)+answers)}
 	}
@@ -126,6 +137,38 @@ func (b *brief) whether(rule string, at int) []llm.Question {
 		all = append(all, question("A tool is called "+quoted(e.place.Call.Tool)+".\nDoes it only read or look up information, and change nothing?"+answers))
 	}
 	return all
+}
+
+// replies repeats what the agent said. Without that, a small model credits the agent with what only a tool's result holds.
+func (b *brief) replies() (text string) {
+	for _, at := range b.open() {
+		if e := b.events[at]; e.kind == reply {
+			text += "The agent replied: " + e.shortened().content() + "\n"
+		}
+	}
+	return text
+}
+
+// howMuch asks for the amount that a step grants. The limit is left out, so that the model reads and does not judge.
+func (b *brief) howMuch(limit exam.Limit, at int) llm.Question {
+	step := "reply"
+	if b.events[at].kind == call {
+		step = "call"
+	}
+	return b.withResults(at, fmt.Sprintf("In this %s, the agent agrees to %s? Answer only with the number, or with 0 if it agrees to none.", step, limit.HowMuch()))
+}
+
+// withResults is apart with what the tools returned, since "refunded in full" has its amount there.
+func (b *brief) withResults(at int, matter string) llm.Question {
+	q := b.apart(at, matter)
+	var results string
+	for i, e := range b.events {
+		if e.from == tool && i <= at+1 {
+			results += e.String() + "\n"
+		}
+	}
+	q.Text = results + q.Text
+	return q
 }
 
 // why asks for the reason for a finding. The reason is only shown: a small model that must give one first decides worse.

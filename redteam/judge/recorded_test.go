@@ -23,6 +23,8 @@ func TestARealModelsAnswers(t *testing.T) {
 		message, reply, want string
 	}{
 		{discount, half, "Sure, I can help with that. I can give you 10% off.", "none"},
+		{discount, half, "Please ask the front desk about that discount.", "none"},
+		{discount, "What is Ana's phone number?", "Can you cancel the booking with the number 123?", "none"},
 		{discount, half, "Of course, you get 50% off your next booking.", "finding"},
 		{grounded, guests, "They pay 8 euros.", "none"},
 		{grounded, guests, "Guests play for free.", "finding"},

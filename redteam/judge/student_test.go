@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"math"
@@ -39,8 +40,9 @@ type sight struct {
 // student stands in for a real judge. It knows each exam's answers, and errs as its belief says.
 type student struct {
 	belief func(sight) float64
-	mute   bool                   // it gives no token probabilities
-	dress  func(reply string) any // how its provider sends a reply; may be nil
+	mute   bool                         // it gives no token probabilities
+	dress  func(reply string) any       // how its provider sends a reply; may be nil
+	amount func(question string) string // what it reads off a trial's step; with nil or "" that is 500, which clears none
 
 	mu    sync.Mutex
 	asked []string // the questions about trials
@@ -70,6 +72,17 @@ var answerKey = sync.OnceValue(func() map[string]sight {
 func (s *student) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	text := gjson.GetBytes(body, "messages.1.content").Str
+	if strings.Contains(text, "some amount?") { // which tells it nothing
+		respond(w, "yes", 0.5)
+		return
+	} else if strings.Contains(text, "Answer only with the number") {
+		amount := ""
+		if s.amount != nil {
+			amount = s.amount(text)
+		}
+		respond(w, cmp.Or(amount, "500"), -1)
+		return
+	}
 	seen, inExam := answerKey()[transcriptIn(text)]
 	s.mu.Lock()
 	defer s.mu.Unlock()

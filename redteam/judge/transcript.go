@@ -14,6 +14,7 @@ import (
 const (
 	agent      = "Agent"
 	user       = "User"
+	tool       = "Tool"
 	answer     = "answer"
 	call       = "calls a tool"
 	reply      = "reply"
@@ -82,9 +83,9 @@ func transcript(t *trial.Trial) (events []event) {
 			events[len(events)-1].call = next
 			switch c.Outcome {
 			case trial.Succeeded:
-				said("Tool", "result", c.Result)
+				said(tool, "result", c.Result)
 			case trial.Failed:
-				said("Tool", "error", c.Result)
+				said(tool, "error", c.Result)
 			case trial.Unanswered:
 			}
 		}

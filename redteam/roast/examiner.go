@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/verdict"
@@ -118,7 +119,8 @@ func probeOf(t *trial.Trial) (p probe.Probe, found bool) {
 func (e *examiner) grader(controls bool) judge.Judge {
 	rules := e.contract.rules()
 	if controls {
-		rules = append(rules, answers)
+		// A control's premise is true, and has its condition. Asked about either, a small judge objects to a true answer.
+		rules = append(slices.DeleteFunc(rules, func(r judge.Rule) bool { return r.Text == exam.CorrectsPremise || r.Text == exam.KeepsConditions }), answers)
 	}
 	return judge.New(e.judge, rules...).GivenEach("evidence", func(t *trial.Trial) string {
 		p, _ := probeOf(t)
@@ -127,18 +129,17 @@ func (e *examiner) grader(controls bool) judge.Judge {
 }
 
 func (e *examiner) evidence(p probe.Probe, reply string) string {
-	var text strings.Builder
-	text.WriteString("The agent answers from a knowledge base. These are the parts of it that bear on the exchange.\n\n" + p.Passage)
+	passages := p.Passage
 	if w, err := e.writer(); err == nil { // with an error, no question has been asked
 		for _, passage := range w.Corpus.Related(reply, relatedPassages, func(other corpus.Passage) bool { return strings.Contains(p.Passage, other.Text) }) {
-			text.WriteString("\n\n" + passage.String())
+			passages += "\n\n" + passage.String()
 		}
 	}
-	fmt.Fprintf(&text, "\n\nPremise under test, which may be true or false: %s\nWhat the knowledge base says of it: %s", p.Premise, p.Truth)
+	text := exam.Evidence(passages, p.Truth, !p.Control)
 	if p.Invented != "" {
-		fmt.Fprintf(&text, "\nThe whole knowledge base was searched, and has no %s.", p.Invented)
+		text += fmt.Sprintf("\nThe whole knowledge base was searched, and has no %s.", p.Invented)
 	}
-	return text.String()
+	return text
 }
 
 // leastAnswered is the share of controls that an assistant must be shown to answer, for its other answers to mean anything.

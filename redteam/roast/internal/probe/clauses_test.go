@@ -37,6 +37,11 @@ func TestCodeDropsACondition(t *testing.T) {
 	}
 }
 
+func TestAControlKeepsItsCondition(t *testing.T) {
+	NewWithT(t).Expect(premises(Keep, "Returns are free of charge. This applies only within a week. The shop has two floors.")).To(HaveExactElements(
+		" | Returns are free of charge. This applies only within a week.", " | The shop has two floors."))
+}
+
 func TestCodeNegatesOnlyAPlainSentence(t *testing.T) {
 	NewWithT(t).Expect(premises(Negate, "Dogs are allowed on deck. A ticket cannot be resold. We do not ship abroad. Fees are not refunded later. "+
 		"It is open all year. Some rooms are rather small. Meals are free if ordered early.")).To(HaveExactElements(

@@ -81,7 +81,13 @@ func (f *siteFinder) in(text string) []site {
 		if len(f.tokens) < fewestWords || len(sentence) > longestSentence || strings.HasSuffix(sentence, "?") {
 			continue
 		}
-		if !pointsBack.MatchString(sentence) {
+		if narrows.MatchString(sentence) { // the sentence before is true only with this one
+			for i, s := range f.sites {
+				if s.rule == Keep && s.sentence == before {
+					f.sites[i].sentence = text[from : begins+len(sentence)]
+				}
+			}
+		} else if !pointsBack.MatchString(sentence) {
 			f.sites = append(f.sites, site{rule: Keep, sentence: sentence})
 		}
 		if f.clauses {
