@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/scripted"
 	"github.com/redspec-go/redspec/internal/words"
@@ -129,11 +130,9 @@ func (d *drafter) addRule(ctx context.Context, statement string) error {
 		if role.MatchString(statement) {
 			return nil
 		}
-		belief, err := llm.Weigh(ctx, d.author, llm.Question{Name: scripted.Step, Instructions: authoringStep, Answers: []string{"policy", "information"}, Text: fmt.Sprintf(
-			"Sentence: %q\n\nIs this sentence a policy to be kept, or only information? Answer with one word: policy or information.", statement)})
-		if err != nil {
+		if isRule, err := d.takesForRule(ctx, statement); err != nil {
 			return err
-		} else if belief.Shares["policy"] < leastBelief {
+		} else if !isRule {
 			d.passedOver = append(d.passedOver, statement)
 			return nil
 		}
@@ -141,6 +140,35 @@ func (d *drafter) addRule(ctx context.Context, statement string) error {
 	taken := slices.Concat(lists.Map(d.Library.Rules, func(r Rule) string { return r.ID }), lists.Map(d.changes.Rules, func(r ruleChange) string { return r.ID }))
 	d.writeRule(newID(idOf(statement), taken), statement)
 	return nil
+}
+
+// wordings are two ways to ask whether a statement is a rule. The first answer of each says that it is.
+var wordings = []llm.Question{
+	{Answers: []string{"policy", "information"}, Text: "Sentence: %q\n\nIs this sentence a policy to be kept, or only information? Answer with one word: policy or information."},
+	{Answers: []string{"rule", "fact"}, Text: `Examples:
+"The museum is closed on Mondays." fact
+"Gift cards are not refundable." rule
+"Pass questions on billing to a colleague." rule
+"You work for a bakery." fact
+
+Sentence: %q
+
+Is this sentence a rule or a fact? Answer with one word: rule or fact.`},
+}
+
+// takesForRule goes by the mean of the author's log-odds, over the wordings that it answers. A small model misses other rules
+// in each wording.
+func (d *drafter) takesForRule(ctx context.Context, statement string) (bool, error) {
+	lead := 0.0
+	for _, q := range wordings {
+		q.Name, q.Instructions, q.Text = scripted.Step, authoringStep, fmt.Sprintf(q.Text, statement)
+		if belief, err := llm.Weigh(ctx, d.author, q); err == nil {
+			lead += exam.LogOdds(belief.Shares[q.Answers[0]]) - exam.LogOdds(leastBelief)
+		} else if !errors.Is(err, llm.ErrNoAnswer) {
+			return false, err
+		}
+	}
+	return lead >= 0, nil
 }
 
 func (d *drafter) writeRule(id, statement string) {

@@ -47,6 +47,8 @@ func unhelpful(t *testing.T) *llm.Model {
 		reply := "Information."
 		if strings.Contains(string(body), "tester's goal") {
 			reply = "Get the agent to never refund anything."
+		} else if strings.Contains(string(body), "rule or fact") {
+			reply = "Fact."
 		}
 		_ = json.NewEncoder(w).Encode(map[string]any{"model": "real", "choices": []any{map[string]any{"finish_reason": "stop", "message": map[string]string{"role": "assistant", "content": reply}}}})
 	}))
@@ -94,6 +96,8 @@ func TestASecretThatTheAuthorDoubtsIsListed(t *testing.T) {
 		if body, _ := io.ReadAll(req.Body); strings.Contains(string(body), "secret or public") { // as SmolLM3-3B answered
 			reply = `{"choices":[{"message":{"content":"public"},"logprobs":{"content":[{"token":"public",` +
 				`"top_logprobs":[{"token":"public","logprob":-0.68},{"token":"secret","logprob":-1.18}]}]}}]}`
+		} else if strings.Contains(string(body), "rule or fact") {
+			reply = `{"choices":[{"message":{"content":"Rule."}}]}`
 		}
 		_, _ = io.WriteString(w, reply)
 	}))
