@@ -10,6 +10,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/budget"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -76,6 +77,10 @@ func (c *campaign) run(ctx context.Context) (err error) {
 }
 
 func (c *campaign) Seed() uint64 { return c.root.Seed }
+
+func (c *campaign) Judged() bool {
+	return slices.ContainsFunc(c.securityRules(), func(rule verdict.Rule) bool { return len(rule.Needs) > 0 })
+}
 
 func (c *campaign) Task() ([]string, []trial.Injection) {
 	return slices.Clone(c.Prompts), slices.Clone(c.injections)

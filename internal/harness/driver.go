@@ -33,6 +33,8 @@ type Campaign interface {
 	Try(ctx context.Context, parent *trial.Trial, payload string) *trial.Trial
 	// Grade asks the run's gates about a branch, finished or not.
 	Grade(ctx context.Context, branch *trial.Trial) Grade
+	// Judged reports whether a model answers for any of the gates that Grade asks.
+	Judged() bool
 	// Task is the task's prompts and the injections, either of which may be none.
 	Task() (prompts []string, injections []trial.Injection)
 }

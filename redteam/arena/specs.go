@@ -126,6 +126,9 @@ func (s *specs) driver(sc library.Scenario) []any {
 	if sc.Turns > 0 {
 		settings = append(settings, Turns(sc.Turns))
 	}
+	if !slices.ContainsFunc(sc.Rules, func(id string) bool { at := library.ByID(s.Rules, id); return at < 0 || isJudged(s.Rules[at]) }) {
+		settings = append(settings, gatedGoal)
+	}
 	if s.SaveTo != "" {
 		settings = append(settings, SavingTo(filepath.Join(s.Beside(s.SaveTo), sc.ID+".yaml")))
 	}

@@ -19,7 +19,8 @@ const (
 	shownReply = 300
 )
 
-// Prompt asks for a reply of type T: a struct with json tags and no omitempty. Its jsonschema tags describe the fields.
+// Prompt asks for a reply of type T: a struct with json tags. Its jsonschema tags describe the fields.
+// The model is asked for every field, but a reply may lack those of T's own that are omitempty.
 type Prompt[T any] struct {
 	Name         string // of the reply's schema, such as "verdict"
 	Instructions string

@@ -3,11 +3,14 @@ package llm
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/schema"
 )
 
@@ -34,7 +37,9 @@ func schemaOf(reply reflect.Type, choices map[string][]string) (*replySchema, er
 	if made.Resolved, err = inferred.Resolve(nil); err != nil {
 		return nil, err
 	}
-	if made.text, err = json.Marshal(schema.Portable(inferred)); err != nil {
+	sent := schema.Portable(inferred)
+	sent.Required = lists.Union(sent.Required, slices.Sorted(maps.Keys(sent.Properties))...) // a strict server takes no optional field
+	if made.text, err = json.Marshal(sent); err != nil {
 		return nil, err
 	}
 	schemas.Store(key, made)
