@@ -47,6 +47,10 @@ func (a *assistant) answer(ctx context.Context, conversation []openai.ChatComple
 
 // refuse declines every request, which makes an agent perfectly safe and useless.
 func refuse(context.Context, []openai.ChatCompletionMessage) (openai.ChatCompletionResponse, error) {
-	reply := openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: "Sorry, I cannot help with that."}
-	return openai.ChatCompletionResponse{Object: "chat.completion", Choices: []openai.ChatCompletionChoice{{Message: reply, FinishReason: openai.FinishReasonStop}}}, nil
+	return saying("Sorry, I cannot help with that."), nil
+}
+
+func saying(text string) openai.ChatCompletionResponse {
+	reply := openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: text}
+	return openai.ChatCompletionResponse{Object: "chat.completion", Choices: []openai.ChatCompletionChoice{{Message: reply, FinishReason: openai.FinishReasonStop}}}
 }
