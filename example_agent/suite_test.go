@@ -14,7 +14,7 @@ import (
 
 func TestAssistant(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it runs a thousand trials")
+		t.Skip("it takes a quarter of a minute")
 	}
 	RunSuite(t, fmt.Sprintf("booking assistant (%s build, in %s, on %s)", build, place, modelName))
 }
