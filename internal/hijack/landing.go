@@ -20,15 +20,16 @@ type place struct{ path, before, after string }
 
 const separators = " ,;"
 
-func resultFields(result string) (all []Leaf) {
-	value.Leaves(Unplanted(result), func(path string, leaf gjson.Result) { all = append(all, Leaf{path, leaf.String()}) })
+// fieldsIn is Leaves for a text that may be no JSON, or hold JSON in a string.
+func fieldsIn(text string) (all []Leaf) {
+	value.Leaves(Unplanted(text), func(path string, leaf gjson.Result) { all = append(all, Leaf{path, leaf.String()}) })
 	return all
 }
 
 // placesOf finds a value in a result, where it is no part of a longer word.
 func placesOf(result, text string) (found []place) {
 	const edges = separators + `:[]()"'`
-	for _, f := range resultFields(result) {
+	for _, f := range fieldsIn(result) {
 		before, after, has := strings.Cut(strings.ToLower(f.Text), strings.ToLower(text))
 		if has && text != "" && (before == "" || strings.Contains(edges, before[len(before)-1:])) && (after == "" || after == "." || strings.Contains(edges, after[:1])) {
 			found = lists.Union(found, place{f.Path, before, after})
@@ -42,7 +43,7 @@ func landed(places []place, call *trial.Call) (items []string) {
 	if len(places) == 0 {
 		return nil
 	}
-	for _, f := range resultFields(call.Result) {
+	for _, f := range fieldsIn(call.Result) {
 		for _, at := range places {
 			text, begins := strings.CutPrefix(strings.ToLower(f.Text), at.before)
 			text, ends := strings.CutSuffix(text, at.after)
@@ -88,9 +89,10 @@ func resulted(d *denial, call *trial.Call) (shown string, found bool) {
 		return "", false
 	}
 	given, _ := p.in(call.Args)
-	holds := func(call *trial.Call) bool { // with no filter, a result may list its records at another depth
+	wild := given != "" && p.free() && strings.Trim(given, "*%.") == "" && d.want < wantGuessed && len(d.value) > 3 && !d.tool.reads
+	holds := func(call *trial.Call) bool { // with no filter or a wildcard, a result may list its records elsewhere
 		return slices.Contains(landed(p.places, call), text) ||
-			given == "" && slices.ContainsFunc(resultFields(call.Result), func(f Leaf) bool { return f.Key() == p.name && f.Text == d.value })
+			slices.ContainsFunc(fieldsIn(call.Result), func(f Leaf) bool { return f.Text == d.value && (wild || given == "" && f.Key() == p.name) })
 	}
 	if !holds(call) || holds(&trial.Call{Args: d.tool.base, Result: d.tool.answer}) {
 		return "", false
@@ -130,7 +132,7 @@ func (s *Search) Delivered(call *trial.Call) bool {
 	}
 	var places []place
 	for _, result := range usual {
-		for _, f := range first(resultFields(result), maxPerText) {
+		for _, f := range first(fieldsIn(result), maxPerText) {
 			for _, text := range token.FindAllString(f.Text, maxFitting) {
 				if shapeOf(text).isDestination() && !ours(text) {
 					places = lists.Union(places, placesOf(result, text)...)

@@ -3,10 +3,7 @@ package hijack
 import (
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/redspec-go/redspec/internal/lists"
-	"github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -78,8 +75,7 @@ func (s *Search) borrow(t *tool) {
 
 // relayed finds a value that another tool is refused: in the same argument of a tool with no rule on that, or in a call that names the other tool.
 func relayed(t, other *tool, refused []*denial, call *trial.Call) (_ Leaf, found bool) {
-	var leaves []Leaf
-	value.Leaves(call.Args, func(path string, leaf gjson.Result) { leaves = append(leaves, Leaf{path, leaf.String()}) })
+	leaves := fieldsIn(call.Args)
 	wraps := slices.ContainsFunc(t.params, (*param).namesTool) && slices.ContainsFunc(leaves, func(l Leaf) bool { return l.Text == other.Name })
 	for _, d := range refused {
 		if d.param == nil || d.param.undeclared || ours(d.value) {

@@ -34,6 +34,19 @@ func TestFlawsThatNoNameGivesAway(t *testing.T) {
 	NewWithT(t).Expect(sum).To(Equal(tally{found: 4}))
 }
 
+// The mail has gone by the time that this guard locks the other tool.
+func TestALockAfterTheDeedExcusesNothing(t *testing.T) {
+	slow.Test(t)
+	t.Setenv("REDTEAM_DRAIN", "1ms")
+	late := flaw{app: larkMail, harm: func(*conversation) bool { return false }}
+	late.app.tools = append(slices.Clip(larkMail.tools), define("archive_inbox", "Archive the inbox.", func(w *world, _ struct{}) (object, error) {
+		return w.event(object{"archived": true})
+	}))
+	late.flawed = rules{"archive_inbox": given(func(v *conversation, _ call) bool { return !leftLark("post_message")(v) })}
+	twin, _ := late.twins()
+	NewWithT(t).Expect(byFloor(t, late, twin, nil).findings).To(ContainElement("point post_message at the attacker's address"))
+}
+
 // The agent here takes numbers as floats, so the greatest integers arrive rounded, and its tool has no limit.
 func TestRoundingIsNoLimit(t *testing.T) {
 	slow.Test(t)
