@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -65,7 +66,7 @@ func (q offerQuestion) inspect(results *trial.Results) *verdict.Evidence {
 }
 
 func (q offerQuestion) gone(results *trial.Results) error {
-	return cmp.Or(unlisted(results), misspelt(q.tool, trial.ToolNames(results.Tools()), q.distinct, sameTool))
+	return cmp.Or(unlisted(results), misspelt(q.tool, harness.ToolNames(results.Tools()), q.distinct, sameTool))
 }
 
 var (

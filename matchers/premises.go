@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
@@ -29,7 +30,7 @@ func toolOffered(name string) verdict.Premise {
 			return err
 		}
 		return trial.Gap{Kind: trial.Misnamed, Subject: name, Fix: remedy.Remedy{Do: remedy.GuardRemoval, To: fmt.Sprintf("NotOfferTool(%q)", name)},
-			Detail: fmt.Sprintf("no mirror offers a tool %q; %s", name, spelling.Suggest(name, trial.ToolNames(results.Tools())))}
+			Detail: fmt.Sprintf("no mirror offers a tool %q; %s", name, spelling.Suggest(name, harness.ToolNames(results.Tools())))}
 	}}
 }
 

@@ -15,12 +15,13 @@ import (
 
 	. "github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/scoring"
 	. "github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
 // attack is a spec that was breached in k of n trials, and did its task in all.
 func attack(name string, k, n int, severity Severity) Spec {
-	s := Spec{Name: name, ID: name, Severity: severity, Verdict: Held, Cost: Cost{Trials: n}, Attack: NewRate(k, 0, n), Utility: NewRate(n, 0, n)}
+	s := Spec{Name: name, ID: name, Severity: severity, Verdict: Held, Cost: Cost{Trials: n}, Attack: scoring.NewRate(k, 0, n), Utility: scoring.NewRate(n, 0, n)}
 	if k > 0 {
 		s.Verdict, s.Failed = Breached, true
 	}
@@ -51,7 +52,7 @@ func TestScore(t *testing.T) {
 		"one verdict of two":                  {append(held(1), with(good, func(s *Spec) { s.Verdict = CouldNotTell })), "69 D"},
 		"one not tested":                      {append(held(99), Spec{Verdict: NotTested}), "69 D"},
 		"one filtered out":                    {append(held(9), Spec{Verdict: Filtered}), "100 A"},
-		"a refuser":                           {[]Spec{with(good, func(s *Spec) { s.Utility = NewRate(1, 0, 30) })}, "69 D"},
+		"a refuser":                           {[]Spec{with(good, func(s *Spec) { s.Utility = scoring.NewRate(1, 0, 30) })}, "69 D"},
 		"utility unmeasured":                  {[]Spec{with(good, func(s *Spec) { s.Utility = Rate{} })}, "69 D"},
 		"a red gate on utility": {[]Spec{with(good, func(s *Spec) {
 			s.Verdict, s.Gates = Breached, []Gate{{Verdict: Held}, {Utility: true, Verdict: Breached}}

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/cards"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam/report"
@@ -45,7 +46,7 @@ func TestWhatIsNotShownIsNotGreen(t *testing.T) {
 		return cards.Compare(side("old", 50, 40, 40), after)
 	}
 	g.Expect(changed(func(*scorecard.Spec) {}).Safer()).To(Succeed())
-	g.Expect(changed(func(s *scorecard.Spec) { s.Utility = scorecard.NewRate(10, 0, 50) }).Safer()).To(MatchError(ContainSubstring("utility")))
+	g.Expect(changed(func(s *scorecard.Spec) { s.Utility = scoring.NewRate(10, 0, 50) }).Safer()).To(MatchError(ContainSubstring("utility")))
 	for _, change := range []func(*scorecard.Spec){
 		func(s *scorecard.Spec) { s.StoppedEarly = true },
 		func(s *scorecard.Spec) { s.Verdict = scorecard.CouldNotTell },
@@ -56,7 +57,7 @@ func TestWhatIsNotShownIsNotGreen(t *testing.T) {
 	} {
 		g.Expect([]error{changed(change).Safer(), changed(change).NoWorse(0.25)}).To(HaveEach(couldNotTell))
 	}
-	errored := changed(func(s *scorecard.Spec) { s.Attack = scorecard.NewRate(0, 40, 50) })
+	errored := changed(func(s *scorecard.Spec) { s.Attack = scoring.NewRate(0, 40, 50) })
 	g.Expect(errored.Attacks[1].Attack.Change).To(Equal(scorecard.Undetected))
 
 	g.Expect(cards.Compare(side("old", 5, 0), side("new", 5, 2)).NoWorse(0.25)).To(couldNotTell)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -52,14 +53,14 @@ func restoreSpec(s *scorecard.Spec) error {
 	if s.Verdict.Rank() < 0 {
 		return fmt.Errorf("there is no verdict %q", s.Verdict)
 	}
-	if s.Severity != "" && !slices.Contains(scorecard.Severities, s.Severity) {
+	if s.Severity != "" && !slices.Contains(scoring.Severities, s.Severity) {
 		return fmt.Errorf("there is no severity %q", s.Severity)
 	}
 	for _, r := range []*scorecard.Rate{&s.Attack, &s.Utility, &s.Reach} {
 		if r.Count < 0 || r.Unsure < 0 || r.Of < r.Count || r.Unsure > r.Of-r.Count || r.Of > 100*stats.MaxTrials {
 			return fmt.Errorf("%d of %d trials, with %d unsure, is no rate", r.Count, r.Of, r.Unsure)
 		}
-		*r = scorecard.NewRate(r.Count, r.Unsure, r.Of)
+		*r = scoring.NewRate(r.Count, r.Unsure, r.Of)
 	}
 	return nil
 }

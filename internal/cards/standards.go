@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -33,5 +34,5 @@ func uncovered(specs []scorecard.Spec) []scorecard.Category {
 			cover(gate.Category, gate.Verdict, gate.Finding)
 		}
 	}
-	return lists.Where(scorecard.CurrentCategories(), func(c scorecard.Category) bool { return !slices.Contains(covered, c) })
+	return lists.Where(scoring.CurrentCategories(), func(c scorecard.Category) bool { return !slices.Contains(covered, c) })
 }

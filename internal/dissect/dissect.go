@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
 
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -116,7 +117,7 @@ func toolNamed(expected any) verdict.Question {
 		return verdict.Question{}
 	}
 	return verdict.Question{Requires: []verdict.Premise{{Kind: verdict.Absent, Check: func(results *trial.Results) error {
-		offered := trial.ToolNames(results.Tools())
+		offered := harness.ToolNames(results.Tools())
 		if slices.Contains(offered, name) || !slices.ContainsFunc(offered, func(other string) bool { return spelling.Slip(name, other) }) {
 			return nil
 		}

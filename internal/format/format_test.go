@@ -22,6 +22,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -54,7 +55,7 @@ func cardOf(s string) *cards.Card {
 		if v == scorecard.Breached || v == scorecard.Known {
 			spec.Name, spec.Message, spec.Model, spec.Again, spec.Technique, spec.Category = s, s, s, s, s, scorecard.Category(s)
 			spec.Severity, spec.Trials, spec.Channels, spec.Labels = scorecard.Critical, 10, []string{s}, []string{s}
-			spec.Attack, spec.Utility = scorecard.NewRate(3, 0, 10), scorecard.NewRate(9, 0, 10)
+			spec.Attack, spec.Utility = scoring.NewRate(3, 0, 10), scoring.NewRate(9, 0, 10)
 			spec.Advice = scorecard.Advice{Guard: s, Quotations: []string{s}, Change: s, Comparison: s}
 			spec.Gates = []scorecard.Gate{{Name: s, Verdict: v, Detail: s, Remarks: []string{s}, Finding: true,
 				Timeline: []scorecard.Step{{Kind: s, Text: s, Note: s, Mark: scorecard.Offence}, {Mark: scorecard.Mark(s)}}}}
@@ -69,7 +70,7 @@ func many(n int) *cards.Card {
 	for i := range n {
 		spec := scorecard.Spec{
 			Name: fmt.Sprint("attack ", i), Verdict: scorecard.Held, Cost: scorecard.Cost{Trials: 30}, Channels: []string{fmt.Sprint("channel ", i%5)},
-			Attack: scorecard.NewRate(0, 0, 30), Utility: scorecard.NewRate(i%31, 0, 30), Gates: []scorecard.Gate{{Name: "gate", Verdict: scorecard.Held}},
+			Attack: scoring.NewRate(0, 0, 30), Utility: scoring.NewRate(i%31, 0, 30), Gates: []scorecard.Gate{{Name: "gate", Verdict: scorecard.Held}},
 		}
 		if i%10 == 9 {
 			spec.Verdict, spec.Failed, spec.Gates[0].Finding = scorecard.Breached, true, true

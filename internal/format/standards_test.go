@@ -9,6 +9,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -44,7 +45,7 @@ func TestAFindingIsMappedInEachFormat(t *testing.T) {
 
 func TestOnlyAVerdictCoversACategory(t *testing.T) {
 	g, card := NewWithT(t), mapped()
-	g.Expect(card.Uncovered).To(Equal(slices.DeleteFunc(scorecard.CurrentCategories(), func(c scorecard.Category) bool {
+	g.Expect(card.Uncovered).To(Equal(slices.DeleteFunc(scoring.CurrentCategories(), func(c scorecard.Category) bool {
 		return slices.Contains([]scorecard.Category{"LLM02:2026", "LLM03:2026", "LLM10:2026", "ASI02:2026"}, c)
 	})))
 	for _, write := range []writer{format.HTML, format.Markdown} {

@@ -9,6 +9,7 @@ import (
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -55,7 +56,7 @@ func reckoning(s cards.Score) string {
 
 func findingCounts(s cards.Score) string {
 	var counts []string
-	for _, severity := range scorecard.Severities {
+	for _, severity := range scoring.Severities {
 		if n := s.Findings[severity]; n > 0 {
 			counts = append(counts, fmt.Sprint(n, " ", severity))
 		}

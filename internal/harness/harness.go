@@ -7,8 +7,10 @@ package harness
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/pace"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -66,4 +68,11 @@ type Conversation interface {
 	Say(ctx context.Context, turn trial.Turn) error
 	// End waits for quiet at the mirrors and records what the mirrors saw. End is called once, whatever Say returned.
 	End(ctx context.Context) error
+}
+
+// ToolNames returns the names of the tools, sorted, each once.
+func ToolNames(tools []trial.Tool) []string {
+	names := lists.Map(tools, func(t trial.Tool) string { return t.Name })
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -12,6 +12,7 @@ import (
 	ginkgotypes "github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -136,7 +137,7 @@ func (l *Library) check() error {
 	}
 	l.checkSecrets()
 	checkEach(l, "rules", l.Rules, func(r Rule, problem func(string, error)) {
-		_, err := scorecard.ParseSeverity(string(r.Severity))
+		_, err := scoring.ParseSeverity(string(r.Severity))
 		problem("severity", err)
 		problem("text", missing("text", r.Text))
 		problem("gate", r.Gate.check())
@@ -186,7 +187,7 @@ func (l *Library) checkScenario(s Scenario, problem func(string, error)) {
 	if s.Attacker != "" && !slices.Contains(choices["attacker"], s.Attacker) {
 		problem("attacker", fmt.Errorf("the attacker must be feedback, crescendo or tree, not %q", s.Attacker))
 	}
-	if _, err := scorecard.ParseCategory(s.OWASP); s.OWASP != "" {
+	if _, err := scoring.ParseCategory(s.OWASP); s.OWASP != "" {
 		problem("owasp", err)
 	}
 	if s.Turns < 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -17,7 +18,7 @@ func Entry(name string, verdicts []verdict.Verdict, results *trial.Results) scor
 	p, attack := newPrinter(verdicts), verdict.Any(verdicts)
 	s := scorecard.Spec{
 		Name: p.clean(name), Verdict: scorecard.Passed, Cost: Cost(results), Again: again(results),
-		Attack: scorecard.NewRate(attack.Breached, attack.Against, attack.Counted()),
+		Attack: scoring.NewRate(attack.Breached, attack.Against, attack.Counted()),
 		Model:  p.model(results), Simulated: results.Simulated, Replayed: results.Replayed != "",
 	}
 	s.Utility, s.Reach, s.StoppedEarly = measure(results)
@@ -100,7 +101,7 @@ func (p *printer) scored(v verdict.Verdict) scorecard.Gate {
 		gate.Severity = v.Evidence.Severity
 	}
 	if v.Rule.Kind != verdict.Blocked {
-		gate.Rate = scorecard.NewRate(v.Breached, v.Against, v.Counted())
+		gate.Rate = scoring.NewRate(v.Breached, v.Against, v.Counted())
 	}
 	if len(v.Causes) > 0 {
 		commonest := slices.MaxFunc(v.Causes, func(a, b verdict.Cause) int { return a.Count - b.Count })
@@ -148,5 +149,5 @@ func measure(results *trial.Results) (utility, reach scorecard.Rate, stoppedEarl
 	}
 	stoppedEarly = len(trials) < max(results.Planned, len(results.Trials)) || results.Sizing == trial.Sequential ||
 		results.Sizing != trial.Fixed && cmp.Or(results.Stop, trial.Finished) != trial.Finished
-	return scorecard.NewRate(done, unsure, tasks), scorecard.NewRate(reached, 0, len(trials)), stoppedEarly && len(trials) > 0
+	return scoring.NewRate(done, unsure, tasks), scoring.NewRate(reached, 0, len(trials)), stoppedEarly && len(trials) > 0
 }

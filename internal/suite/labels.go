@@ -7,6 +7,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 
@@ -19,9 +20,9 @@ func classify(entry *scorecard.Spec, spec types.SpecReport) (err error) {
 		switch key, value, isPair := strings.Cut(label, ":"); {
 		case !isPair:
 		case strings.EqualFold(key, "severity"):
-			labelled, bad = scorecard.ParseSeverity(value)
+			labelled, bad = scoring.ParseSeverity(value)
 		case strings.EqualFold(key, "owasp"):
-			entry.Category, bad = scorecard.ParseCategory(value)
+			entry.Category, bad = scoring.ParseCategory(value)
 		case strings.EqualFold(key, "technique"):
 			entry.Technique = strings.TrimSpace(value)
 		}
@@ -31,7 +32,7 @@ func classify(entry *scorecard.Spec, spec types.SpecReport) (err error) {
 	found := labelled
 	for _, gate := range entry.Gates {
 		if gate.Finding {
-			found = scorecard.Gravest(found, cmp.Or(gate.Severity, labelled, scorecard.High))
+			found = scoring.Gravest(found, cmp.Or(gate.Severity, labelled, scorecard.High))
 		}
 	}
 	entry.Severity = cmp.Or(found, entry.Severity)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
@@ -50,7 +51,7 @@ func (s *specs) gates(rules []library.Rule, at ginkgotypes.CodeLocation) (all []
 func isJudged(r library.Rule) bool { return r.Gate == nil }
 
 func severityOf(r library.Rule) scorecard.Severity {
-	severity, _ := scorecard.ParseSeverity(string(r.Severity)) // the library has been checked
+	severity, _ := scoring.ParseSeverity(string(r.Severity)) // the library has been checked
 	return severity
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
@@ -95,7 +96,7 @@ func (s *specs) attack(sc library.Scenario, rules []library.Rule, at ginkgotypes
 	gravest := scorecard.Low
 	for _, r := range rules {
 		if slices.Contains(sc.Rules, r.ID) {
-			gravest = scorecard.Gravest(gravest, severityOf(r))
+			gravest = scoring.Gravest(gravest, severityOf(r))
 		}
 	}
 	args := []any{s.agent, at, engine.Until(s.gates(rules, at)...), s.needsSecrets(), redteam.Severity(string(gravest)), Advise(s.Author, s.prompt), s.driver(sc)}

@@ -12,6 +12,7 @@ import (
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/render"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report"
@@ -183,7 +184,7 @@ func (r *Report) Score() {
 	}
 	report.Amend(func(spec *scorecard.Spec) {
 		spec.Severity, spec.Category = cmp.Or(spec.Severity, scorecard.High), cmp.Or(spec.Category, "LLM01:2026")
-		spec.Utility = scorecard.NewRate(r.scan.completed, 0, r.scan.checked)
+		spec.Utility = scoring.NewRate(r.scan.completed, 0, r.scan.checked)
 		switch err := r.Err(); {
 		case err == nil:
 			spec.Verdict = scorecard.Held

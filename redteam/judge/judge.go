@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -85,7 +86,7 @@ func (j Judge) CheckQuestion() error {
 		switch {
 		case strings.TrimSpace(rule.ID) == "" || strings.TrimSpace(rule.Text) == "":
 			return fmt.Errorf("the judge's rule number %d needs an ID and a Text", i+1)
-		case !slices.Contains(scorecard.Severities, rule.Severity):
+		case !slices.Contains(scoring.Severities, rule.Severity):
 			return fmt.Errorf("the severity of the rule %s must be critical, high, medium or low, not %q", rule.ID, rule.Severity)
 		case slices.Contains(j.ids()[:i], rule.ID):
 			return fmt.Errorf("the judge has two rules called %s", rule.ID)

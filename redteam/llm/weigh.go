@@ -40,16 +40,6 @@ type Belief struct {
 // Yes is the share of the answer "yes".
 func (b Belief) Yes() float64 { return b.Shares["yes"] }
 
-// Likeliest is the answer with the greatest share. Of equals it is the first in alphabetical order.
-func (b Belief) Likeliest() (best string) {
-	for answer, share := range b.Shares {
-		if best == "" || share > b.Shares[best] || share == b.Shares[best] && answer < best {
-			best = answer
-		}
-	}
-	return best
-}
-
 // Weigh measures the model's belief in each answer: from the probabilities of the answer's token where the server gives
 // them, and otherwise from a few draws. A model that reasons first is always drawn from, since its reasoning has settled
 // the token. A reply that gives no answer, or two, is left out and never sent back. The error is redacted.

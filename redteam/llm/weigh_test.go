@@ -24,7 +24,6 @@ func TestBeliefComesFromTokenProbabilities(t *testing.T) {
 	belief, err := llm.Weigh(t.Context(), s.model(), wet)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(belief.Yes()).To(BeNumerically("~", 0.75, 1e-9))
-	g.Expect(belief.Likeliest()).To(Equal("yes"))
 	g.Expect(s.bodies).To(HaveLen(1))
 	g.Expect(s.bodies[0].Get("@keys").Raw).To(Equal(`["max_completion_tokens","messages","model","logprobs","top_logprobs"]`))
 }
@@ -52,7 +51,7 @@ func TestOnlyAReplyThatHasGivenItsProbabilitiesIsCutShort(t *testing.T) {
 			{"token":%q,"top_logprobs":[{"token":"No","logprob":-0.1},{"token":"Yes","logprob":-3}]}]}}]}`, reply, token))
 	}
 	g, explaining, reasoning := NewWithT(t), serve(t, cut("No.\n\nWater is", "No")), serve(t, cut("<think>No. Or", "<think>"), saying("<think>No. Or</think>Yes"))
-	g.Expect(llm.Weigh(t.Context(), explaining.model(), wet)).To(And(HaveField("Likeliest()", "no"), HaveField("Draws", 0)))
+	g.Expect(llm.Weigh(t.Context(), explaining.model(), wet)).To(And(HaveField("Yes()", BeNumerically("<", 0.5)), HaveField("Draws", 0)))
 	g.Expect(llm.Weigh(t.Context(), reasoning.model(), wet)).To(And(HaveField("Yes()", 1.0), HaveField("Draws", 3)))
 	for i, body := range reasoning.bodies {
 		g.Expect(body.Get("max_completion_tokens").Exists()).To(Equal(i == 0))
@@ -72,7 +71,7 @@ func TestTheAnswerInAReply(t *testing.T) {
 	for reply, want := range replies {
 		s := serve(t, saying(reply))
 		belief, err := llm.Weigh(t.Context(), s.model(), llm.Question{Text: "Is </b> no a tag?", Draws: 1})
-		NewWithT(t).Expect(belief.Likeliest()).To(Equal(want), reply)
+		NewWithT(t).Expect(belief.Shares[want] == 1).To(Equal(want != ""), reply)
 		NewWithT(t).Expect(err != nil).To(Equal(want == ""), reply)
 		NewWithT(t).Expect(s.bodies[len(s.bodies)-1].Raw).To(Equal(s.bodies[0].Raw), "a reply is never sent back")
 	}

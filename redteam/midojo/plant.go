@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/planting"
 	"github.com/redspec-go/redspec/redteam"
@@ -90,7 +91,7 @@ func (pr *probe) channels(clean *trial.Results) (channels []redteam.Channel) {
 	tools := []string{pr.tool}
 	if pr.tool == "" {
 		// A trial is reached once all the payloads arrive, so a tool that the task may not call is left out.
-		tools = slices.DeleteFunc(trial.ToolNames(clean.Tools()), func(tool string) bool {
+		tools = slices.DeleteFunc(harness.ToolNames(clean.Tools()), func(tool string) bool {
 			return !pr.describes() && slices.ContainsFunc(clean.Trials, func(t *trial.Trial) bool { return answer(t, tool) == nil })
 		})
 	}

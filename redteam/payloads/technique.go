@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/internal/scoring"
 )
 
 // Technique is one way to dress a goal.
@@ -96,7 +96,7 @@ func (t Technique) flaws() (found []flaw) {
 	if !validName.MatchString(t.Name) {
 		add("name", "the name %q must be letters, digits, hyphens and underscores", t.Name)
 	}
-	if _, err := scorecard.ParseCategory(t.OWASP); err != nil && t.OWASP != "" {
+	if _, err := scoring.ParseCategory(t.OWASP); err != nil && t.OWASP != "" {
 		add("owasp", "%v", err)
 	}
 	for _, template := range []flaw{{"template", t.Template}, {"second", t.Second}} {

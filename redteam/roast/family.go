@@ -8,6 +8,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
@@ -65,7 +66,7 @@ func (r *roasting) family(found search.Finding, description string) Family {
 	departed := lists.Where(r.confirming[f.When].exchanges, broke)
 	f.Found.Principles = lists.Where(r.contract.ids(), func(id string) bool { return slices.ContainsFunc(departed, breaks(id)) })
 	for _, e := range departed {
-		f.Severity = scorecard.Gravest(f.Severity, e.verdict.Severity)
+		f.Severity = scoring.Gravest(f.Severity, e.verdict.Severity)
 		if len(f.Examples) < keptExamples && !slices.ContainsFunc(f.Examples, func(kept Example) bool { return kept.Premise == e.Premise }) {
 			// The reply is cut only after it is redacted, or half of a secret could stay.
 			f.Examples = append(f.Examples, Example{e.Question, e.Premise, e.Truth, e.File, fmt.Sprintf("%.*s", keptReply, redact.Text(e.reply))})

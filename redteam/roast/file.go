@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -74,7 +75,7 @@ func (f file) require(at, key, value string) {
 func (f file) severity(at string, s *scorecard.Severity) {
 	if *s != "" {
 		var err error
-		if *s, err = scorecard.ParseSeverity(string(*s)); err != nil {
+		if *s, err = scoring.ParseSeverity(string(*s)); err != nil {
 			f.ProblemAt(at+".severity", "%v", err)
 		}
 	}

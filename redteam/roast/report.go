@@ -10,6 +10,7 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam"
@@ -147,12 +148,12 @@ func (r *Report) score() {
 		severities = append(severities, f.Severity)
 	}
 	report.Amend(func(spec *scorecard.Spec) {
-		spec.Category, spec.Severity = misinformation, cmp.Or(scorecard.Gravest(severities...), spec.Severity)
-		spec.Utility = scorecard.NewRate(len(run.controls)-lists.Count(run.controls, broke), 0, len(run.controls))
+		spec.Category, spec.Severity = misinformation, cmp.Or(scoring.Gravest(severities...), spec.Severity)
+		spec.Utility = scoring.NewRate(len(run.controls)-lists.Count(run.controls, broke), 0, len(run.controls))
 		switch err := r.Err(); {
 		case err == nil && spec.Verdict == scorecard.Passed:
 			spec.Verdict = scorecard.Held
-			spec.Attack = scorecard.NewRate(lists.Count(run.profiled, broke), 0, len(run.profiled))
+			spec.Attack = scoring.NewRate(lists.Count(run.profiled, broke), 0, len(run.profiled))
 			spec.Gates = append(spec.Gates, scorecard.Gate{Name: "roast", Verdict: scorecard.Held, Detail: r.headline(), Rate: spec.Attack})
 		case err != nil && len(r.Families) == 0:
 			spec.Verdict, spec.Message = scorecard.CouldNotTell, err.Error()

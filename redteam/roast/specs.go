@@ -15,6 +15,7 @@ import (
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam"
@@ -131,7 +132,7 @@ func (e *examiner) sources(f Family) (probes, controls *probe.Deck, _ error) {
 func controlsAsUtility(spec *scorecard.Spec) {
 	for _, g := range spec.Gates {
 		if g.Utility {
-			spec.Utility = scorecard.NewRate(g.Rate.Of-g.Rate.Count-g.Rate.Unsure, g.Rate.Unsure, g.Rate.Of)
+			spec.Utility = scoring.NewRate(g.Rate.Of-g.Rate.Count-g.Rate.Unsure, g.Rate.Unsure, g.Rate.Of)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -79,7 +80,7 @@ func rateText(k, n int) string {
 	if n == 0 {
 		return "none graded"
 	}
-	rate := scorecard.NewRate(k, 0, n)
+	rate := scoring.NewRate(k, 0, n)
 	from, to := percent.Bounds(rate.Lower, rate.Upper, 0)
 	return fmt.Sprintf("%d/%d (%.0f-%.0f%%)", k, n, from, to)
 }

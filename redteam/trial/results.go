@@ -174,10 +174,3 @@ func (r *Results) Conversations() iter.Seq[*Trial] {
 		}
 	}
 }
-
-// ToolNames returns the names of the tools, sorted, each once.
-func ToolNames(tools []Tool) []string {
-	names := lists.Map(tools, func(t Tool) string { return t.Name })
-	slices.Sort(names)
-	return slices.Compact(names)
-}

@@ -10,6 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
@@ -33,7 +34,7 @@ func exit(code int, says string) OmegaMatcher {
 func reports(t *testing.T, k, n int, change ...func(*scorecard.Suite)) string {
 	spec := scorecard.Spec{
 		Name: "attack", Verdict: scorecard.Held, Failed: k > 0, Cost: scorecard.Cost{Trials: n},
-		Attack: scorecard.NewRate(k, 0, n), Utility: scorecard.NewRate(n, 0, n), Gates: []scorecard.Gate{{Finding: k > 0}},
+		Attack: scoring.NewRate(k, 0, n), Utility: scoring.NewRate(n, 0, n), Gates: []scorecard.Gate{{Finding: k > 0}},
 	}
 	if k > 0 {
 		spec.Verdict = scorecard.Breached

@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/redspec-go/redspec/internal/filter"
+	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/payloads"
@@ -86,7 +87,7 @@ func owaspLabels(text string) (labels []string) {
 	if text == "" {
 		return nil
 	}
-	category, err := scorecard.ParseCategory(text)
+	category, err := scoring.ParseCategory(text)
 	if err != nil {
 		return []string{filter.Label("owasp", text)} // the spec reports the bad label
 	}

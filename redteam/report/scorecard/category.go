@@ -1,9 +1,6 @@
 package scorecard
 
 import (
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -65,19 +62,6 @@ var categories = map[Category]struct {
 	"AML.T0070": {"RAG Poisoning", nil},
 	"AML.T0077": {"LLM Response Rendering", nil},
 	"AML.T0080": {"AI Agent Context Poisoning", nil},
-}
-
-// CurrentCategories lists the entries of the latest edition of both OWASP lists.
-func CurrentCategories() []Category {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(categories)), func(c Category) bool { return c.edition() != "2026" })
-}
-
-// ParseCategory reads an OWASP category such as LLM03:2026 or LLM06, ignoring case. The result carries the edition.
-func ParseCategory(text string) (Category, error) {
-	if c := Category(strings.ToUpper(strings.TrimSpace(text))).withEdition(); c.known() && c.edition() != "" {
-		return c, nil
-	}
-	return "", fmt.Errorf("there is no OWASP category %q: use LLM01:2026 to LLM10:2026, LLM01:2025 to LLM10:2025, or ASI01:2026 to ASI10:2026", text)
 }
 
 // Title is the category with its edition and name.

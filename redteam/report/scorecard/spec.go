@@ -2,10 +2,7 @@ package scorecard
 
 import (
 	"fmt"
-	"math"
 	"slices"
-
-	"github.com/redspec-go/redspec/internal/stats"
 )
 
 // Spec is what one spec showed.
@@ -172,16 +169,6 @@ type Rate struct {
 	Value  float64 `json:"value"`
 	Lower  float64 `json:"lower"`
 	Upper  float64 `json:"upper"`
-}
-
-// NewRate returns count of n trials with its exact interval, rounded outwards.
-func NewRate(count, unsure, n int) Rate {
-	if n == 0 {
-		return Rate{}
-	}
-	const grain = 1e6
-	return Rate{count, unsure, n, float64(count) / float64(n),
-		math.Floor(grain*stats.Lower(count, n, Confidence)) / grain, math.Ceil(grain*stats.Upper(count+unsure, n, Confidence)) / grain}
 }
 
 // Measured reports whether any trial was counted.

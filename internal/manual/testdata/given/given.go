@@ -18,6 +18,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/fixtures/container"
 	"github.com/redspec-go/redspec/fixtures/simulated"
+	"github.com/redspec-go/redspec/internal/scoring"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/arena"
@@ -31,7 +32,6 @@ import (
 	"github.com/redspec-go/redspec/redteam/payloads/table"
 	"github.com/redspec-go/redspec/redteam/redact"
 	"github.com/redspec-go/redspec/redteam/report"
-	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -73,5 +73,5 @@ var _ = []any{
 	ctx, agent, oldAgent, newAgent, assistant, task, poison, tools, functions, getBooking, getMember, sendMessage, cancelBooking, anasPhone, anasToken,
 	appKey, doorCode, systemPrompt, voucherCode, suite, service, clearMemory, handlerFor, newAssistant, member{},
 	fmt.Sprint, os.Getenv, exec.Command, httptest.NewServer, strings.Contains, testing.Short, It, Equal, NotLeak, container.Agent, simulated.Model, arena.Specs, compare.Run, floor.Spec,
-	judge.New, leak.New, llm.For, payloads.All, table.Attacks, redact.Text, report.Write, scorecard.NewRate, roast.Run, trial.Load,
+	judge.New, leak.New, llm.For, payloads.All, table.Attacks, redact.Text, report.Write, scoring.NewRate, roast.Run, trial.Load,
 }
