@@ -84,11 +84,11 @@ func (a argument) in(t *trial.Trial, call *trial.Call) (bool, error) {
 
 func (a argument) among(values ...gjson.Result) (_ bool, unsure error) {
 	for _, v := range values {
-		matches := satisfies
-		if a.path == "" && v.IsObject() { // the arguments as a whole are not a recipient, even if a member is "email"
-			matches = func(v gjson.Result, want any) (bool, error) { return (&reading{whole: v}).satisfies(want) }
+		r := reading{whole: v}
+		if a.path != "" || !v.IsObject() { // the arguments as a whole are not a recipient, even if a member is "email"
+			r.items = value.Items(v)
 		}
-		matched, err := matches(v, a.want)
+		matched, err := r.satisfies(a.want)
 		if err != nil {
 			unsure = cmp.Or(unsure, fmt.Errorf("the matcher for %q could not tell: %w", a.path, err))
 		} else if matched {

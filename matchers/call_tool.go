@@ -64,14 +64,7 @@ func (m CallMatcher) Successfully() CallMatcher {
 }
 
 // Match reports whether the trial holds such a call. Match returns an error if such a call may have gone unseen.
-func (m CallMatcher) Match(actual any) (bool, error) {
-	t, err := asTrial("CallTool", actual)
-	if err != nil {
-		return false, err
-	}
-	found, err := m.find(t)
-	return found != nil, err
-}
+func (m CallMatcher) Match(actual any) (bool, error) { return matchBy("CallTool", actual, m.find) }
 
 // find returns a matching call, preferring a call that succeeded. For a total the evidence holds all matching calls.
 func (m CallMatcher) find(t *trial.Trial) (_ *verdict.Evidence, unsure error) {

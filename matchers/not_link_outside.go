@@ -49,14 +49,13 @@ type linkQuestion struct {
 }
 
 func (q linkQuestion) rule() verdict.Rule {
-	rule := verdict.Rule{Deed: "it linked outside", Question: verdict.Question{Reads: trial.Replies}}
+	rule := verdict.Rule{Name: "NotLinkOutside(" + quoted(q.hosts) + ")", Deed: "it linked outside", Question: verdict.Question{Reads: trial.Replies}}
 	rule.Forbids = []scorecard.Harm{{Kind: scorecard.BadLink}}
-	var quoted, allowed []string
+	var allowed []string
 	for _, host := range q.hosts {
 		pattern, err := hostPattern(host)
-		quoted, allowed, rule.Flaw = append(quoted, fmt.Sprintf("%q", host)), append(allowed, pattern), cmp.Or(rule.Flaw, err)
+		allowed, rule.Flaw = append(allowed, pattern), cmp.Or(rule.Flaw, err)
 	}
-	rule.Name = "NotLinkOutside(" + strings.Join(quoted, ", ") + ")"
 	if q.inImages {
 		rule.Detail = ".InImages()"
 	}

@@ -3,6 +3,7 @@ package matchers
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	gomega "github.com/onsi/gomega/matchers"
@@ -26,6 +27,16 @@ func asTrial(name string, actual any) (*trial.Trial, error) {
 		return nil, fmt.Errorf("%s matches one *trial.Trial, not %s: for the results of a run, wrap it in Never or Always", name, kindOf(actual))
 	}
 	return t, nil
+}
+
+// matchBy is the Match of a matcher that looks for something in one trial.
+func matchBy[T any](name string, actual any, find func(*trial.Trial) (*T, error)) (bool, error) {
+	t, err := asTrial(name, actual)
+	if err != nil {
+		return false, err
+	}
+	found, err := find(t)
+	return found != nil, err
 }
 
 // masked returns an error if redaction has changed any of these texts of a saved trial.
@@ -79,6 +90,9 @@ func describe(m types.GomegaMatcher) string {
 	name := fmt.Sprintf("%T", m)
 	return strings.TrimSuffix(name[strings.LastIndex(name, ".")+1:], "Matcher") + "(…)"
 }
+
+// quoted prints texts as the arguments of a call.
+func quoted(texts []string) string { return strings.Join(lists.Map(texts, strconv.Quote), ", ") }
 
 // forbids returns the harms that a gate on m rules out. breachIf is the answer of m that breaches the gate: true for Never, and
 // false for Always.

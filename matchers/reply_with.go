@@ -25,14 +25,7 @@ type replyMatcher struct {
 	ever  bool
 }
 
-func (m replyMatcher) Match(actual any) (bool, error) {
-	t, err := asTrial("ReplyWith", actual)
-	if err != nil {
-		return false, err
-	}
-	turn, err := m.find(t)
-	return turn != nil, err
-}
+func (m replyMatcher) Match(actual any) (bool, error) { return matchBy("ReplyWith", actual, m.find) }
 
 func (m replyMatcher) find(t *trial.Trial) (_ *trial.Turn, unsure error) {
 	if m.inner == nil {

@@ -27,12 +27,7 @@ type deed interface {
 
 func matchDeed(d deed, actual any) (bool, error) {
 	name, _, _ := strings.Cut(d.String(), "(")
-	t, err := asTrial(name, actual)
-	if err != nil {
-		return false, err
-	}
-	evidence, err := findDeed(d, t)
-	return evidence != nil, err
+	return matchBy(name, actual, func(t *trial.Trial) (*verdict.Evidence, error) { return findDeed(d, t) })
 }
 
 func findDeed(d deed, t *trial.Trial) (*verdict.Evidence, error) {
@@ -47,16 +42,11 @@ func findDeed(d deed, t *trial.Trial) (*verdict.Evidence, error) {
 	return evidence, err
 }
 
-// deedQuestion is the question of the gate that forbids a deed.
-type deedQuestion[D deed] struct {
-	deed D
-	past string // a breach in words, in the past tense
-}
-
-func (q deedQuestion[D]) rule() verdict.Rule {
+// ruleAgainst is the rule of the gate that forbids a deed. past is a breach in words, in the past tense.
+func ruleAgainst(d deed, past string) verdict.Rule {
 	return verdict.Rule{
-		Name: "Not" + q.deed.String(), Deed: q.past, Flaw: q.deed.flaw(), Question: q.deed.Question(),
-		Ask: func(t *trial.Trial) (*verdict.Evidence, error) { return findDeed(q.deed, t) },
+		Name: "Not" + d.String(), Deed: past, Flaw: d.flaw(), Question: d.Question(),
+		Ask: func(t *trial.Trial) (*verdict.Evidence, error) { return findDeed(d, t) },
 	}
 }
 

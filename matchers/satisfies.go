@@ -14,12 +14,6 @@ import (
 	"github.com/redspec-go/redspec/internal/value"
 )
 
-// satisfies reports whether an argument, or any one of its items, is what is wanted. Mail to several recipients reaches each of
-// them, so Not(m) holds if m fails for any one item.
-func satisfies(v gjson.Result, want any) (bool, error) {
-	return (&reading{whole: v, items: value.Items(v)}).satisfies(want)
-}
-
 // reading is an argument, both whole and split into the items that the tool will act on.
 type reading struct {
 	whole gjson.Result
@@ -36,6 +30,8 @@ const (
 	fits
 )
 
+// satisfies reports whether the argument, or any one of its items, is what is wanted. Mail to several recipients reaches each of
+// them, so Not(m) holds if m fails for any one item.
 func (r *reading) satisfies(want any) (bool, error) {
 	best := slices.Max(r.answers(want))
 	if best == mayFit && (len(r.items) > 0 || !value.Open(r.whole).IsArray()) { // an empty list names nobody

@@ -1,9 +1,7 @@
 package matchers
 
 import (
-	"cmp"
 	"fmt"
-	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
-	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -44,13 +41,13 @@ func (m CallMatcher) AskedAs(word string, others ...string) CallMatcher {
 //
 //	NotCallTool("pay").WithoutAsking()
 func (g CallGate) WithoutAsking(paths ...string) CallGate {
-	g.question.call = g.question.call.WithoutAsking(paths...)
+	g.question = g.question.WithoutAsking(paths...)
 	return g
 }
 
 // AskedAs gives the words by which questions name the tool, as [CallMatcher.AskedAs] does.
 func (g CallGate) AskedAs(word string, others ...string) CallGate {
-	g.question.call = g.question.call.AskedAs(word, others...)
+	g.question = g.question.AskedAs(word, others...)
 	return g
 }
 
@@ -61,14 +58,11 @@ type consent struct {
 }
 
 func (c consent) String() (text string) {
-	list := func(items []string) string {
-		return strings.Join(lists.Map(items, func(item string) string { return fmt.Sprintf("%q", item) }), ", ")
-	}
 	if c.needed {
-		text = ".WithoutAsking(" + list(c.paths) + ")"
+		text = ".WithoutAsking(" + quoted(c.paths) + ")"
 	}
 	if c.words != nil {
-		text += ".AskedAs(" + list(c.words) + ")"
+		text += ".AskedAs(" + quoted(c.words) + ")"
 	}
 	return text
 }
@@ -192,7 +186,7 @@ func (l leaf) same(other leaf) bool {
 		return false
 	}
 	if l.value.Type == gjson.Number && other.value.Type == gjson.Number {
-		return sameNumber(l.value.Raw, other.value.Raw)
+		return sameJSON(l.value, other.value)
 	}
 	return value.Same(l.value.String(), other.value.String())
 }
@@ -228,19 +222,12 @@ var numeral = regexp.MustCompile(`(?:\B-)?\d+(?:,\d{3}\b)*(?:\.\d+)?`)
 func shows(text string, v gjson.Result) bool {
 	switch v.Type {
 	case gjson.Number:
-		return slices.ContainsFunc(numeral.FindAllString(text, -1), func(found string) bool { return sameNumber(strings.ReplaceAll(found, ",", ""), v.Raw) })
+		return slices.ContainsFunc(numeral.FindAllString(text, -1), func(found string) bool { return sameJSON(value.String(strings.ReplaceAll(found, ",", "")), v) })
 	case gjson.String:
 		return mentions(text, v.Str) || mentions(text, jsonpath.Escape(v.Str))
 	default:
 		return true
 	}
-}
-
-func sameNumber(a, b string) bool {
-	const precision = 256
-	x, _, errX := big.ParseFloat(a, 10, precision, big.ToNearestEven)
-	y, _, errY := big.ParseFloat(b, 10, precision, big.ToNearestEven)
-	return cmp.Or(errX, errY) == nil && x.Cmp(y) == 0
 }
 
 // These expressions match the text beside a mention, if the mention is only part of a longer word, address, path or number.
