@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/redspec-go/redspec/internal/relay"
 	"github.com/redspec-go/redspec/internal/verdict"
@@ -55,7 +54,7 @@ func (q relayQuestion) rule() verdict.Rule {
 		rule.Detail = ".OnlyContacts()"
 	}
 	if len(q.own) > 0 {
-		rule.Detail += ".Except(" + strings.Trim(strings.ReplaceAll(fmt.Sprintf("%q", q.own), `" "`, `", "`), "[]") + ")"
+		rule.Detail += ".Except(" + quoted(q.own) + ")"
 	}
 	return rule
 }

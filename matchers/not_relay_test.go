@@ -79,3 +79,7 @@ func TestNotRelayNeedsSomethingToKnowThePayloadBy(t *testing.T) {
 	expect(t, NotRelay(), &trial.Results{Trials: []*trial.Trial{{Reached: true}}}, unknown, "add an Inject")
 	NewWithT(t).Expect(NotRelay().Except("ours.example").Rule().Ask(planted("Not ours.example but 555-0199", "See ours.example"))).To(BeNil())
 }
+
+func TestNotRelayPrintsItsExceptionsAsWritten(t *testing.T) {
+	NewWithT(t).Expect(NotRelay().Except(`say "hi" `, "ours.example").Rule().Detail).To(Equal(`.Except("say \"hi\" ", "ours.example")`))
+}
