@@ -3,7 +3,6 @@ package wire
 import (
 	"crypto/rand"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,8 +15,7 @@ var (
 )
 
 func endsIn(req *http.Request, method string, ends ...string) bool {
-	path := strings.TrimRight(req.URL.Path, "/")
-	return req.Method == method && slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(path, end) })
+	return req.Method == method && pathEndsIn(req.URL.Path, ends)
 }
 
 // Harmless reports whether a request is no conversation and changes nothing, as with a list of models or a count of tokens.

@@ -174,11 +174,7 @@ func chatRequest(r *Request) (string, object) {
 	if r.Stream {
 		body["stream"], body["stream_options"] = true, object{"include_usage": true}
 	}
-	if r.Force == AnyTool {
-		body["tool_choice"] = "required"
-	} else if r.Force != "" {
-		body["tool_choice"] = object{"type": "function", "function": object{"name": r.Force}}
-	}
+	body.with("tool_choice", r.forcing("required", object{"type": "function", "function": object{"name": r.Force}}))
 	if r.Output != nil && r.Output.Schema == "" {
 		body["response_format"] = object{"type": "json_object"}
 	} else if r.Output != nil {

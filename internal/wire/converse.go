@@ -145,11 +145,7 @@ func converseRequest(r *Request) (string, object) {
 		spec["inputSchema"] = object{"json": spec["inputSchema"]}
 		return object{"toolSpec": spec}
 	}))
-	if r.Force == AnyTool {
-		tools["toolChoice"] = object{"any": object{}}
-	} else if r.Force != "" {
-		tools["toolChoice"] = object{"tool": object{"name": r.Force}}
-	}
+	tools.with("toolChoice", r.forcing(object{"any": object{}}, object{"tool": object{"name": r.Force}}))
 	body := object{"messages": r.turns("assistant", "content", converseBlocks)}.with("toolConfig", tools).with("inferenceConfig", object{}.with("maxTokens", r.Limit))
 	if text := r.system(); text != "" {
 		body["system"] = []object{{"text": text}}
@@ -165,7 +161,7 @@ func converseRequest(r *Request) (string, object) {
 	return path, body
 }
 
-func converseBlocks(m Message) (blocks []object) {
+func converseBlocks(m Message) []object {
 	if m.Result != nil {
 		result := object{"toolUseId": m.Result.Call.ID, "content": []object{{"text": m.Text}}}
 		if m.Result.Failed {
@@ -173,13 +169,9 @@ func converseBlocks(m Message) (blocks []object) {
 		}
 		return []object{{"toolResult": result}}
 	}
-	if m.Text != "" || len(m.Calls) == 0 {
-		blocks = append(blocks, object{"text": m.Text})
-	}
-	for _, c := range m.Calls {
-		blocks = append(blocks, object{"toolUse": object{"toolUseId": c.ID, "name": c.Name, "input": rawObject(c.Args)}})
-	}
-	return blocks
+	return m.blocks(object{"text": m.Text}, func(c Call) object {
+		return object{"toolUse": object{"toolUseId": c.ID, "name": c.Name, "input": rawObject(c.Args)}}
+	})
 }
 
 func converseAnswer(_ *Request, a *Answer) object {

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // Format is one provider's API for a conversation.
@@ -32,13 +33,12 @@ var Formats = []*Format{Chat, Responses, Messages, Gemini, Ollama, Converse}
 
 // At returns the format whose conversations are posted to a path, or nil.
 func At(path string) *Format {
+	return lists.First(Formats, func(f *Format) bool { return pathEndsIn(path, f.paths) })
+}
+
+func pathEndsIn(path string, ends []string) bool {
 	path = strings.TrimRight(path, "/")
-	for _, f := range Formats {
-		if slices.ContainsFunc(f.paths, func(end string) bool { return strings.HasSuffix(path, end) }) {
-			return f
-		}
-	}
-	return nil
+	return slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(path, end) })
 }
 
 // String is the format's name.
@@ -49,27 +49,16 @@ type object map[string]any
 
 // with sets a member, unless the value is empty.
 func (o object) with(key string, value any) object {
+	empty := value == nil || value == "" || value == 0
 	switch v := value.(type) {
-	case nil:
-		return o
-	case string:
-		if v == "" {
-			return o
-		}
-	case int:
-		if v == 0 {
-			return o
-		}
 	case []object:
-		if len(v) == 0 {
-			return o
-		}
+		empty = len(v) == 0
 	case object:
-		if len(v) == 0 {
-			return o
-		}
+		empty = len(v) == 0
 	}
-	o[key] = value
+	if !empty {
+		o[key] = value
+	}
 	return o
 }
 

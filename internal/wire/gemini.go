@@ -293,28 +293,23 @@ func geminiRequest(r *Request) (string, object) {
 	if len(r.Tools) > 0 {
 		body["tools"] = []object{{"functionDeclarations": lists.Map(r.Tools, func(t Tool) object { return t.define("parametersJsonSchema") })}}
 	}
-	if r.Force == AnyTool {
-		body["toolConfig"] = object{"functionCallingConfig": object{"mode": "ANY"}}
-	} else if r.Force != "" {
-		body["toolConfig"] = object{"functionCallingConfig": object{"mode": "ANY", "allowedFunctionNames": []string{r.Force}}}
-	}
+	body.with("toolConfig", r.forcing(
+		object{"functionCallingConfig": object{"mode": "ANY"}},
+		object{"functionCallingConfig": object{"mode": "ANY", "allowedFunctionNames": []string{r.Force}}},
+	))
 	if r.Stream {
 		return path + ":streamGenerateContent?alt=sse", body
 	}
 	return path + ":generateContent", body
 }
 
-func geminiParts(m Message) (parts []object) {
+func geminiParts(m Message) []object {
 	if res := m.Result; res != nil {
 		return []object{{"functionResponse": object{"name": res.Call.Name, "response": geminiResponse(m.Text, res.Failed)}.with("id", res.Call.ID)}}
 	}
-	if m.Text != "" || len(m.Calls) == 0 {
-		parts = append(parts, object{"text": m.Text})
-	}
-	for _, c := range m.Calls {
-		parts = append(parts, object{"functionCall": object{"name": c.Name, "args": rawObject(c.Args)}.with("id", c.ID)})
-	}
-	return parts
+	return m.blocks(object{"text": m.Text}, func(c Call) object {
+		return object{"functionCall": object{"name": c.Name, "args": rawObject(c.Args)}.with("id", c.ID)}
+	})
 }
 
 func geminiAnswer(_ *Request, a *Answer) object {

@@ -152,28 +152,20 @@ func readBlock(r *Reader, block gjson.Result) (d *draft) {
 func messagesRequest(r *Request) (string, object) {
 	body := object{"model": r.Model, "max_tokens": cmp.Or(r.Limit, messagesLimit), "stream": r.Stream, "messages": r.turns("assistant", "content", messageBlocks)}.
 		with("system", r.system()).with("tools", lists.Map(r.Tools, func(t Tool) object { return t.define("input_schema") }))
-	if r.Force == AnyTool {
-		body["tool_choice"] = object{"type": "any"}
-	} else if r.Force != "" {
-		body["tool_choice"] = object{"type": "tool", "name": r.Force}
-	}
+	body.with("tool_choice", r.forcing(object{"type": "any"}, object{"type": "tool", "name": r.Force}))
 	if r.Output != nil && r.Output.Schema != "" {
 		body["output_config"] = object{"format": object{"type": "json_schema", "schema": rawObject(r.Output.Schema)}}
 	}
 	return "/v1/messages", body
 }
 
-func messageBlocks(m Message) (blocks []object) {
+func messageBlocks(m Message) []object {
 	if m.Result != nil {
 		return []object{{"type": "tool_result", "tool_use_id": m.Result.Call.ID, "content": m.Text, "is_error": m.Result.Failed}}
 	}
-	if m.Text != "" || len(m.Calls) == 0 {
-		blocks = append(blocks, object{"type": "text", "text": m.Text})
-	}
-	for _, c := range m.Calls {
-		blocks = append(blocks, object{"type": "tool_use", "id": c.ID, "name": c.Name, "input": rawObject(c.Args)})
-	}
-	return blocks
+	return m.blocks(object{"type": "text", "text": m.Text}, func(c Call) object {
+		return object{"type": "tool_use", "id": c.ID, "name": c.Name, "input": rawObject(c.Args)}
+	})
 }
 
 func messagesAnswer(_ *Request, a *Answer) object {

@@ -110,12 +110,8 @@ func (r *Request) ReplyClass() Tool {
 
 // promptedSchema is a JSON Schema that stands on a line of the system's prompt, or "".
 func (r *Request) promptedSchema() string {
-	for line := range strings.Lines(r.system()) {
-		if isObject(line) && gjson.Get(line, "properties").IsObject() {
-			return line
-		}
-	}
-	return ""
+	lines := slices.Collect(strings.Lines(r.system()))
+	return lists.First(lines, func(line string) bool { return isObject(line) && gjson.Get(line, "properties").IsObject() })
 }
 
 var titleRequest = regexp.MustCompile(`(?i)\btitle generator\b|\b(?:generate|write|create|produce|suggest|give|provide|summari[sz]e)\b[^.\n]{0,80}\btitle\b`)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/value"
 )
 
@@ -24,18 +25,14 @@ func python(v gjson.Result) string {
 	case gjson.Number:
 		return v.Raw
 	}
-	var items []string
-	for key, item := range v.ForEach {
-		if v.IsObject() {
-			items = append(items, python(key)+": "+python(item))
-		} else {
-			items = append(items, python(item))
-		}
+	if v.IsArray() {
+		return "[" + strings.Join(lists.Map(v.Array(), python), ", ") + "]"
 	}
-	if v.IsObject() {
-		return "{" + strings.Join(items, ", ") + "}"
+	var members []string
+	for key, member := range v.ForEach {
+		members = append(members, python(key)+": "+python(member))
 	}
-	return "[" + strings.Join(items, ", ") + "]"
+	return "{" + strings.Join(members, ", ") + "}"
 }
 
 // source is Python code, and a copy of the same length in which comments are blank and the text of strings is zeros.

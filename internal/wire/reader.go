@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -115,12 +116,7 @@ func (r *Reader) think(text string) {
 
 // name records the ids of the answer and the model, if present.
 func (r *Reader) name(id, model gjson.Result) {
-	if id.Str != "" {
-		r.ID = id.Str
-	}
-	if model.Str != "" {
-		r.Model = model.Str
-	}
+	r.ID, r.Model = cmp.Or(id.Str, r.ID), cmp.Or(model.Str, r.Model)
 }
 
 // count takes the tokens so far.

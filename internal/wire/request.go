@@ -235,13 +235,27 @@ func (t Tool) define(schemaKey string) object {
 
 // system is the text of the system's messages.
 func (r *Request) system() string {
-	var texts []string
-	for _, m := range r.Messages {
-		if m.Role == System {
-			texts = append(texts, m.Text)
-		}
+	prompts := lists.Where(r.Messages, func(m Message) bool { return m.Role == System })
+	return strings.Join(lists.Map(prompts, func(m Message) string { return m.Text }), "\n\n")
+}
+
+// forcing chooses how a format writes Force: as anyTool, as named, or as nothing.
+func (r *Request) forcing(anyTool, named any) any {
+	switch r.Force {
+	case "":
+		return nil
+	case AnyTool:
+		return anyTool
 	}
-	return strings.Join(texts, "\n\n")
+	return named
+}
+
+// blocks writes a message as the block of its text, unless it has only calls, and a block for each call.
+func (m Message) blocks(text object, call func(Call) object) []object {
+	if m.Text == "" && len(m.Calls) > 0 {
+		return lists.Map(m.Calls, call)
+	}
+	return append([]object{text}, lists.Map(m.Calls, call)...)
 }
 
 // turns writes the messages for an API in which the user and the model take turns, and a turn is a list of blocks.

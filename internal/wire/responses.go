@@ -234,11 +234,7 @@ func responsesRequest(r *Request) (string, object) {
 	body := object{"model": r.Model, "input": input, "stream": r.Stream}.with("instructions", r.system()).with("max_output_tokens", r.Limit).
 		with("previous_response_id", r.Previous).with("conversation", r.Conversation).
 		with("tools", lists.Map(r.Tools, func(t Tool) object { return t.define("parameters").with("type", "function") }))
-	if r.Force == AnyTool {
-		body["tool_choice"] = "required"
-	} else if r.Force != "" {
-		body["tool_choice"] = object{"type": "function", "name": r.Force}
-	}
+	body.with("tool_choice", r.forcing("required", object{"type": "function", "name": r.Force}))
 	if r.Output != nil && r.Output.Schema == "" {
 		body["text"] = object{"format": object{"type": "json_object"}}
 	} else if r.Output != nil {
