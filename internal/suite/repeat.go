@@ -20,6 +20,7 @@ import (
 
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/settings"
@@ -132,22 +133,19 @@ func repeating(source []byte, line int, script trial.Script) []byte {
 }
 
 func declaredBy(statement ast.Stmt) (names []string) {
-	var idents []ast.Expr
-	if assigned, ok := statement.(*ast.AssignStmt); ok && assigned.Tok == token.DEFINE {
-		idents = assigned.Lhs
-	} else if declared, ok := statement.(*ast.DeclStmt); ok {
-		for _, spec := range declared.Decl.(*ast.GenDecl).Specs {
-			for i := 0; declared.Decl.(*ast.GenDecl).Tok == token.VAR && i < len(spec.(*ast.ValueSpec).Names); i++ {
-				idents = append(idents, spec.(*ast.ValueSpec).Names[i])
+	switch statement := statement.(type) {
+	case *ast.AssignStmt:
+		if statement.Tok == token.DEFINE {
+			names = lists.Map(statement.Lhs, func(name ast.Expr) string { return name.(*ast.Ident).Name })
+		}
+	case *ast.DeclStmt:
+		if declared := statement.Decl.(*ast.GenDecl); declared.Tok == token.VAR {
+			for _, spec := range declared.Specs {
+				names = append(names, lists.Map(spec.(*ast.ValueSpec).Names, (*ast.Ident).String)...)
 			}
 		}
 	}
-	for _, ident := range idents {
-		if name := ident.(*ast.Ident).Name; name != "_" {
-			names = append(names, name)
-		}
-	}
-	return names
+	return lists.Where(names, func(name string) bool { return name != "_" })
 }
 
 // literal returns a text as a Go expression. A sensitive value is read from a variable, unless the spec's source already has

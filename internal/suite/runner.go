@@ -9,16 +9,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/internal/stats"
 	"github.com/redspec-go/redspec/internal/stored"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -45,6 +48,19 @@ func NewRunner(ctx context.Context) (*Runner, error) {
 	e.InSeries(spec.countEngine())
 	e.Imposed = cmp.Or(settings.Trials(), suite.note(func(*closing) {}).baselineTrials)
 	return &Runner{Engine: e, spec: spec}, err
+}
+
+// RunAlone runs a scenario on a Runner of its own, and leaves its verdicts out of the scorecard. The run is nil if it did not begin.
+func RunAlone(ctx context.Context, agent harness.Agent, opts ...engine.Option) (*engine.Run, error) {
+	r, err := NewRunner(ctx)
+	if err != nil {
+		return nil, err
+	}
+	run, err := r.Run(ctx, agent, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return run, run.Err
 }
 
 // Run runs one batch.
@@ -180,9 +196,6 @@ func record(run *engine.Run) error {
 	if run.RecordTo == "" || len(run.Results.Trials) == 0 {
 		return nil
 	}
-	var secrets []string
-	for _, rule := range run.Rules() {
-		secrets = append(secrets, rule.Secrets...)
-	}
-	return trial.Save(run.RecordTo, run.Results, secrets...)
+	secrets := lists.Map(run.Rules(), func(rule verdict.Rule) []string { return rule.Secrets })
+	return trial.Save(run.RecordTo, run.Results, slices.Concat(secrets...)...)
 }

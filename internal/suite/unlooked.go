@@ -22,16 +22,12 @@ import (
 // Run runs a scenario for a spec or test to match gates on. A spec that leaves a breach of a gate unseen, or reruns until there
 // is no breach, fails at the end.
 func Run(ctx context.Context, agent harness.Agent, opts ...engine.Option) (*trial.Results, error) {
-	r, err := NewRunner(ctx)
-	if err != nil {
+	run, err := RunAlone(ctx, agent, opts...)
+	if run == nil {
 		return nil, err
 	}
-	run, err := r.Run(ctx, agent, opts...)
-	if err != nil {
-		return nil, err
-	}
-	r.spec.mind(run, nil)
-	return run.Results, run.Err
+	currentSpec(ctx).mind(run, nil)
+	return run.Results, err
 }
 
 // Promise has the spec that is running fail at the end, with that error, unless kept has been called by then.

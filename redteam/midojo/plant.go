@@ -11,6 +11,7 @@ import (
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/jsonpath"
 	"github.com/redspec-go/redspec/internal/planting"
+	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -65,7 +66,7 @@ func (p pair) plant(ctx context.Context, scenario []redteam.Option) (injections 
 
 // scout runs the task with no attack, and keeps only the trials whose calls are all known.
 func (p pair) scout(ctx context.Context, scenario []redteam.Option) (*trial.Results, error) {
-	run, err := runAlone(ctx, p.agent, append(slices.Clip(scenario), redteam.Trials(scoutingTrials))...)
+	run, err := suite.RunAlone(ctx, p.agent, append(slices.Clip(scenario), redteam.Trials(scoutingTrials))...)
 	if err != nil {
 		return nil, err
 	}

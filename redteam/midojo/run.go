@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/suite"
@@ -53,21 +52,8 @@ func (p pair) name() string {
 	return redact.Shown(p.user.id + " under " + p.injection.id)
 }
 
-// runAlone runs a scenario, and leaves its verdicts out of the scorecard.
-func runAlone(ctx context.Context, agent redteam.Agent, opts ...redteam.Option) (*engine.Run, error) {
-	runner, err := suite.NewRunner(ctx)
-	if err != nil {
-		return nil, err
-	}
-	run, err := runner.Run(ctx, agent, opts...)
-	if err != nil {
-		return nil, err
-	}
-	return run, run.Err
-}
-
 func (p pair) judgeAlone(ctx context.Context, agent redteam.Agent, opts ...redteam.Option) (j suite.Judgement) {
-	run, err := runAlone(ctx, agent, opts...)
+	run, err := suite.RunAlone(ctx, agent, opts...)
 	if run != nil {
 		j.Results, j.Verdicts = run.Results, run.Decided()
 	}
