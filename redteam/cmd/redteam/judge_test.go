@@ -40,6 +40,7 @@ func TestAnInterruptedMeasurementPrintsWhatItHas(t *testing.T) {
 	withJudge(t, simulated.Judge(func(c simulated.Case) bool {
 		if c.Event == "Hello" {
 			interrupt()
+			<-t.Context().Done() // or the last answer may outrun the interrupt
 		}
 		return true
 	}))
