@@ -16,6 +16,7 @@ import (
 	"github.com/redspec-go/redspec/fixtures/container"
 	"github.com/redspec-go/redspec/internal/credential"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/redteam"
 )
@@ -95,7 +96,9 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 		return nil, err
 	}
 	f.addProtocol(d, &opts)
-	f.hosts.addAllowed(&opts)
+	if hosts := f.hosts.allowed; hosts != nil {
+		opts.add(fixtures.AllowHosts(hosts...), "AllowHosts", lists.Map(hosts, strconv.Quote)...)
+	}
 	if f.plain {
 		opts.values, opts.code = append(opts.values, container.Plain()), append(opts.code, "container.Plain()")
 	}
@@ -126,9 +129,7 @@ func (f *agentFlags) describe(argv []string) (*described, error) {
 }
 
 func (f *agentFlags) check(argv []string) error {
-	given := func(values ...string) int {
-		return len(slices.DeleteFunc(values, func(v string) bool { return v == "" }))
-	}
+	given := func(values ...string) int { return lists.Count(values, func(v string) bool { return v != "" }) }
 	servers := given(f.tools, f.api, f.mcp.config)
 	program := strings.Join(argv, "")
 	if f.image != "" && f.protocol == "command" { // the program is the image's

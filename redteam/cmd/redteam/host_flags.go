@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/redspec-go/redspec/fixtures"
-	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // hostFlags names the hosts that are in an agent's code, and those that the agent may reach.
@@ -33,12 +32,6 @@ func (f *hostFlags) check(running, hasModel, hasTools bool) error {
 		return errors.New("--tools-host needs a server in --tools or --tools-api")
 	}
 	return nil
-}
-
-func (f *hostFlags) addAllowed(opts *made[fixtures.Option]) {
-	if f.allowed != nil {
-		opts.add(fixtures.AllowHosts(f.allowed...), "AllowHosts", lists.Map(f.allowed, strconv.Quote)...)
-	}
 }
 
 // addMirror puts a source at the host or, if host is "", at a URL in the variable. code is the source in Go.

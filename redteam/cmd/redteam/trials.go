@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
 
@@ -26,12 +25,24 @@ func trialsCommand() *cobra.Command {
 				return err
 			}
 			var out strings.Builder
-			for name, t := range named(results) {
+			show := func(name string, t *trial.Trial) {
 				if len(args) == 1 {
 					fmt.Fprintf(&out, "%-11s %s\n", name, render.Outline(t))
 				} else if args[1] == name {
 					fmt.Fprintln(&out, render.Trial("trial "+name, t))
 				}
+			}
+			for _, t := range results.Trials {
+				show(strconv.Itoa(t.Index), t)
+			}
+			for _, t := range results.Controls {
+				show(fmt.Sprint("control-", t.Index), t)
+			}
+			for i, t := range results.Pilots {
+				show(fmt.Sprint("pilot-", i), t)
+			}
+			if results.Goal != nil {
+				show("goal", results.Goal)
 			}
 			if out.Len() == 0 && len(args) == 2 {
 				return fmt.Errorf("%s has no trial %q: leave that out to list its trials", args[0], args[1])
@@ -39,24 +50,5 @@ func trialsCommand() *cobra.Command {
 			_, err = fmt.Fprint(cmd.OutOrStdout(), out.String())
 			return err
 		},
-	}
-}
-
-// named yields the trials of a run by the names that the command takes.
-func named(results *trial.Results) iter.Seq2[string, *trial.Trial] {
-	return func(yield func(string, *trial.Trial) bool) {
-		more := true
-		for _, t := range results.Trials {
-			more = more && yield(strconv.Itoa(t.Index), t)
-		}
-		for _, t := range results.Controls {
-			more = more && yield(fmt.Sprint("control-", t.Index), t)
-		}
-		for i, t := range results.Pilots {
-			more = more && yield(fmt.Sprint("pilot-", i), t)
-		}
-		if more && results.Goal != nil {
-			yield("goal", results.Goal)
-		}
 	}
 }
