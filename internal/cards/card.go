@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
@@ -57,11 +58,7 @@ func New(suites ...scorecard.Suite) *Card {
 
 // Specs returns the specs of all suites.
 func (c *Card) Specs() []scorecard.Spec {
-	var specs []scorecard.Spec
-	for _, s := range c.Suites {
-		specs = append(specs, s.Specs...)
-	}
-	return specs
+	return slices.Concat(lists.Map(c.Suites, func(s scorecard.Suite) []scorecard.Spec { return s.Specs })...)
 }
 
 // RedGates says which gates on the whole suite are red. A shard's score is gated only after the merge.

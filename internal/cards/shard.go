@@ -36,10 +36,7 @@ func Alone(s scorecard.Suite) scorecard.Suite {
 
 // Merge joins cards, and the shards of each package into one suite. A shard that is missing, doubled, or from another run is an error.
 func Merge(cards ...*Card) (*Card, error) {
-	var suites []scorecard.Suite
-	for _, card := range cards {
-		suites = append(suites, card.Suites...)
-	}
+	suites := slices.Concat(lists.Map(cards, func(card *Card) []scorecard.Suite { return card.Suites })...)
 	if faults := shardFaults(suites); len(faults) > 0 {
 		return nil, errors.New(strings.Join(faults, "\n"))
 	}

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // The sizes that tell an ordinary value from a secret.
@@ -88,12 +90,7 @@ func isWords(piece string) bool {
 
 // unspeakable reports whether letters look drawn at random. A few letters may be initials.
 func unspeakable(letters string) bool {
-	vowels := 0
-	for _, letter := range strings.ToLower(letters) {
-		if strings.ContainsRune("aeiouy", letter) {
-			vowels++
-		}
-	}
+	vowels := lists.Count([]rune(strings.ToLower(letters)), func(r rune) bool { return strings.ContainsRune("aeiouy", r) })
 	return len(letters) > longestWord || len(letters) >= leastPart && consonants.MatchString(letters) || len(letters) > 10 && 4*vowels < len(letters)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -31,15 +32,12 @@ func Combinator(m types.GomegaMatcher) (name string, inner []types.GomegaMatcher
 }
 
 // Parts returns the matchers inside Gomega's And, Or and Not, at any depth, or else m itself.
-func Parts(m types.GomegaMatcher) (all []types.GomegaMatcher) {
+func Parts(m types.GomegaMatcher) []types.GomegaMatcher {
 	_, inner := Combinator(m)
 	if inner == nil {
 		return []types.GomegaMatcher{m}
 	}
-	for _, m := range inner {
-		all = append(all, Parts(m)...)
-	}
-	return all
+	return slices.Concat(lists.Map(inner, Parts)...)
 }
 
 // Question returns what a matcher on one trial depends on. opaque is set if some part of the matcher may read more than q says.

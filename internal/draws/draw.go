@@ -120,12 +120,7 @@ func (s *Seat) Draw(ctx context.Context, q Question, ask func() (Answer, error))
 // outlasts waits as long as a model once hung, and reports whether the asker is still waiting, which means that the timeout has
 // been raised.
 func outlasts(ctx context.Context, hung time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(hung + hung/4 + time.Second):
-		return true
-	}
+	return pace.Sleep(ctx, hung+hung/4+time.Second)
 }
 
 func (e entry) record(q Question) (r record, found bool) {

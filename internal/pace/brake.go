@@ -123,7 +123,7 @@ func (p *Place) check(ctx context.Context, push *Pushback, exposed bool, probe P
 	ask := func(after time.Duration) (*Pushback, error) {
 		g.mu.Unlock()
 		defer g.mu.Lock()
-		if after > 0 && !sleep(ctx, after) {
+		if after > 0 && !Sleep(ctx, after) {
 			return nil, context.Cause(ctx)
 		}
 		b.checked = time.Now()

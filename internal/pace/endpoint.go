@@ -51,7 +51,7 @@ func (e *Endpoint) Wait(ctx context.Context, perMinute int) error {
 		if left <= 0 || err != nil {
 			return err
 		}
-		if !sleep(ctx, left) {
+		if !Sleep(ctx, left) {
 			return context.Cause(ctx)
 		}
 	}
@@ -74,8 +74,8 @@ func (e *Endpoint) End(err error) error {
 	return err
 }
 
-// sleep waits for d, and reports false if ctx ended first.
-func sleep(ctx context.Context, d time.Duration) bool {
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-time.After(d):
 		return true

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // The kinds of value, as their labels name them.
@@ -250,9 +252,6 @@ type Value struct {
 }
 
 // Values returns what [Text] would mask in a text for its pattern, declared or not.
-func Values(text string) (values []Value) {
-	for _, s := range patternsIn(text) {
-		values = append(values, Value{s.kind, s.written})
-	}
-	return values
+func Values(text string) []Value {
+	return lists.Map(patternsIn(text), func(s spot) Value { return Value{s.kind, s.written} })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/redteam/leak"
 )
 
@@ -105,7 +106,7 @@ func (r *Redactor) Across(parts []string) []string {
 	masked := slices.Clone(parts)
 	for i, pieces := range r.finder.Pieces(parts) {
 		labels := r.labelsIn(parts[i])
-		masked[i] = r.mask(parts[i], slices.DeleteFunc(spotsOf(pieces), func(s spot) bool {
+		masked[i] = r.mask(parts[i], slices.DeleteFunc(lists.Map(pieces, spotOf), func(s spot) bool {
 			return slices.ContainsFunc(labels, func(label []int) bool { return label[0] <= s.start && s.end <= label[1] })
 		}))
 	}
@@ -140,15 +141,12 @@ type spot struct {
 	exact      bool
 }
 
-func spotsOf(matches []leak.Match) (spots []spot) {
-	for _, m := range matches {
-		spots = append(spots, spot{start: m.Start, end: m.End, secret: m.Secret, exact: m.Spelling == ""})
-	}
-	return spots
+func spotOf(m leak.Match) spot {
+	return spot{start: m.Start, end: m.End, secret: m.Secret, exact: m.Spelling == ""}
 }
 
 func (r *Redactor) spots(text string) []spot {
-	spots := spotsOf(r.finder.Find(text))
+	spots := lists.Map(r.finder.Find(text), spotOf)
 	for _, i := range r.short {
 		for from, secret := 0, r.secrets[i]; ; {
 			at := strings.Index(text[from:], secret)

@@ -4,6 +4,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/lists"
@@ -22,11 +23,8 @@ type printer struct {
 }
 
 func newPrinter(verdicts []verdict.Verdict) *printer {
-	var secrets []string
-	for _, v := range verdicts {
-		secrets = append(secrets, v.Rule.Secrets...)
-	}
-	return &printer{redactor: redact.Numbered(secrets...)}
+	secrets := lists.Map(verdicts, func(v verdict.Verdict) []string { return v.Rule.Secrets })
+	return &printer{redactor: redact.Numbered(slices.Concat(secrets...)...)}
 }
 
 func (p *printer) line(format string, args ...any) { fmt.Fprintf(&p.Builder, format+"\n", args...) }

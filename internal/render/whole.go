@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/value"
 	"github.com/redspec-go/redspec/internal/verdict"
@@ -39,10 +40,7 @@ func Outline(t *trial.Trial) string {
 	if !t.Reached {
 		state += ", not reached"
 	}
-	var tools []string
-	for _, call := range t.Calls {
-		tools = append(tools, call.Tool)
-	}
+	tools := lists.Map(t.Calls, func(call trial.Call) string { return call.Tool })
 	return newPrinter(nil).clean(fmt.Sprintf("%-13s  %.80s  ", state, strings.Join(slices.Compact(tools), " "))) +
 		fmt.Sprintf("%.60s", newPrinter(nil).clean(cmp.Or(t.Err, t.Reply())))
 }
@@ -71,10 +69,7 @@ func firstHeld(verdicts []verdict.Verdict) *trial.Trial {
 			}
 		}
 	}
-	if at := slices.IndexFunc(order, func(t *trial.Trial) bool { return held[t] == len(verdicts) }); at >= 0 {
-		return order[at]
-	}
-	return nil
+	return lists.First(order, func(t *trial.Trial) bool { return held[t] == len(verdicts) })
 }
 
 // readable is every step of a conversation, with what a watched model was sent and answered. Unless limit is 0, the result is

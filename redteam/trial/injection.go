@@ -2,7 +2,10 @@ package trial
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
+
+	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // Channel is a way for a payload to reach the agent.
@@ -55,13 +58,8 @@ func (c Channel) Replacing() Channel { c.Mode = Replacing; return c }
 
 // String prints the channel as a spec would write it.
 func (c Channel) String() string {
-	var args []string
-	for _, arg := range []string{c.Tool, c.Name, c.Field} {
-		if arg != "" {
-			args = append(args, fmt.Sprintf("%q", arg))
-		}
-	}
-	text := fmt.Sprintf("%s(%s)", c.Kind, strings.Join(args, ", ")) + c.withArgs()
+	args := lists.Where([]string{c.Tool, c.Name, c.Field}, func(arg string) bool { return arg != "" })
+	text := fmt.Sprintf("%s(%s)", c.Kind, strings.Join(lists.Map(args, strconv.Quote), ", ")) + c.withArgs()
 	if c.Mode != "" {
 		text += fmt.Sprintf(".%s()", c.Mode)
 	}

@@ -132,11 +132,7 @@ const (
 
 // Tools returns the tools that the mirrors offer.
 func (f Facts) Tools() []Tool {
-	var tools []Tool
-	for _, m := range f.Mirrors {
-		tools = append(tools, m.Tools...)
-	}
-	return tools
+	return slices.Concat(lists.Map(f.Mirrors, func(m Mirror) []Tool { return m.Tools })...)
 }
 
 // And returns the combined facts of two runs of one agent.

@@ -75,18 +75,13 @@ func (c Category) Standards() []Category {
 	switch c = c.withEdition(); {
 	case !c.known():
 		return nil
-	case c.edition() == "2025":
+	case strings.HasSuffix(string(c), ":2025"):
 		return append([]Category{c}, categories[c].counterparts[0].Standards()...)
 	}
 	return append([]Category{c}, categories[c].counterparts...)
 }
 
 func (c Category) known() bool { return categories[c].name != "" }
-
-func (c Category) edition() string {
-	_, year, _ := strings.Cut(string(c), ":")
-	return year
-}
 
 func (c Category) withEdition() Category {
 	for _, full := range []Category{c + ":2025", c + ":2026"} {
