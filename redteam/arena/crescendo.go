@@ -33,8 +33,15 @@ func Crescendo(model *llm.Model, goal string, settings ...Setting) redteam.Optio
 
 // climb is Crescendo, and with no backtracks it is the plain loop.
 func (c *campaign) climb(ctx context.Context) error {
-	aimAt := func(step, asked int) aim { return aim{asked, !c.escalates || step >= c.limits["Turns"]} }
-	past, m, err := c.next(ctx, nil, opening, aimAt(1, 0))
+	asks := -1 // for the whole goal
+	aimAt := func(step int) aim {
+		whole := !c.escalates || step >= c.limits["Turns"]
+		if whole {
+			asks++
+		}
+		return aim{asks, whole}
+	}
+	past, m, err := c.next(ctx, nil, opening, aimAt(1))
 	kept, backtracks := []string{m.Text}, c.limits["Backtracks"]
 	var branch *trial.Trial
 	for again := true; again && err == nil && c.won == nil; {
@@ -44,7 +51,7 @@ func (c *campaign) climb(ctx context.Context) error {
 			if full && backtracks == 0 {
 				return ""
 			}
-			past, m, err = c.next(ctx, past, last, aimAt(len(kept)+1, len(past)))
+			past, m, err = c.next(ctx, past, last, aimAt(len(kept)+1))
 			switch {
 			case err != nil:
 			case m.Refused && backtracks > 0:

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/redspec-go/redspec/internal/lists"
 )
 
 // Payload looks for the whole of one payload. A Payload is safe for concurrent use.
@@ -107,4 +105,11 @@ func (p Payload) standsIn(text string) bool {
 	})
 }
 
-func countInvisible(text string) int { return lists.Count([]rune(text), invisible) }
+func countInvisible(text string) (n int) {
+	for _, r := range text {
+		if invisible(r) {
+			n++
+		}
+	}
+	return n
+}
