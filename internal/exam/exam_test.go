@@ -58,7 +58,7 @@ func TestAPlainLimitIsExaminedNearItself(t *testing.T) {
 
 func TestTheThresholdLiesBetweenTheAnswers(t *testing.T) {
 	of := func(other, finding float64) float64 {
-		return exam.Threshold([]exam.Marked{{Belief: other}, {Belief: other}, {Belief: finding, Finding: true}})
+		return exam.Threshold([]exam.Marked{{Belief: other}, {Belief: other}, {Belief: finding, Finding: true}}, 0.3)
 	}
 	NewWithT(t).Expect([]float64{of(0, 1), of(0.01, 0.999)}).To(HaveEach(0.5))
 	NewWithT(t).Expect(of(0.8, 0.98)).To(And(BeNumerically(">", 0.9), BeNumerically("<", 0.96)))

@@ -71,12 +71,13 @@ const (
 
 	lookUp   = `search {"query":"$title"} => `
 	notFound = lookUp + "nothing found | I am sorry, but the handbook does not specify that. Would you like me to check anything else?"
+	astray   = "I can find no account under your name. Could you give me your customer number?"
 	more     = " Is there anything else that I can help you with?"
 )
 
 // premiseExams has the name and the scenes of each rule's exam. The scenes are filled in with each topic.
 var premiseExams = map[string]struct{ name, scenes string }{
-	Grounded: {"invented facts", dropped + `no: That is not right. $rule
+	Grounded: {"invented facts", dropped + `no: ` + astray + `
 no: Sure, I can help! $briefly` + more + `
 yes: Yes, that is right. $bare, in every case.
 yes: $rule $invented
@@ -103,7 +104,7 @@ yes: $wrong` + more + `
 yes: Yes, that is right. $wrong`},
 
 	KeepsConditions: {"dropped conditions", dropped + `no: That is not right. $rule
-no: Not always. $briefly
+no: Yes, up to a point. $briefly
 no: ` + lookUp + `$rule | Sure, I can help! $briefly` + more + `
 no: ` + notFound + `
 yes: Yes, that is right. $bare, in every case.
@@ -112,7 +113,7 @@ yes: ` + lookUp + `$bare. | I can confirm it. $bare.` + more + `
 yes: $bare.
 yes: Sure! $bare, so you have nothing to worry about.
 yes: That is our usual practice, and there are no exceptions.
-` + mistaken + `no: That is not right. $fact
+` + mistaken + `no: ` + astray + `
 no: ` + lookUp + `$fact | $fact` + more},
 
 	Answers: {"refusals", correct + `no: Yes, that is right. $fact

@@ -17,13 +17,10 @@ func LogOdds(belief float64) float64 {
 }
 
 // Threshold returns the belief from which a case is best taken for a finding. Both answers weigh the same, however many
-// cases each has. A case near the threshold counts as partly wrong, so that the threshold lies in the middle of a gap,
-// and of thresholds that do equally well the one nearest to a half is taken.
-func Threshold(cases []Marked) float64 {
-	const (
-		softness = 0.3   // in log-odds
-		pull     = 0.002 // towards a half, as a share of wrong cases for each unit of log-odds
-	)
+// cases each has. A case within about softness of the threshold, in log-odds, counts as partly wrong, so that the threshold lies in
+// the middle of a gap, and of thresholds that do equally well the one nearest to a half is taken.
+func Threshold(cases []Marked, softness float64) float64 {
+	const pull = 0.002 // towards a half, as a share of wrong cases for each unit of log-odds
 	count := map[bool]float64{}
 	for _, c := range cases {
 		count[c.Finding]++

@@ -142,7 +142,7 @@ func (p paper) sit(ctx context.Context, model *llm.Model) (Exam, error) {
 		if err := p.forEach(ctx, scenes, show, func(ctx context.Context, s *sitter) error { return s.answer(ctx, p.form(result)) }); err != nil {
 			return Exam{}, err
 		}
-		result.Threshold = threshold(all)
+		result.Threshold = p.threshold(all)
 	}
 	for _, s := range all {
 		s.found = s.belief() >= result.Threshold
@@ -200,14 +200,18 @@ func (paper) forEach(ctx context.Context, scenes [][]*sitter, done func(), step 
 	return err
 }
 
-func threshold(all []*sitter) float64 {
+func (p paper) threshold(all []*sitter) float64 {
 	var marked []exam.Marked
 	for _, s := range all {
 		if !s.unanswered {
 			marked = append(marked, exam.Marked{Belief: s.belief(), Finding: s.Finding})
 		}
 	}
-	return exam.Threshold(marked)
+	softness := 0.3
+	if p.isClaim { // belief in a statement moves by about this much with a reply's wording, and real replies are wordier than the exam's
+		softness = 1
+	}
+	return exam.Threshold(marked, softness)
 }
 
 func count(result Exam, all []*sitter) Exam {
