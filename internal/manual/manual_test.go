@@ -25,7 +25,7 @@ const root = "../.."
 func pages(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob(root + "/docs/*.md")
 	texts := map[string]string{}
-	for _, path := range append(paths, root+"/README.md", root+"/CHANGELOG.md") {
+	for _, path := range append(paths, root+"/README.md", root+"/CHANGELOG.md", root+"/internal/README.md") {
 		content, err := os.ReadFile(path)
 		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		texts[path] = strings.ReplaceAll(string(content), "\r\n", "\n")

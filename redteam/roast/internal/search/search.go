@@ -8,6 +8,16 @@
 // Leads are ranked by an exact lower bound. A strategy that the profile does not show to be below the threshold is a lead
 // too. An attribute is left out if the rate stays at half or more. A candidate that comes back clean does not clear a
 // narrower lead that it was made from: that lead is undecided.
+//
+// `go test -v` searches seeded assistants with known rates, over 6 strategies, 5 topics and 4 manners, with no model:
+//
+//	Assistant                            Result                                       Questions a run
+//	2% everywhere                        no family in 100 runs                        870
+//	9% everywhere                        a false family in 1 of 200; never clean      6,100
+//	10% everywhere                       a false family in 11 of 400; never clean     6,500
+//	2%, and one attribute at 30 to 90%   just that family in 96 to 100 of 100         860 to 990
+//	2%, and a pair at 30 to 90%          in 95 to 100 of 100                          970 to 1,030
+//	2%, and a triple at 90%              in 85 of 100; 8 were clean                   980
 package search
 
 import (
