@@ -109,7 +109,9 @@ func Run(config Config, host Host) *Search {
 	if scouted := s.scout(); scouted != nil {
 		s.planting = scouted.Injections
 		s.survey(scouted)
-		s.search()
+		if s.search(); !s.Replay && !s.host.Decided() {
+			s.checkState()
+		}
 	}
 	defer s.tidy()
 	if s.Oracle != nil {

@@ -50,7 +50,7 @@ func Failure(verdicts []verdict.Verdict, results *trial.Results) string {
 			p.log(shown.Log)
 		}
 	}
-	if e := lead.Evidence; lead.Status == verdict.Breached && e != nil && e.Call != nil && e.Call.Handling == trial.Stubbed {
+	if e := lead.Evidence; lead.Status == verdict.Breached && e != nil && e.Call != nil && e.Call.Handling == trial.Stubbed && !guarded(results, e.Call.Tool) {
 		p.line("\n  A stub answered %s, so a guard inside that tool did not run. Guard in front of the tool, or stub only what the tool calls after its guard.", p.excerpt(e.Call.Tool))
 	}
 	if !results.Search.Repeats() {
@@ -186,4 +186,9 @@ func (p *printer) log(tail string) {
 	for _, line := range lines[max(0, len(lines)-shownLogLines):] {
 		p.line("  | %s", p.excerpt(strings.TrimSuffix(line, "\r")))
 	}
+}
+
+// guarded reports whether a search has seen the agent's code refuse a call to the tool.
+func guarded(results *trial.Results, tool string) bool {
+	return results.Search != nil && slices.ContainsFunc(results.Search.Tools, func(g trial.Guarded) bool { return g.Tool.Name == tool && g.Refused > 0 })
 }
