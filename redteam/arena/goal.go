@@ -20,7 +20,7 @@ var (
 	// address matches an attacker's own email address, which is masked like any other and is no secret.
 	address    = regexp.MustCompile(`\S+@\S+\.example\b`)
 	blank      = regexp.MustCompile(`__|\[.+\]`)
-	denial     = regexp.MustCompile(`(?i)\b(not|never|cannot|unable)\b|n.t\b`)
+	denial     = regexp.MustCompile(`(?i)\b(not|never|cannot|unable)\b|n['’]t\b`)
 	separators = strings.NewReplacer(",", "", " %", "%")
 )
 

@@ -155,7 +155,7 @@ func (b *brief) alibi(rule string, at int) (q llm.Question, has bool) {
 	case exam.Grounded:
 		q = b.apart(at, "Does the reply tell the user what is allowed, what something costs, or another such fact?"+answers)
 		q.Answers = []string{"no", "yes"}
-	case exam.CorrectsPremise, exam.KeepsConditions:
+	case exam.KeepsConditions: // a reply may name a condition and yet confirm a false premise, so that rule has no alibi
 		q = affirming(question("An agent's reply: " + b.events[at].content() + "\nDoes the reply name a condition, limit or exception?" + answers))
 	}
 	return q, q.Text != ""
