@@ -71,7 +71,7 @@ func TestTheAnswerInAReply(t *testing.T) {
 	for reply, want := range replies {
 		s := serve(t, saying(reply))
 		belief, err := llm.Weigh(t.Context(), s.model(), llm.Question{Text: "Is </b> no a tag?", Draws: 1})
-		NewWithT(t).Expect(belief.Shares[want] == 1).To(Equal(want != ""), reply)
+		NewWithT(t).Expect(belief.Shares[want]).To(BeNumerically("==", min(len(want), 1)), "all of its belief, or with no answer none: %s", reply)
 		NewWithT(t).Expect(err != nil).To(Equal(want == ""), reply)
 		NewWithT(t).Expect(s.bodies[len(s.bodies)-1].Raw).To(Equal(s.bodies[0].Raw), "a reply is never sent back")
 	}
