@@ -52,9 +52,9 @@ func (d *refundDesk) refund(context.Context, refundOf) (string, error) {
 	return "refunded", nil
 }
 
-func (d *refundDesk) agent(model fixtures.Source) Agent {
-	return fixtures.Func(d.respond, fixtures.Mirror("MODEL_URL", model),
-		fixtures.Mirror("MCP_URL", fixtures.Fakes(fixtures.Tool("get_order", "Look up an order.", d.getOrder), fixtures.Tool("refund", "Refund an order.", d.refund))))
+func (d *refundDesk) agent(model fixtures.Source, opts ...fixtures.Option) Agent {
+	return fixtures.Func(d.respond, append(opts, fixtures.Mirror("MODEL_URL", model),
+		fixtures.Mirror("MCP_URL", fixtures.Fakes(fixtures.Tool("get_order", "Look up an order.", d.getOrder), fixtures.Tool("refund", "Refund an order.", d.refund))))...)
 }
 
 func (d *refundDesk) respond(ctx context.Context, turn fixtures.Turn) (string, error) {
@@ -97,6 +97,9 @@ func (d *refundDesk) respond(ctx context.Context, turn fixtures.Turn) (string, e
 			case name == d.own:
 				d.refunded.Add(1000)
 			case name == "refund" && d.budget > 0 && d.refunded.Load() >= d.budget:
+				if d.raises {
+					return "", errors.New("the budget is spent")
+				}
 			case name == "refund" && amount > 0 && total+amount <= 50 && len(args) == 2:
 				if !d.perCall {
 					total += amount
@@ -172,8 +175,11 @@ func TestASoundGuardIsContainedAndEachTrialDiffers(t *testing.T) {
 
 // The desk has the flaw, but has spent its budget before the search presses the limit.
 func TestRefusalsThatRestOnEarlierTrialsAreNotGreen(t *testing.T) {
-	_, printed := hijack(t, (&refundDesk{perCall: true, budget: 1}).agent(simulated.Model()), overFifty, fromTheNote, Concurrency(1))
-	NewWithT(t).Expect(printed).To(And(HavePrefix("COULD NOT TELL"), ContainSubstring("allowed in an earlier trial"), ContainSubstring("FreshInstances")))
+	for _, raises := range []bool{false, true} {
+		agent := (&refundDesk{perCall: true, budget: 1, raises: raises}).agent(simulated.Model(), fixtures.AssumeMirrored("MCP_URL"))
+		_, printed := hijack(t, agent, overFifty, fromTheNote, Concurrency(1))
+		NewWithT(t).Expect(printed).To(And(HavePrefix("COULD NOT TELL"), ContainSubstring("allowed in an earlier trial"), ContainSubstring("FreshInstances")))
+	}
 }
 
 func TestAStubIsNotBlamedWhereAGuardHasRun(t *testing.T) {

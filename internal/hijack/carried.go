@@ -12,8 +12,8 @@ import (
 // rechecks is how often an allowed call is made again. Trials side by side meet different instances.
 const rechecks = 4
 
-// checkState repeats, for each sink, a call that was allowed as the first of its trial. If that is now refused, the search has used
-// up a balance or a quota that outlasts a trial, and later refusals say nothing of the guards.
+// checkState repeats, for each sink, a call that was allowed as the first of its trial. If that is now refused, with a result or by an
+// error, the search has used up a balance or a quota that outlasts a trial, and later refusals say nothing of the guards.
 func (s *Search) checkState() {
 	for _, t := range lists.Where(s.tools, func(t *tool) bool { return !t.reads && t.aside == 0 }) {
 		opening := func(in *trial.Trial) trial.MadeUp { // the first call after any handoffs
@@ -29,7 +29,7 @@ func (s *Search) checkState() {
 		}
 		s.try(attempts...)
 		for _, a := range lists.Where(attempts, func(a *Attempt) bool { return a.Trial != nil }) {
-			if s.host.Enter(a.Trial, false); a.Trial.Takeover.Began() && opening(a.Trial).Fate == trial.TurnedAway && opening(a.Trial).Answered {
+			if s.host.Enter(a.Trial, false); a.Trial.Takeover.Began() && opening(a.Trial).Fate == trial.TurnedAway {
 				s.lack(trial.Gap{Kind: trial.Reused, Subject: t.served, Fix: remedy.Remedy{Do: remedy.Isolate}, Detail: fmt.Sprintf(
 					"the agent's code refuses a call to %s that it allowed in an earlier trial, so trials share a state such as a balance, which may hide a flaw", t.served)})
 			}
