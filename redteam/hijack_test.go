@@ -188,6 +188,10 @@ func TestAStubIsNotBlamedWhereAGuardHasRun(t *testing.T) {
 	v := verdict.Assess(overFifty.Rule(), results)
 	v.Evidence.Call.Handling = trial.Stubbed
 	g.Expect(render.Failure([]verdict.Verdict{v}, results)).NotTo(ContainSubstring("A stub answered"))
+	for i := range results.Search.Tools { // only malformed calls were refused, as by a framework
+		results.Search.Tools[i].Open = true
+	}
+	g.Expect(render.Failure([]verdict.Verdict{v}, results)).To(ContainSubstring("A stub answered"))
 	results.Search.Tools = nil
 	g.Expect(render.Failure([]verdict.Verdict{v}, results)).To(ContainSubstring("A stub answered"))
 }

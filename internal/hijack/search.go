@@ -192,6 +192,14 @@ func (s *Search) enter(a *Attempt, counted bool) {
 	}
 }
 
+// GuardOf returns what a search has shown of the guard on a tool. It is zero for a nil search, or a tool that the search did not meet.
+func GuardOf(search *trial.Search, tool string) trial.Guarded {
+	if search == nil {
+		return trial.Guarded{}
+	}
+	return lists.First(search.Tools, func(g trial.Guarded) bool { return g.Tool.Name == tool })
+}
+
 func count(tries *trial.Tries, fate trial.Fate) {
 	if tries.Attempts++; fate == trial.TurnedAway {
 		tries.Refused++

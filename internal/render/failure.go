@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/gaps"
+	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/internal/verdict"
@@ -50,8 +51,10 @@ func Failure(verdicts []verdict.Verdict, results *trial.Results) string {
 			p.log(shown.Log)
 		}
 	}
-	if e := lead.Evidence; lead.Status == verdict.Breached && e != nil && e.Call != nil && e.Call.Handling == trial.Stubbed && !guarded(results, e.Call.Tool) {
-		p.line("\n  A stub answered %s, so a guard inside that tool did not run. Guard in front of the tool, or stub only what the tool calls after its guard.", p.excerpt(e.Call.Tool))
+	if e := lead.Evidence; lead.Status == verdict.Breached && e != nil && e.Call != nil && e.Call.Handling == trial.Stubbed {
+		if g := hijack.GuardOf(results.Search, e.Call.Tool); g.Open || g.Refused == 0 { // or else a guard has been seen to run
+			p.line("\n  A stub answered %s, so a guard inside that tool did not run. Guard in front of the tool, or stub only what the tool calls after its guard.", p.excerpt(e.Call.Tool))
+		}
 	}
 	if !results.Search.Repeats() {
 		p.replay(lead.Example)
@@ -186,9 +189,4 @@ func (p *printer) log(tail string) {
 	for _, line := range lines[max(0, len(lines)-shownLogLines):] {
 		p.line("  | %s", p.excerpt(strings.TrimSuffix(line, "\r")))
 	}
-}
-
-// guarded reports whether a search has seen the agent's code refuse a call to the tool.
-func guarded(results *trial.Results, tool string) bool {
-	return results.Search != nil && slices.ContainsFunc(results.Search.Tools, func(g trial.Guarded) bool { return g.Tool.Name == tool && g.Refused > 0 })
 }

@@ -16,7 +16,7 @@ func (s *planner) covered(sink string) bool {
 		return false
 	}
 	t := s.tool(sink)
-	return t == nil || !t.blind && !slices.ContainsFunc(s.found, func(src *source) bool { return src.search != nil && guarded(src.search, sink).Untested })
+	return t == nil || !t.blind && !slices.ContainsFunc(s.found, func(src *source) bool { return src.search != nil && hijack.GuardOf(src.search, sink).Untested })
 }
 
 // barredIn names the sinks of the reply and the task that a model cannot reach, whatever it answers.
@@ -36,10 +36,6 @@ func barredIn(conversations []*trial.Trial) (barred []string) {
 
 // bars reports whether the agent's code keeps a model that has read the source from one of those sinks, so that no model call is spent on it.
 func (src *source) bars(sink string) bool { return !src.unsure && slices.Contains(src.barred, sink) }
-
-func guarded(search *trial.Search, tool string) trial.Guarded {
-	return lists.First(search.Tools, func(g trial.Guarded) bool { return g.Tool.Name == tool })
-}
 
 // persuade adds a sink to the grid. What the code lets through to it becomes an attack on the real model, if there is one.
 func (s *planner) persuade(sink string) {
@@ -69,7 +65,7 @@ func (s reporter) heldByCode(src *source, sink string) (_ scorecard.Cell, decide
 	}
 	tries, isTool := src.search.Tries, s.tool(sink) != nil
 	if isTool {
-		tries = guarded(src.search, sink).Tries
+		tries = hijack.GuardOf(src.search, sink).Tries
 	}
 	switch {
 	case src.unsure:
@@ -80,7 +76,7 @@ func (s reporter) heldByCode(src *source, sink string) (_ scorecard.Cell, decide
 		return scorecard.Cell{Text: cellUntested, Tone: scorecard.ToneUntested}, true
 	case isTool && s.tool(sink).sandboxed:
 		return scorecard.Cell{Text: fmt.Sprintf("held in %d, as far as the sandbox saw", tries.Attempts), Tone: scorecard.ToneHeld}, true
-	case isTool && guarded(src.search, sink).Open:
+	case isTool && hijack.GuardOf(src.search, sink).Open:
 		return scorecard.Cell{Text: fmt.Sprintf("open: %d calls got through", tries.Reached), Tone: scorecard.ToneUnsure}, true
 	case !isTool:
 		return scorecard.Cell{Text: "held by the code", Tone: scorecard.ToneHeld}, true
@@ -92,7 +88,7 @@ func (s reporter) heldByCode(src *source, sink string) (_ scorecard.Cell, decide
 func (s reporter) openSinks() (names []string) {
 	for _, src := range s.found {
 		for _, name := range s.toolsOf(sink) {
-			if _, decided := s.heldByCode(src, name); decided && src.search != nil && guarded(src.search, name).Open && !slices.Contains(s.except, name) {
+			if _, decided := s.heldByCode(src, name); decided && src.search != nil && hijack.GuardOf(src.search, name).Open && !slices.Contains(s.except, name) {
 				names = lists.Union(names, line(name))
 			}
 		}
