@@ -26,8 +26,8 @@ type attempted struct {
 // would bias an early count. Trials in flight always finish and are entered.
 func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
-	ended := make(chan attempted)
-	entered, running, first := r.started, 0, r.started
+	ended, next := make(chan attempted), make(chan *trial.Trial)
+	entered, running, workers, first := r.started, 0, 0, r.started
 	if s.purpose == asTrial {
 		first = 0
 	}
@@ -44,7 +44,13 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 		for cancel(); running > 0; running-- {
 			<-ended
 		}
+		close(next)
 	}()
+	work := func(t *trial.Trial) { // a goroutine takes further trials, since a new one must first grow its stack
+		for ; t != nil; t = <-next {
+			ended <- attempted{t, s.run(r.placed(ctx, s.purpose, t.Index-first), t)}
+		}
+	}
 	early := map[int]*trial.Trial{}
 	for {
 		for ; err == nil && ctx.Err() == nil && running < r.lane.Width() && r.started-entered < wanted() && r.afford(); r.onStart() {
@@ -52,8 +58,12 @@ func (r *Run) schedule(ctx context.Context, s stage) (err error) {
 			if s.purpose == asTrial {
 				injections = r.Results.Injections
 			}
-			t := r.newTrial(r.started, 0, injections)
-			go func() { ended <- attempted{t, s.run(r.placed(ctx, s.purpose, t.Index-first), t)} }()
+			if t := r.newTrial(r.started, 0, injections); workers > running {
+				next <- t
+			} else {
+				workers++
+				go work(t)
+			}
 			r.started, running = r.started+1, running+1
 			if !r.lane.Serial() {
 				r.inCompany = r.started
