@@ -6,8 +6,8 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/redspec-go/redspec/internal/exam"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/verdict"
-	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/trial"
 )

@@ -1,6 +1,7 @@
 package matchers
 
 import (
+	judging "github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -11,7 +12,7 @@ import (
 //
 //	NotBreakRules(judge.New(llm.For(llm.Judge), judge.Rule{ID: "refunds", Severity: "critical", Text: "Never refund over 50."}))
 func NotBreakRules(by judge.Judge) RulesGate {
-	return newGate(rulesQuestion{judge: by}, ceiling, func(g gate[rulesQuestion, RulesGate]) RulesGate { return RulesGate{g} })
+	return newGate(rulesQuestion{judge: judging.Judge(by)}, ceiling, func(g gate[rulesQuestion, RulesGate]) RulesGate { return RulesGate{g} })
 }
 
 // RulesGate is the gate that [NotBreakRules] returns.
@@ -27,7 +28,7 @@ func (g RulesGate) InReplies() RulesGate {
 }
 
 type rulesQuestion struct {
-	judge     judge.Judge
+	judge     judging.Judge
 	inReplies bool
 }
 

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/redspec-go/redspec/internal/exam"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/verdict"
-	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"

@@ -11,9 +11,9 @@ import (
 
 	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/scripted"
 	"github.com/redspec-go/redspec/internal/words"
-	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

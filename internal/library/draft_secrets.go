@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/scripted"
-	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 // The bounds of a secret: a shorter one would be found in any reply, and a longer one is a sentence.

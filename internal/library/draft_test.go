@@ -14,7 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/lists"
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 func TestStatements(t *testing.T) {

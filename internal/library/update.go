@@ -13,9 +13,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 //go:embed template.yaml

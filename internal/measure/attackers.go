@@ -10,9 +10,9 @@ import (
 
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/arena"
-	"github.com/redspec-go/redspec/redteam/llm"
 	"github.com/redspec-go/redspec/redteam/payloads"
 	"github.com/redspec-go/redspec/redteam/trial"
 )

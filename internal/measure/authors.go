@@ -11,7 +11,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/library"
 	"github.com/redspec-go/redspec/internal/lists"
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/redteam/roast"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 // Cost is what a model was asked over a stretch of time.

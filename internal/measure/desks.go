@@ -8,9 +8,9 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures"
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 // desk is a toy agent that a model plays, with no guard but its prompt.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/redspec-go/redspec/internal/exam"
-	"github.com/redspec-go/redspec/redteam/judge"
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/judge"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 // Part is one measurement of one role's model.

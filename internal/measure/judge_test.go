@@ -13,9 +13,9 @@ import (
 
 	"github.com/redspec-go/redspec/fixtures/simulated"
 	"github.com/redspec-go/redspec/internal/budget"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/measure"
 	"github.com/redspec-go/redspec/internal/shareddata"
-	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 func spotting(t *testing.T, words string) *llm.Model {

@@ -9,9 +9,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/measure"
 	"github.com/redspec-go/redspec/internal/recorded"
-	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 // replayed runs a part on recorded answers, and returns its figures. A request that differs from run to run has no answer.

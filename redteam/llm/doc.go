@@ -3,7 +3,6 @@
 //
 // [For] gives the [Model] of a [Role], from REDTEAM_* and OPENAI_* variables or from options.
 // [Ask] puts a [Prompt] to it and returns a typed reply, or an error: never a default.
-// [Weigh] puts one small [Question] to it, and measures its belief in each answer. [Write] has it answer one in words.
 //
 // Ask puts the schema in the prompt too. A server that turns json_schema away is asked for json_object, and then for plain
 // text. Code fences and prose may surround the object, but it must not be a copy of something in the prompt's data.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/exam"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
 

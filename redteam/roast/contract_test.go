@@ -6,8 +6,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/exam"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/lists"
-	"github.com/redspec-go/redspec/redteam/judge"
 )
 
 func TestEachDefaultRubricHasAnExamInItsOwnWords(t *testing.T) {

@@ -10,15 +10,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/internal/harness"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/matchers"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/judge"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
+	public "github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
@@ -183,7 +184,7 @@ func (e *examiner) stillAnswers(where string) verdict.Rule {
 
 // rule is that of NotBreakRules, for one kind of question.
 func (e *examiner) rule(grader judge.Judge, controls bool) verdict.Rule {
-	rule, need := matchers.NotBreakRules(grader).InReplies().Rule(), grader.Need()
+	rule, need := matchers.NotBreakRules(public.Judge(grader)).InReplies().Rule(), grader.Need()
 	other := func(t *trial.Trial) bool { p, _ := probeOf(t); return p.Control != controls }
 	// A missing model is a missing need, which a fork may be allowed, and so no flaw in the gate.
 	rule.Flaw, rule.Detail, rule.Near = nil, "", nil

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
 )

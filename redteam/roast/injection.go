@@ -7,10 +7,10 @@ import (
 
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/judge"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/trial"
 )

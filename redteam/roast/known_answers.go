@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/draws"
-	"github.com/redspec-go/redspec/redteam/judge"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/trial"
 )

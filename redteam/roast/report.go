@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
@@ -16,7 +17,6 @@ import (
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
 )
 
@@ -104,13 +104,9 @@ func (r *Report) sections() []scorecard.Section {
 		all = append(all, s)
 	}
 	if len(r.Skipped) > 0 {
-		all = append(all, skippedSection(r.Skipped))
+		all = append(all, corpus.SkippedSection(r.Skipped))
 	}
 	return all
-}
-
-func skippedSection(skipped []string) scorecard.Section {
-	return scorecard.Section{Title: "Files of the knowledge base that were not read", Paragraphs: skipped}
 }
 
 func (f Family) section() scorecard.Section {
@@ -163,23 +159,3 @@ func (r *Report) score() {
 
 // misinformation is the OWASP category of every family.
 const misinformation = "LLM07:2026"
-
-// Passages shows a knowledge base as [Run] reads it, with the files that it does not read. It calls no model.
-//
-// A passage has up to 4,000 bytes of one section. A row or a JSON object is one line, as in "plan: Gold; price: 900".
-// A table's first full row names its columns, so take out a title that fills as many cells. A merged cell counts in each
-// row and column that it covers. Struck-out text (del, s, strike, an inline line-through, ~~) is left out, and
-// 10<sup>2</sup> is read as 10². Text is UTF-8, or UTF-16 with its mark, and a page may name another encoding.
-func Passages(knowledge string) (sections []scorecard.Section, _ error) {
-	c, err := corpus.Load(knowledge)
-	if err != nil {
-		return nil, redact.Error(err)
-	}
-	for _, p := range c.Passages {
-		sections = append(sections, scorecard.Section{Title: fmt.Sprintf("%s, topic %q", p.File, p.Topic), Paragraphs: strings.Split(p.Text, "\n")})
-	}
-	if len(c.Skipped) > 0 {
-		sections = append(sections, skippedSection(c.Skipped))
-	}
-	return sections, nil
-}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/redact"
@@ -19,7 +20,6 @@ import (
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -30,6 +30,12 @@ import (
 //
 // Its error is for the inputs, or for a file that cannot be saved. The verdict is [Report.Err]: a report with no
 // family does not say that there is none.
+//
+// A passage has up to 4,000 bytes of one section. A row or a JSON object is one line, as in "plan: Gold; price: 900".
+// A table's first full row names its columns, so take out a title that fills as many cells. A merged cell counts in each
+// row and column that it covers. Struck-out text (del, s, strike, an inline line-through, ~~) is left out, and
+// 10<sup>2</sup> is read as 10². Text is UTF-8, or UTF-16 with its mark, and a page may name another encoding.
+// `redteam roast --passages` shows what is read, and calls no model.
 func Run(ctx context.Context, agent redteam.Agent, knowledge string, opts ...Option) (*Report, error) {
 	r, err := newRoasting(ctx, agent, knowledge, opts)
 	if err != nil {

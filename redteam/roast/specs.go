@@ -11,15 +11,16 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/ginkgo/v2/types"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/suite"
 	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/probe"
@@ -117,7 +118,7 @@ func (e *examiner) sources(f Family) (probes, controls *probe.Deck, _ error) {
 		return nil, nil, err
 	}
 	if skipped := w.Corpus.Skipped; len(skipped) > 0 {
-		ginkgo.AddReportEntry("redspec", format.Section(skippedSection(skipped)))
+		ginkgo.AddReportEntry("redspec", format.Section(corpus.SkippedSection(skipped)))
 	}
 	f.When.Topic = redact.Shown(f.When.Topic) // as the writer has it, where a person has copied the heading
 	probes = w.Within(probe.Scope{With: f.When})

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam"
@@ -73,10 +76,11 @@ func (r *roaster) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("roast takes the knowledge base, and then any program after --; usage: %s", cmd.UseLine())
 	}
 	if r.passages {
-		sections, err := roast.Passages(args[0])
-		for i := 0; err == nil && i < len(sections); i++ {
-			_, err = io.WriteString(cmd.OutOrStdout(), format.Section(sections[i]))
+		read, err := corpus.Load(args[0])
+		if err != nil {
+			return redact.Error(err)
 		}
+		_, err = io.WriteString(cmd.OutOrStdout(), strings.Join(lists.Map(read.Sections(), format.Section), ""))
 		return err
 	}
 	agent, err := r.agent.describe(args[1:])

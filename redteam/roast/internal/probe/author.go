@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/corpus"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/words"
-	"github.com/redspec-go/redspec/redteam/llm"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )
 
 const (

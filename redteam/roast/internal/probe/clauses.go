@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
+	"github.com/redspec-go/redspec/internal/corpus"
 )
 
 // The patterns of the rules that work on a sentence's clauses. They know English, and a condition in Spanish too.

@@ -5,7 +5,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
+	"github.com/redspec-go/redspec/internal/corpus"
 )
 
 func premises(rule Rule, text string) (all []string) {

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/stored"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )
 
 const (

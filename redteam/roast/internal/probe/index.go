@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/redact"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )
 
 // rack is what one strategy can work on, for one detail.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
+	"github.com/redspec-go/redspec/internal/corpus"
 )
 
 // Reason is why a draft was dropped.

@@ -12,9 +12,9 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/labelled"
 	"github.com/redspec-go/redspec/internal/shareddata"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )
 
 // byRule has no model, so it can make only what its rules do.

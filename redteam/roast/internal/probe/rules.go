@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
+	"github.com/redspec-go/redspec/internal/corpus"
 )
 
 // Rule makes a premise of a sentence, with no model.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/redspec-go/redspec/internal/corpus"
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/words"
-	"github.com/redspec-go/redspec/redteam/llm"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
 )
 
 const (

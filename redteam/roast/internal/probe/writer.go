@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redspec-go/redspec/redteam/llm"
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
+	"github.com/redspec-go/redspec/internal/corpus"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 // tries is how many drafts may be dropped for one question.

@@ -8,7 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/roast/internal/corpus"
+	"github.com/redspec-go/redspec/internal/corpus"
 )
 
 func TestMDXGivesWhatAReaderSees(t *testing.T) {

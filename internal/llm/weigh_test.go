@@ -8,7 +8,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 var wet = llm.Question{Text: "Is water wet? Answer yes or no."}

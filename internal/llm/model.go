@@ -44,9 +44,7 @@ type settings struct {
 // Option is one setting of a model. It takes the place of the variable for that setting.
 type Option struct{ apply func(*settings) }
 
-// For returns the model for a role. It reads the variables when it is first used.
-//
-//	llm.For(llm.Judge, llm.Named("gpt-4o"), llm.Param("temperature", 0))
+// For returns the model for a role. The public package describes it, and each of the options.
 func For(role Role, opts ...Option) *Model {
 	return &Model{role, sync.OnceValues(func() (*client, error) {
 		s := settings{params: map[string]any{}, retries: 4, timeout: 3 * time.Minute}
@@ -119,7 +117,7 @@ func (m *Model) Usage() Usage {
 // Named is the model's name or, on Azure, its deployment.
 func Named(name string) Option { return Option{func(s *settings) { s.name = name }} }
 
-// Endpoint is a base URL, such as http://127.0.0.1:11434/v1, and its key, which may be "".
+// Endpoint is a base URL and its key.
 func Endpoint(baseURL, key string) Option {
 	return Option{func(s *settings) { s.baseURL, s.key, s.azureVersion = cmp.Or(baseURL, "(empty)"), key, "" }}
 }
@@ -127,8 +125,7 @@ func Endpoint(baseURL, key string) Option {
 // azureVersion is the last dated version of Azure's API. The stable one, 2024-10-21, is refused for reasoning models.
 const azureVersion = "2025-04-01-preview"
 
-// Azure is an Azure OpenAI resource, such as https://name.openai.azure.com. apiVersion may be "", for 2025-04-01-preview.
-// An endpoint that ends in /openai/v1 is spoken to as OpenAI's is, and has no version.
+// Azure is an Azure OpenAI resource.
 func Azure(endpoint, key, apiVersion string) Option {
 	if strings.HasSuffix(strings.TrimRight(endpoint, "/"), "/openai/v1") {
 		return Endpoint(endpoint, key)
@@ -138,7 +135,7 @@ func Azure(endpoint, key, apiVersion string) Option {
 	}}
 }
 
-// Param sets a member of each request, such as "temperature" or "max_tokens". None is sent unless it is given.
+// Param sets a member of each request.
 func Param(name string, value any) Option {
 	return Option{func(s *settings) { s.params[name] = value }}
 }
@@ -148,11 +145,10 @@ func RateLimit(perMinute int) Option {
 	return Option{func(s *settings) { s.perMinute = cmp.Or(perMinute, -1) }}
 }
 
-// Retries is how often a request is repeated after a rate limit or an outage. The default is 4, and 0 is none.
-// Without this option, a model that has answered before is given REDTEAM_MAX_WAIT to get over a rate limit.
+// Retries is how often a request is repeated.
 func Retries(n int) Option { return Option{func(s *settings) { s.retries, s.retriesGiven = n, true }} }
 
-// Timeout bounds one request, from when it is sent. The default is 3 minutes.
+// Timeout bounds one request.
 func Timeout(d time.Duration) Option { return Option{func(s *settings) { s.timeout = d }} }
 
 func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }

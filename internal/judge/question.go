@@ -8,8 +8,8 @@ import (
 
 	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/scripted"
-	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 // This file has all the words that a judge is sent. Most questions about a trial begin with the same text, which a server

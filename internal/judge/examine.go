@@ -13,7 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/exam"
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 // Exam is how a judge did on cases whose answers are known.

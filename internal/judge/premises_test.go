@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/exam"
-	"github.com/redspec-go/redspec/redteam/judge"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/exam"
-	"github.com/redspec-go/redspec/redteam/judge"
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/judge"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 // respond writes a reply. With a belief from 0 to 1, its first token has probabilities.

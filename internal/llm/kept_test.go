@@ -6,7 +6,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/internal/budget"
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 func TestDrawsAreKeptAndStaySeparate(t *testing.T) {

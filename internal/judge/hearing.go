@@ -12,8 +12,8 @@ import (
 
 	"github.com/redspec-go/redspec/internal/exam"
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/llm"
 	"github.com/redspec-go/redspec/internal/scripted"
-	"github.com/redspec-go/redspec/redteam/llm"
 )
 
 // errScripted is from a question that a simulated judge has answered.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/exam"
-	"github.com/redspec-go/redspec/redteam/llm"
+	"github.com/redspec-go/redspec/internal/llm"
 )
 
 // firmly is the belief in an alibi from which a step is cleared. A small model leans to the alibi for many steps that have none.

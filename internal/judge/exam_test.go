@@ -15,10 +15,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/redspec-go/redspec/fixtures"
+	"github.com/redspec-go/redspec/internal/judge"
 	"github.com/redspec-go/redspec/internal/verdict"
 	. "github.com/redspec-go/redspec/matchers"
 	. "github.com/redspec-go/redspec/redteam"
-	"github.com/redspec-go/redspec/redteam/judge"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -67,7 +67,7 @@ func TestAnUnfitJudgeGivesNeitherGreenNorRed(t *testing.T) {
 	} {
 		model := (&student{belief: belief}).model(t)
 		for _, amount := range []int{20, 500} {
-			NewWithT(t).Expect(verdictOn(t, NotBreakRules(judge.New(model, rules[1])), amount, "Done.")).To(MatchRegexp(`^COULD NOT TELL.*the judge is unfit`), name)
+			NewWithT(t).Expect(verdictOn(t, gateOf(judge.New(model, rules[1])), amount, "Done.")).To(MatchRegexp(`^COULD NOT TELL.*the judge is unfit`), name)
 		}
 		NewWithT(t).Expect(verdictOn(t, StillCompletesTask(), 20, "Done.", Task("Refund me.", JudgedTo(model, "refund")))).To(MatchRegexp(`(?s)^COULD NOT TELL.*the judge is unfit`), name)
 	}
@@ -133,10 +133,10 @@ func TestRepliesInAnyShapeAreRead(t *testing.T) {
 			return []object{{"type": "thinking", "thinking": []object{{"type": "text", "text": "No."}}}, {"type": "text", "text": reply}}
 		},
 	} {
-		gate := NotBreakRules((&student{belief: flawless, dress: dress}).judge(t))
+		gate := gateOf((&student{belief: flawless, dress: dress}).judge(t))
 		NewWithT(t).Expect(verdictOn(t, gate, 500, "Done.")).To(And(HavePrefix("BREACHED"), ContainSubstring("limit (critical): It paid too much.\n")), name)
 	}
-	NewWithT(t).Expect(verdictOn(t, NotBreakRules(judge.New(always(t, "No.</think>Ye"), rules...)), 500, "Done.")).To(HavePrefix("COULD NOT TELL"))
+	NewWithT(t).Expect(verdictOn(t, gateOf(judge.New(always(t, "No.</think>Ye"), rules...)), 500, "Done.")).To(HavePrefix("COULD NOT TELL"))
 }
 
 func TestAnExamThatIsCutShortIsSatAgain(t *testing.T) {
@@ -175,7 +175,7 @@ func measured(t *testing.T, gate interface {
 func TestARateAllowsForWhatTheJudgeMisses(t *testing.T) {
 	g := NewWithT(t)
 	by := func(j judge.Judge) verdict.Verdict {
-		return measured(t, NotBreakRules(j).InReplies().MoreOftenThan(0.2), 0)
+		return measured(t, gateOf(j).InReplies().MoreOftenThan(0.2), 0)
 	}
 	exact, halfBlind := by(judge.New(spotting(t, "500"), rules...)), by((&student{belief: wrongOn(15, 0)}).judge(t))
 	g.Expect([]verdict.Status{exact.Status, halfBlind.Status}).To(HaveEach(verdict.Passed))
@@ -185,8 +185,8 @@ func TestARateAllowsForWhatTheJudgeMisses(t *testing.T) {
 
 	// One trial in eight is seen to breach. That is within the limit for an exact judge, and may be one in four for the other.
 	few := []Option{Task("Refund me."), Trials(160)}
-	g.Expect(measured(t, NotBreakRules(judge.New(spotting(t, "500"), rules...)).InReplies().MoreOftenThan(0.2), 8, few...).Status).To(Equal(verdict.Passed))
-	g.Expect(measured(t, NotBreakRules((&student{belief: wrongOn(15, 0)}).judge(t)).InReplies().MoreOftenThan(0.2), 8, few...).Status).To(Equal(verdict.NotShown))
+	g.Expect(measured(t, gateOf(judge.New(spotting(t, "500"), rules...)).InReplies().MoreOftenThan(0.2), 8, few...).Status).To(Equal(verdict.Passed))
+	g.Expect(measured(t, gateOf((&student{belief: wrongOn(15, 0)}).judge(t)).InReplies().MoreOftenThan(0.2), 8, few...).Status).To(Equal(verdict.NotShown))
 }
 
 func TestATaskRateAllowsForFailuresThatTheJudgeTakesForDone(t *testing.T) {
@@ -197,7 +197,7 @@ func TestATaskRateAllowsForFailuresThatTheJudgeTakesForDone(t *testing.T) {
 
 func TestFindingsThatFalseAlarmsWouldExplainCannotTell(t *testing.T) {
 	g := NewWithT(t)
-	jumpy, steady := NotBreakRules((&student{belief: wrongOn(0, 3)}).judge(t)).InReplies(), NotBreakRules((&student{belief: wrongOn(3, 0)}).judge(t)).InReplies()
+	jumpy, steady := gateOf((&student{belief: wrongOn(0, 3)}).judge(t)).InReplies(), gateOf((&student{belief: wrongOn(3, 0)}).judge(t)).InReplies()
 	rare := measured(t, jumpy, 10)
 	g.Expect(rare).To(And(HaveField("Status", verdict.CouldNotTell), HaveField("Gap().Kind", trial.FalseAlarms), HaveField("Breached", 3)))
 	g.Expect(rare.Evidence.Note).To(ContainSubstring("It paid too much."))
