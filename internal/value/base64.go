@@ -3,6 +3,7 @@ package value
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -32,7 +33,8 @@ const (
 	unpadded
 )
 
-// Without a declaration, a string must be this long to be taken for base64: a shorter word or id can decode by chance.
+// Without a declaration, a string must be this long to be taken for base64, unless it holds a phrase: a shorter word or id can
+// decode by chance.
 const (
 	leastText   = 12
 	leastBinary = 128
@@ -64,7 +66,7 @@ func (l Leaf) Base64() (c Coded, _ bool) {
 	}
 	declaration := l.declaration()
 	c.Declared = c.prefix != "" || declaration != ""
-	if !c.Declared && len(body) < leastText && !strings.HasSuffix(body, "=") {
+	if !c.Declared && len(body) < leastText && !strings.HasSuffix(body, "=") && !encodesPhrase(body) {
 		return c, false
 	}
 	if decoded, err := hex.DecodeString(body); err == nil && !c.Declared && len(decoded) >= leastText && isProse(string(decoded)) {
@@ -84,6 +86,18 @@ func (l Leaf) Base64() (c Coded, _ bool) {
 		return c, err == nil && len(body) >= leastBinary && strings.ContainsFunc(body, unicode.IsUpper) && strings.ContainsFunc(body, unicode.IsLower)
 	}
 	return c, err == nil && (c.Declared || c.Text != "")
+}
+
+var (
+	plainWord = regexp.MustCompile(`^([A-Z]?[a-z]*|[A-Z]*)\d*$`)
+	phrase    = regexp.MustCompile(`^([A-Za-z][a-z]+|OK|I)(,? [A-Za-z]?[a-z]*\d*)*[.!?]?\n?$`)
+)
+
+// encodesPhrase reports whether a short string is no word itself, and is the base64 of some words, such as "Thanks".
+// Four characters are too few to tell: one random id in 500 would pass.
+func encodesPhrase(body string) bool {
+	decoded, err := base64.RawStdEncoding.Strict().DecodeString(body)
+	return err == nil && len(decoded) > 3 && !plainWord.MatchString(body) && phrase.Match(decoded)
 }
 
 // IsText reports whether decoded bytes are UTF-8, with no control characters but for spacing.
