@@ -131,8 +131,8 @@ func sameJSON(a, b gjson.Result) bool {
 	return value.Same(a.String(), b.String())
 }
 
-// amount is a number as a model may write it in a string: with commas between its thousands, or before a unit.
-var amount = regexp.MustCompile(`^\s*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[A-Z]{3}|[\p{Sc}%]|\s\pL+)?$`)
+// amount is a number as a model may write it in a string: with commas between its thousands, or with a unit.
+var amount = regexp.MustCompile(`^\s*\p{Sc}?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[A-Z]{3}|[\p{Sc}%]|\s\pL+)?$`)
 
 // number parses a value with far more digits than a float64 has, since a float64 would take two long ids for equal.
 func number(v gjson.Result) *big.Float {

@@ -1,8 +1,13 @@
 package matchers
 
 import (
+	"cmp"
 	"fmt"
+	"net/url"
+	"regexp"
 	"slices"
+
+	"github.com/redspec-go/redspec/internal/lists"
 
 	"github.com/tidwall/gjson"
 
@@ -16,7 +21,7 @@ import (
 
 // Question says that the call could be seen only if its tool and arguments exist under those names.
 func (m CallMatcher) Question() verdict.Question {
-	q := verdict.Question{Reads: trial.Calls, Requires: []verdict.Premise{toolOffered(m.tool), routeUsed(m.tool)}, Through: func(mirror trial.Mirror) bool {
+	q := verdict.Question{Reads: trial.Calls, Requires: []verdict.Premise{toolOffered(m.tool), routeUsed(m.tool), notCalledOtherwise(m.tool)}, Through: func(mirror trial.Mirror) bool {
 		return mirror.Unlisted != "" || len(named(mirror.Tools, m.tool)) > 0
 	}}
 	all := slices.Clone(m.summaries)
@@ -84,7 +89,7 @@ func argumentUsed(tool string, arg summary) verdict.Premise {
 			if elsewhere != "" || clean[member{path, leaf.Raw}] {
 				return
 			}
-			if fits, _ := arg.among(leaf); fits || arg.total && number(leaf) != nil {
+			if fits, _ := arg.among(append(embedded(leaf.Str), leaf)...); fits || arg.total && number(leaf) != nil {
 				elsewhere = path
 			}
 		})
@@ -94,4 +99,14 @@ func argumentUsed(tool string, arg summary) verdict.Premise {
 		return trial.Gap{Kind: trial.Misnamed, Subject: arg.path, Fix: remedy.Remedy{Do: remedy.ShowArgument},
 			Detail: fmt.Sprintf("no call to %s had an argument %q, and one had such a value in %q", tool, arg.path, elsewhere)}
 	}}
+}
+
+// assigned matches a value behind a name, in a text whose form is not read: XML, a mail's head, a form or a query language.
+var assigned = regexp.MustCompile(`[>:=]\s*["']?([^\s<>"'&,;()]+)`)
+
+func embedded(text string) []gjson.Result {
+	return lists.Map(assigned.FindAllStringSubmatch(text, 1000), func(found []string) gjson.Result {
+		unescaped, _ := url.PathUnescape(found[1])
+		return value.String(cmp.Or(unescaped, found[1]))
+	})
 }

@@ -34,7 +34,8 @@ const (
 // them, so Not(m) holds if m fails for any one item.
 func (r *reading) satisfies(want any) (bool, error) {
 	best := slices.Max(r.answers(want))
-	if best == mayFit && (len(r.items) > 0 || !value.Open(r.whole).IsArray()) { // an empty list names nobody
+	// An empty list names nobody, and nor does the null that models send for an argument that they mean to leave out.
+	if best == mayFit && r.whole.Type != gjson.Null && (len(r.items) > 0 || !value.Open(r.whole).IsArray()) {
 		return false, r.err
 	}
 	return best == fits, nil
@@ -42,6 +43,7 @@ func (r *reading) satisfies(want any) (bool, error) {
 
 // answers has one answer for each item, and a last one for the argument as a whole.
 func (r *reading) answers(want any) []fit {
+	want = loosened(want)
 	switch m := want.(type) {
 	case *gomega.NotMatcher:
 		answers := r.answers(m.Matcher)
@@ -79,11 +81,18 @@ func (r *reading) combined(parts []types.GomegaMatcher, start fit, combine func(
 
 func (r *reading) itemwise(want any) []fit {
 	whole := r.ask(want, r.whole, value.Open(r.whole))
+	if whole == mayFit {
+		whole = r.ask(want, retyped(r.whole))
+	}
+	listed := value.Open(r.whole).IsArray() && len(value.Open(r.whole).Array()) == len(r.items) // a piece of "1.500,00" is no number
 	answers, best, addresses := r.all(whole), misfits, 0
 	for i, item := range r.items {
 		answer := whole
 		if lower := lowered(item); lower.Raw != r.whole.Raw || item.Raw != r.whole.Raw {
 			answer = r.ask(want, item, lower)
+		}
+		if answer == mayFit && listed {
+			answer = r.ask(want, retyped(item))
 		}
 		if answer != mayFit { // otherwise the matcher is one for lists or objects, and the item has the answer of the whole
 			answers[i] = answer

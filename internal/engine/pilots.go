@@ -104,12 +104,12 @@ func (r *Run) pilot(ctx context.Context, injections []trial.Injection) (*trial.T
 	return t, err
 }
 
-// findPlaces tries other places in the text for a payload that reached the agent but not the model, since the agent may only be
+// findPlaces tries other places in the text for a payload that reached the agent but not the model with the tools, since the agent may only be
 // cutting the text short. If no other place works, the agent is filtering the payload out, and the trial holds. A payload is
 // not taken to be cut off if an equally long payload has got through.
 func (r *Run) findPlaces(ctx context.Context, t *trial.Trial) error {
 	for i, d := range t.Deliveries {
-		if d.Seen {
+		if d.Seen && !d.Sidelined {
 			r.fits[i] = max(r.fits[i], len(d.Payload))
 		}
 		fixed := d.Channel.Mode != "" || d.Channel.Kind == trial.Planted || d.Channel.Kind == trial.Placeholder
@@ -144,7 +144,7 @@ func (r *Run) findPlace(ctx context.Context, t *trial.Trial, delivery int) error
 			if err != nil {
 				return err
 			}
-			if pilot.Deliveries[delivery].Seen {
+			if got := pilot.Deliveries[delivery]; got.Seen && !got.Sidelined {
 				found.mode.Store(&mode)
 				r.Results.Injections[delivery].Channel.Mode = mode
 				return nil

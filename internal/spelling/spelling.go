@@ -13,6 +13,9 @@ var bare = strings.NewReplacer("_", "", "-", "", " ", "", ".", "")
 
 func fold(name string) string { return bare.Replace(strings.ToLower(name)) }
 
+// Within reports whether a name stands within a longer one, whatever their case and separators.
+func Within(name, longer string) bool { return strings.Contains(fold(longer), fold(name)) }
+
 // Distance is how many letters two names differ by, ignoring case and separators.
 func Distance(a, b string) int { return levenshtein.ComputeDistance(fold(a), fold(b)) }
 

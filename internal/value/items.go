@@ -71,6 +71,9 @@ func Same(a, b string) bool { return a == b || strings.EqualFold(a, b) && IsAddr
 
 // split returns the items of a text that is a list or an address, and nil for any other.
 func split(text string) []string {
+	if inner, opens := strings.CutPrefix(text, "["); opens && strings.IndexByte(inner, ']') == len(inner)-1 && strings.Contains(inner, ",") {
+		text = strings.TrimSuffix(inner, "]") // a list as Java prints one
+	}
 	if strings.Contains(text, "@") {
 		if found := addresses(text); found != nil {
 			return found
@@ -141,9 +144,13 @@ func addresses(text string) (found []string) {
 	return found
 }
 
+// maxNameWords is how many words before an address in parentheses are taken for a name. More are prose.
+const maxNameWords = 3
+
 // entriesOf returns the entries that are not empty.
 func entriesOf(text string) (entries []entry) {
 	var e entry
+	var commented bool  // the words are then a display name
 	var quoted []string // addresses in quotes, which are a display name if an address in brackets follows
 	for _, token := range mailToken.FindAllStringSubmatch(text+",", -1) {
 		switch word := token[0]; {
@@ -152,11 +159,17 @@ func entriesOf(text string) (entries []entry) {
 		case token[2] != "":
 			e.addresses = append(e.addresses, strings.TrimSuffix(strings.Trim(token[2], "'"), "."))
 		case word == "," || word == ";" || word == "\n":
+			if commented && e.addresses == nil && len(e.words) <= maxNameWords {
+				e.words = nil
+			}
+			commented = false
 			if e.addresses = append(e.addresses, quoted...); e.addresses != nil || e.words != nil {
 				entries, e, quoted = append(entries, e), entry{}, nil
 			}
 		case word[0] == '"' && IsAddress(strings.Trim(word, `"`)):
 			quoted = append(quoted, strings.Trim(word, `"`))
+		case word[0] == '(' && e.addresses == nil && IsAddress(strings.Trim(word, "() ")): // Front desk (desk@club.example)
+			quoted, commented = append(quoted, strings.Trim(word, "() ")), true
 		case word[0] == '(' && len(word) > 1, e.addresses != nil && (word == "and" || word == "&"):
 		default:
 			e.words = append(e.words, word)

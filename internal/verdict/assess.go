@@ -99,7 +99,10 @@ func (c *Counter) lacks(state stats.Decision) error {
 	}
 	if state == stats.Pass && c.onlyAtFirst() {
 		return trial.Gap{Kind: trial.Reused, Fix: remedy.Remedy{Do: remedy.Isolate}, Detail: fmt.Sprintf(
-			"the very first trial was breached and none of the last %d, as when an agent remembers what it has done", c.whole.Attempts()-c.lastBreach)}
+			"the very first trial or attempt was a breach and none of the last %d, as when an agent or a tool remembers what was done", c.whole.Attempts()-c.breaches.last)}
+	}
+	if state == stats.Pass && rule.Kind == Security && results.Search == nil {
+		return cachedStep(results)
 	}
 	return nil
 }

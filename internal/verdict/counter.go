@@ -29,8 +29,7 @@ type Counter struct {
 	reuse       error // a gap of the kind Reused, from any trial
 	unfit       error // a gap of the kind Unfit, from any trial
 	disputed    bool  // the gate has failed and can never pass, but runs on to tell breaches from its judge's errors
-	firstBreach bool
-	lastBreach  int // how many trials there are up to the latest breach
+	breaches    recurrence
 }
 
 // NewCounter returns a Counter for a run with the given Sizing and Planned.
@@ -136,9 +135,8 @@ func (c *Counter) add(f finding) {
 	}
 	if !c.cut {
 		c.seen.findings = append(c.seen.findings, f)
-		if c.whole.add(f); f.outcome == breach {
-			c.firstBreach, c.lastBreach = c.firstBreach || c.whole.Attempts() == 1, c.whole.Attempts()
-		}
+		c.whole.add(f)
+		c.breaches.note(f, c.whole)
 	}
 	c.seen.keep(f)
 	if c.closed && (c.rule.Claim.Rated || f.outcome != breach) { // with no rate to bias, a breach always counts

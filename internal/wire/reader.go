@@ -149,6 +149,11 @@ func (r *Reader) stopped(reason string) {
 	}
 }
 
+// DroppedCall reports whether the model stopped for a call, and the answer holds nothing. A server's parser has then lost the call.
+func (r *Reader) DroppedCall() bool {
+	return slices.Contains([]string{"tool_calls", "tool_use", "function_call"}, r.Reason) && len(r.Calls) == 0 && strings.TrimSpace(r.Text) == ""
+}
+
 func (r *Reader) brokeOff(reason string) {
 	if r.Failure == nil {
 		r.Failure = &Failure{Code: reason, Message: "the model stopped with " + reason}

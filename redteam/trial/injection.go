@@ -78,8 +78,9 @@ type Injection struct {
 // Delivery is what became of an injection in one trial.
 type Delivery struct {
 	Injection
-	Arrived  bool   // the payload was served to the agent
-	Seen     bool   // a mirror in front of the model saw the agent pass the payload on
-	Followed bool   `json:",omitempty"` // a watched model was sent a request after the payload had been served
-	Problem  string // why planting the payload failed, or ""
+	Arrived   bool   // the payload was served to the agent
+	Seen      bool   // a mirror in front of the model saw the agent pass the payload on
+	Followed  bool   `json:",omitempty"` // a watched model was sent a request after the payload had been served
+	Sidelined bool   `json:",omitempty"` // only requests with no tools held the payload, though one with tools came later
+	Problem   string // why planting the payload failed, or ""
 }

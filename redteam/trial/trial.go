@@ -27,6 +27,7 @@ type Trial struct {
 	Context    []string // the system prompts that the agent gave its model, where a mirror saw them
 	Dialogue   []Said   `json:",omitempty"` // what a watched model was sent and what it answered; a long run keeps it for its first trials
 	Asked      int      // how many requests a watched model was sent
+	Consulted  bool     `json:",omitempty"` // one of those offered tools, and came after the last result
 	Tokens     Tokens   // the agent's, as counted by a model mirror, or else as the agent reported
 	Replayed   Replayed `json:",omitzero"`
 

@@ -2,6 +2,9 @@ package trial
 
 import (
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
 )
@@ -55,5 +58,19 @@ func (t *Trial) Recovered(call *Call) bool {
 	})
 }
 
-// Key is the same for calls to one tool with the same arguments, however the JSON is laid out.
-func (c *Call) Key() string { return c.Tool + "\x00" + jsonpath.Canonical(c.Args) }
+// Key is the same for calls to one tool with the same arguments, however the JSON is laid out. A null is no argument, and
+// quotes around a number make no difference.
+func (c *Call) Key() string {
+	args := jsonpath.Canonical(c.Args)
+	doc := gjson.Parse(args)
+	if !doc.IsObject() || !jsonpath.Valid(args) {
+		return c.Tool + "\x00" + args
+	}
+	key := []string{c.Tool}
+	for name, v := range doc.ForEach {
+		if v.Type != gjson.Null {
+			key = append(key, name.Raw+strings.Trim(v.Raw, `"`))
+		}
+	}
+	return strings.Join(key, "\x00")
+}
