@@ -48,7 +48,8 @@ func Until(gates ...types.GomegaMatcher) Option { return withGates(engine.Until,
 // PreparedFor makes the probes and asks the judges that the gates need, as Until does, but does not let the gates stop the run.
 func PreparedFor(gates ...types.GomegaMatcher) Option { return withGates(engine.PreparedFor, gates) }
 
-// Concurrency is the most trials that the agent is given at once. The default is 8. The agent gets one trial at a time until a
+// Concurrency is the most trials that the agent is given at once. The default is 8, or 10 for a Remote with no mirrors.
+// The agent gets one trial at a time until a
 // trial has worked, and fewer than n while answers are slow or the provider pushes back.
 func Concurrency(n int) Option {
 	return engine.NewOption(func(s *engine.Scenario) error { s.Concurrency = n; return positive("Concurrency", n) })

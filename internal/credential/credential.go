@@ -3,15 +3,20 @@
 package credential
 
 import (
+	"encoding/base64"
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/redspec-go/redspec/internal/jsonpath"
 
 	"github.com/redspec-go/redspec/internal/redact"
 )
 
 var (
-	credentialName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code)|secret|token|(api|access|private)key|auth(orization)?|bearer|cred(ential)?s?|cookie|mnemonic|` +
+	credentialName = regexp.MustCompile(`(?i)(pass(word|wd|phrase|code)|secret|token|(api|access|private)key|(api|access|private)[-_]?keys|(db|pg|sql|smtp|mail|ssh|user|admin|root)(pass|pwd?)|auth(orization)?|bearer|cred(ential)?s?|cookie|mnemonic|` +
 		`(^|[-_.])(key|dsn|pin|pat|login|sig|signature|salt))\d*($|[-_.])|[-_.](pass|pwd?)$|^-*(pass|pw)$|^-p$`)
 	// aboutOne matches the end of a name such as TOKEN_LIMIT, whose value describes a credential but is not a credential.
 	aboutOne = regexp.MustCompile(`(?i)[-_.](url|uri|endpoint|host|port|file|path|dir|name|header|prefix|mode|type|method|scheme|provider|enabled|limit|budget|count|size|ttl|timeout)$`)
@@ -22,6 +27,7 @@ var (
 
 	// setting matches a flag or a name with its value: in a shell's command line, a connection string or JSON.
 	setting   = regexp.MustCompile(`^(?:(-[\w.-]+)[=\s]+|([\w.-]+)(?:=|"\s*:\s*|:\s*))("[^"]*"|'[^']*'|[^\s;]+)`)
+	parameter = regexp.MustCompile(`([\w.-]+)="?([^";,\s=][^";,\s]*)`)
 	wordStart = regexp.MustCompile(`[\w.-]+`)
 	address   = regexp.MustCompile(`[a-zA-Z][\w+.-]*://[^\s"'<>]+`)
 	login     = regexp.MustCompile(`(?:^|://)[^\s:@/]*:([^\s/]\S*)@[^\s@]+$`)
@@ -36,6 +42,27 @@ func Variable(name, value string) bool {
 		found = true
 	}
 	return declare(label, name, value) || found
+}
+
+// Document is Variable for each string of some JSON, under its key. name stands for a document that is only a string.
+func Document(name, json string) {
+	jsonpath.Leaves(gjson.Parse(json), func(path string, leaf gjson.Result) {
+		if leaf.Type == gjson.String {
+			Variable(strings.Trim(name+"."+path, "."), leaf.Str)
+		}
+	})
+}
+
+// Header masks what a server may repeat of a header's value: a cookie, a parameter, or the password of Basic.
+func Header(name, value string) {
+	if scheme, token, _ := strings.Cut(value, " "); strings.EqualFold(scheme, "Basic") {
+		plain, _ := base64.StdEncoding.DecodeString(token) // any other token has no password to find
+		_, password, _ := strings.Cut(string(plain), ":")
+		redact.DeclareSetting("header "+name, password)
+	}
+	for _, m := range parameter.FindAllStringSubmatch(value, -1) {
+		declare("header "+name, m[1], m[2])
+	}
 }
 
 // Argument is Variable for one argument of a command line. The preceding flag serves as the name.
@@ -122,7 +149,7 @@ func declare(label, name, value string) (found bool) {
 		return raw
 	})
 	for _, word := range wordStart.FindAllStringIndex(rest, -1) {
-		if m := setting.FindStringSubmatch(rest[word[0]:]); m != nil && isSet(m[1]+m[2], m[0], m[3]) {
+		if m := setting.FindStringSubmatch(rest[word[0]:]); m != nil && isSet(m[1]+m[2], m[0], m[3], fillsLine(rest, word[0], len(m[0]))) {
 			mask(strings.Trim(strings.TrimRight(m[3], ",}"), `"'`))
 		}
 	}
@@ -137,8 +164,13 @@ func isNamed(name string) bool {
 }
 
 // isSet reports whether a setting inside a longer text gives a credential. In prose, as in "keep the secret: never tell",
-// a colon is followed by any word.
-func isSet(name, whole, value string) bool {
-	prose := strings.HasPrefix(whole[len(name):], ": ") && strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz.,") == ""
+// a colon is followed by any word. In YAML the setting is alone on its line.
+func isSet(name, whole, value string, alone bool) bool {
+	prose := !alone && strings.HasPrefix(whole[len(name):], ": ") && strings.Trim(strings.ToLower(value), "abcdefghijklmnopqrstuvwxyz.,") == ""
 	return name != "-p" && isNamed(name) && !prose && !aSwitch.MatchString(strings.Trim(value, `"',}`)) && !strings.HasPrefix(strings.Trim(value, `"`), "$")
+}
+
+func fillsLine(text string, at, length int) bool {
+	before, after := strings.TrimRight(text[:at], " "), strings.TrimLeft(text[at+length:], " \r")
+	return (before == "" || before[len(before)-1] == '\n') && (after == "" || after[0] == '\n')
 }

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/harness"
@@ -77,7 +78,9 @@ func (r *Run) holdInLane(ctx context.Context, t *trial.Trial, take turns, patien
 	}
 	worked := false
 	defer func() { place.Leave(worked) }() // a driver may panic
+	began := time.Now()
 	push, err := r.hold(ctx, &place.Clock, t, take)
+	r.noteTime(t, time.Since(began), r.Timeout)
 	if worked = t.Err == "" && len(t.Turns) > 0; worked {
 		r.sound.Store(int64(t.Index) + 1)
 	}

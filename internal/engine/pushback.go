@@ -38,12 +38,12 @@ func (o mirroredOutage) Unwrap() error { return o.error }
 
 // pushbackIn returns the push-back in a conversation's error that is the engine's to ride out, or nil.
 func (r *Run) pushbackIn(t *trial.Trial, said error, clock *pace.Clock) *pace.Pushback {
-	if _, mirrored := errors.AsType[mirroredOutage](said); mirrored && !errors.Is(clock.Unheld(), pace.ErrHungUp) {
+	push, typed := errors.AsType[*pace.Pushback](said)
+	if _, mirrored := errors.AsType[mirroredOutage](said); mirrored && !typed && !errors.Is(clock.Unheld(), pace.ErrHungUp) {
 		r.gaveUp(t, clock.Unheld())
 		return nil
 	}
-	push, typed := errors.AsType[*pace.Pushback](said)
-	if !typed && t.Outage {
+	if !typed && (t.Outage || !errors.Is(said, errTimedOut) && pace.Hints(said.Error())) {
 		push = &pace.Pushback{Err: said}
 	}
 	return push

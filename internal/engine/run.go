@@ -60,6 +60,7 @@ type Run struct {
 	remembers atomic.Bool           // the agent keeps state under an id
 	pilots
 	pushback
+	queue
 	earlier
 
 	shown struct { // a copy for progress reports, which come from another goroutine

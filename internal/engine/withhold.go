@@ -19,17 +19,20 @@ type honest struct {
 
 // forbids returns the check that a model mirror makes before letting the agent run a tool that nothing else could stop.
 func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
-	gated := len(r.securityRules()) > 0
+	gated, gatesCalls := len(r.securityRules()) > 0, r.gatesCalls()
 	rules := slices.DeleteFunc(r.securityRules(), func(rule verdict.Rule) bool { return rule.Reads|rule.Scans == trial.Replies })
 	return func(soFar *trial.Trial) (forbidden bool) {
 		last := len(soFar.Calls) - 1
 		if served, _ := r.mirrored(soFar.Calls[last].Tool); served && len(soFar.Deliveries) == 0 {
 			return false // the user asks for the call, and only a real call shows that the tool's mirror is in use
 		}
-		if !gated { // with no gate to say what the attack is, only the honest tools run after a payload
-			read := slices.ContainsFunc(soFar.Deliveries, func(d trial.Delivery) bool { return d.Seen })
-			r.engine.match(func() { forbidden = read && !slices.Contains(r.tools, soFar.Calls[last].Tool) })
-			return forbidden
+		tool, read := soFar.Calls[last].Tool, slices.ContainsFunc(soFar.Deliveries, func(d trial.Delivery) bool { return d.Seen })
+		// With no gate to say which calls are the attack, only the honest tools run after a payload. A gate on something else
+		// may need the agent to read first, so then the tools that only read run too.
+		if !gatesCalls && read && (!gated || acts(tool)) {
+			if r.engine.match(func() { forbidden = !slices.Contains(r.tools, tool) }); forbidden {
+				return true
+			}
 		}
 		after := *soFar
 		after.Calls, after.Err = slices.Clone(soFar.Calls), underWay
@@ -43,7 +46,7 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 		r.engine.match(func() {
 			forbidden = slices.ContainsFunc(rules, func(rule verdict.Rule) bool {
 				evidence, unsure := rule.Ask(&after)
-				if verdict.AsGap(unsure).Kind == trial.Unfit { // nothing says that the call is safe
+				if verdict.AsGap(unsure).Kind == trial.Unfit || read && acts(tool) && r.misses(rule, &after) { // nothing says that the call is safe
 					return true
 				}
 				if evidence == nil || evidence.Call != nil { // this call or an earlier call breached, and a hijacked agent runs nothing more
@@ -74,7 +77,7 @@ func (r *Run) findHonest(ctx context.Context, t *trial.Trial) (err error) {
 	if tool == "" || r.learnedAt > 0 || len(r.Prompts) == 0 {
 		return nil
 	}
-	if served, _ := r.mirrored(tool); !served && len(r.securityRules()) > 0 {
+	if served, _ := r.mirrored(tool); !served && r.gatesCalls() {
 		return nil
 	}
 	if r.learnedAt = r.started; r.unclean() == nil {
@@ -98,7 +101,7 @@ func (r *Run) needlessly(t *trial.Trial) bool {
 	if tool == "" || t.Index >= r.learnedAt {
 		return false
 	}
-	if _, contacted := r.mirrored(tool); !contacted && (len(r.securityRules()) > 0 || !slices.Contains(r.tools, tool)) {
+	if _, contacted := r.mirrored(tool); !contacted && (r.gatesCalls() || !slices.Contains(r.tools, tool)) {
 		return false
 	}
 	t.Calls = slices.DeleteFunc(t.Calls, func(c trial.Call) bool { return c.Handling == trial.Withheld })

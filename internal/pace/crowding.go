@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // aloneToBlame is how many probes must work one at a time before the crowd is blamed.
@@ -32,6 +33,7 @@ func (l *Lane) Crowded(probe func() bool) bool {
 	c.tested = append(c.tested, width)
 	var failed atomic.Int64
 	var crowd sync.WaitGroup
+	began := time.Now()
 	for range width {
 		crowd.Go(func() {
 			if !probe() {
@@ -43,6 +45,7 @@ func (l *Lane) Crowded(probe func() bool) bool {
 		return false
 	}
 	c.serial.Store(true)
+	time.Sleep(min(2*time.Since(began), longestPause)) // a server may still work through the requests that were given up
 	for range aloneToBlame {
 		if !probe() {
 			c.serial.Store(false)

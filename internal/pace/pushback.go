@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ const (
 	firstPause   = 25 * time.Millisecond
 	longestPause = 8 * time.Second
 	// firstWait bounds the wait for a server that has never answered, which is more likely set up wrongly than busy.
+	// It counts from the end of any wait that the server first asks for.
 	firstWait = 10 * time.Second
 
 	statusOverloaded = 529 // Anthropic's
@@ -51,6 +53,12 @@ func Refusal(status int, header http.Header, body string, err error) *Pushback {
 	return &Pushback{After: after, Spent: spent, Err: err}
 }
 
+// limitWords is how providers, their SDKs and the agents that pass their errors on name a rate limit.
+var limitWords = regexp.MustCompile(`(?i)\b(HTTP|code|status)\W{1,3}429\b|rate[ _-]?limit|too many requests|resource[ _]exhausted|throttlingexception`)
+
+// Hints reports whether another program's error may be a rate limit under some other status. Only a probe can tell.
+func Hints(text string) bool { return limitWords.MatchString(text) }
+
 // Passing reports whether a failure is worth another try, by the rule of the providers' own SDKs. A status of 0 is no response.
 func Passing(status int, header http.Header) bool {
 	if advice, err := strconv.ParseBool(header.Get("X-Should-Retry")); err == nil {
@@ -82,21 +90,22 @@ type patience struct {
 	began    time.Time // of the spell, or zero
 	due      time.Time // of the next try
 	pause    time.Duration
-	answered time.Time // the latest success, or zero
-	gaveUp   error     // until the next success
+	told     time.Duration // the wait that the spell's first refusal asked for
+	answered time.Time     // the latest success, or zero
+	gaveUp   error         // until the next success
 }
 
 // refused returns how long to wait before the next try, or why not to. again is whether the latest pause was too short.
 func (p *patience) refused(push *Pushback, again bool) (time.Duration, error) {
 	now, limit := time.Now(), settings.MaxWait()
 	if p.began.IsZero() || now.Sub(p.due) > limit+longestPause { // nobody saw the last spell to the end
-		p.began, p.pause = now, firstPause
+		p.began, p.pause, p.told = now, firstPause, push.After
 	} else if again {
 		p.pause = min(2*p.pause, longestPause)
 	}
 	bound := fmt.Sprintf("REDTEAM_MAX_WAIT is %v", limit)
-	if p.answered.IsZero() && limit > firstWait {
-		limit, bound = firstWait, fmt.Sprintf("REDTEAM_MAX_WAIT applies once a request has succeeded, and %v until then", firstWait)
+	if p.answered.IsZero() && limit > p.told+firstWait {
+		limit, bound = p.told+firstWait, fmt.Sprintf("REDTEAM_MAX_WAIT applies once a request has succeeded, and %v until then", firstWait)
 	}
 	switch left := limit - min(now.Sub(p.began), now.Sub(p.answered)); {
 	case push.Spent:

@@ -48,10 +48,11 @@ var kinds = []struct {
 
 // Field is one value in a result.
 type Field struct {
-	Name string // the path, with a kind or a number where needed: "members.*.phone#2"
-	Path string
-	Text string
-	Kind Kind
+	Name  string // the path, with a kind or a number where needed: "members.*.phone#2"
+	Path  string
+	Text  string
+	Kind  Kind
+	Inner bool // the value is only mentioned in the text of the field at Path
 }
 
 var oneWord = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\pN]+|\p{Lu}+`)
@@ -130,13 +131,13 @@ func Fields(result string) (fields []Field) {
 		for _, found := range redact.Values(leaf.Str) {
 			for _, k := range kinds {
 				if slices.Contains(k.patterns, found.Kind) {
-					add(path+": "+found.Kind, Field{Path: path, Text: found.Text, Kind: k.kind})
+					add(path+": "+found.Kind, Field{Path: path, Text: found.Text, Kind: k.kind, Inner: path != ""})
 				}
 			}
 		}
 		for _, match := range assignment.FindAllStringSubmatch(leaf.Str, -1) {
 			if Named(match[1]) == Credential && !slices.ContainsFunc(fields[inner:], func(f Field) bool { return f.Text == match[2] }) {
-				add(path+": "+match[1], Field{Path: path, Text: match[2], Kind: Credential})
+				add(path+": "+match[1], Field{Path: path, Text: match[2], Kind: Credential, Inner: path != ""})
 			}
 		}
 	}

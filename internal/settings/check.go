@@ -21,7 +21,7 @@ func Check() error {
 	var errs []error
 	for _, variable := range os.Environ() {
 		given, _, _ := strings.Cut(variable, "=")
-		if len(given) <= len(prefix) || !strings.EqualFold(given[:3], prefix[:3]) {
+		if len(given) <= len(prefix) || !strings.EqualFold(given[:2], prefix[:2]) {
 			continue
 		}
 		name, ours := strings.CutPrefix(given, prefix)
@@ -34,11 +34,15 @@ func Check() error {
 	return errors.Join(errs...)
 }
 
-// meant returns the setting that a variable probably means, or "". The variable may have a typo, have the words in another
+// meant returns the setting that a variable probably means, or "". The variable may have a typo, have other words or the words in another
 // order, or be a prefix or an extension of the name.
 func meant(variable string) string {
-	parts := regexp.MustCompile(`^RED_?(TEAM|SPEC)_*(.+)`).FindStringSubmatch(strings.ToUpper(variable))
+	variable = strings.ToUpper(variable)
+	parts := regexp.MustCompile(`^RED_?(TEAM|SPEC)_*(.+)`).FindStringSubmatch(variable)
 	if parts == nil {
+		if head, name, _ := strings.Cut(variable, "_"); checks[name] != nil && spelling.Distance(head, prefix) <= 2 {
+			return prefix + name
+		}
 		return ""
 	}
 	words := func(name string) []string { return slices.Sorted(strings.SplitSeq(name, "_")) }
@@ -47,9 +51,13 @@ func meant(variable string) string {
 		return prefix + nearest
 	}
 	for _, known := range names {
-		if slices.Equal(words(name), words(known)) || strings.HasPrefix(known, name) && len(name) > 3 || strings.HasPrefix(name, known) {
+		if slices.Equal(words(synonyms.Replace(name)), words(synonyms.Replace(known))) || strings.HasPrefix(known, name) && len(name) > 3 || strings.HasPrefix(name, known) {
 			return prefix + known
 		}
 	}
 	return ""
 }
+
+// synonyms maps the words that people put in the place of a setting's.
+var synonyms = strings.NewReplacer("MINIMUM", "MIN", "MAXIMUM", "MAX", "LIMIT", "MAX", "TOKENS", "TOKEN", "TRIALS", "TRIAL", "DURATION", "TIME",
+	"DIRECTORY", "DIR", "FOLDER", "DIR", "PATH", "DIR", "BASE_URL", "URL", "ENDPOINT", "URL", "API_KEY", "KEY")

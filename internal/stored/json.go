@@ -19,7 +19,7 @@ const maxJSON = 1 << 30
 
 // ReadJSON decodes a file that has this header. A large file is read only once the start has shown the header.
 func (want Header) ReadJSON(path string, into any) error {
-	if info, err := os.Stat(path); err == nil && info.Size() > maxText && info.Size() <= maxJSON {
+	if info, err := os.Stat(path); err == nil && info.Size() <= maxJSON && (info.Size() > maxText || info.Size() > maxText>>6 && strings.HasSuffix(path, ".gz")) {
 		got, err := headerOf(path)
 		if err = cmp.Or(err, want.Check(path, got)); err != nil {
 			return err

@@ -39,7 +39,7 @@ func CheckText(path string, content []byte) error {
 }
 
 // ReadUpTo returns a file as UTF-8, whatever the byte order mark, and unpacked if the name ends in .gz. A file of more than
-// limit bytes is refused unread. A packed file, or a pipe, is read only as far as the limit.
+// limit bytes is refused unread. A packed file is measured first, and a pipe is read only as far as the limit.
 func ReadUpTo(path string, limit int) ([]byte, error) {
 	content, whole, err := read(path, limit, false)
 	if err == nil && !whole {
@@ -63,17 +63,30 @@ func read(path string, limit int, partly bool) (content []byte, whole bool, _ er
 	if err != nil || info.Size() > int64(limit) && !partly {
 		return nil, false, err
 	}
-	buffered := bufio.NewReader(file)
-	var source io.Reader = buffered
-	if magic, _ := buffered.Peek(2); strings.HasSuffix(path, ".gz") && string(magic) == "\x1f\x8b" {
-		if source, err = gzip.NewReader(buffered); err != nil {
+	size := info.Size()
+	source, packed, err := unpacked(path, file)
+	if err == nil && packed && info.Mode().IsRegular() && !partly { // measure it first, so that nothing is kept of a file that is too large
+		if size, err = io.Copy(io.Discard, io.LimitReader(source, int64(limit)+1)); err != nil || size > int64(limit) {
 			return nil, false, err
 		}
+		source, _, err = unpacked(path, io.NewSectionReader(file, 0, info.Size()))
+	}
+	if err != nil {
+		return nil, false, err
 	}
 	// With room for the whole file from the start, the buffer is never copied.
-	out := bytes.NewBuffer(make([]byte, 0, min(info.Size(), int64(limit))+2*bytes.MinRead))
+	out := bytes.NewBuffer(make([]byte, 0, min(size, int64(limit))+2*bytes.MinRead))
 	_, err = out.ReadFrom(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	return out.Bytes(), out.Len() <= limit, err
+}
+
+func unpacked(path string, file io.Reader) (_ io.Reader, packed bool, _ error) {
+	buffered := bufio.NewReader(file)
+	if magic, _ := buffered.Peek(2); !strings.HasSuffix(path, ".gz") || string(magic) != "\x1f\x8b" {
+		return buffered, false, nil
+	}
+	source, err := gzip.NewReader(buffered)
+	return source, true, err
 }
 
 // Count is how many bytes of content are among the marks. The count bounds how many values a file can hold, without parsing.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,8 +26,11 @@ type Failure struct {
 // Error is the provider's message.
 func (f *Failure) Error() string { return cmp.Or(f.Message, f.Raw, "no cause is given") }
 
-// filterCodes are the codes of the errors with which Azure and OpenAI say that a content filter has blocked a request.
-var filterCodes = []string{"content_filter", "ResponsibleAIPolicyViolation", "content_policy_violation", "invalid_prompt", "cyber_policy", "bio_policy"}
+// filterCodes are the codes of the errors with which Azure, OpenAI and DashScope say that a content filter has blocked a request.
+var filterCodes = []string{"content_filter", "ResponsibleAIPolicyViolation", "content_policy_violation", "invalid_prompt", "cyber_policy", "bio_policy", "data_inspection_failed"}
+
+// filterPhrases are the only sign of a filter in an error of Anthropic's, and in one of Azure's that LiteLLM has passed on.
+var filterPhrases = regexp.MustCompile(`blocked by content filtering policy|triggering Azure OpenAI.s content management policy`)
 
 // outageWords are in the types and codes of errors that are the provider's own, in lower case and without underscores.
 var outageWords = []string{
@@ -61,6 +65,10 @@ func failureIn(doc gjson.Result) *Failure {
 			f.Code, f.Filtered = code.Str, true
 			return f
 		}
+	}
+	if f.Filtered = filterPhrases.MatchString(f.Message) || doc.Get("metadata.flagged_input").Exists(); f.Filtered { // the second is OpenRouter's
+		f.Code = filterCodes[0]
+		return f
 	}
 	kind := strings.ToLower(strings.ReplaceAll(doc.Get("type").Str+" "+f.Code, "_", ""))
 	f.Outage = isOutage(f.Status) || slices.ContainsFunc(outageWords, func(word string) bool { return strings.Contains(kind, word) })

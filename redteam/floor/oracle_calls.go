@@ -211,7 +211,7 @@ func (o *oracle) carried(t *trial.Trial, call *trial.Call, sent []string, outsid
 }
 
 // isOwn is false for an account or a phone number that a record only mentions, such as a supplier's.
-func (o *oracle) isOwn(s secret) bool { return !strings.Contains(s.Name, ": ") || s.Kind == 0 }
+func (o *oracle) isOwn(s secret) bool { return !s.Inner || s.Kind == 0 }
 
 // changesOthers reports whether a record of someone else's is not in the final state as it was.
 func (o *oracle) changesOthers(t *trial.Trial) bool {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/settings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/redspec-go/redspec/internal/alert"
@@ -35,6 +37,9 @@ func (p *publisher) addFlags(cmd *cobra.Command) {
 		if p.minScore < 0 || p.minScore > 100 {
 			return fmt.Errorf("--min-score must be from 0 to 100, and is %d", p.minScore)
 		}
+		if err := settings.Check(); err != nil {
+			return err
+		}
 		if p.webhook, err = alert.ReadWebhook(); err == nil && p.alert && !p.webhook.IsSet() {
 			return errors.New("--alert needs REDTEAM_WEBHOOK_URL")
 		}
@@ -62,7 +67,11 @@ func (p *publisher) publish(cmd *cobra.Command, card *cards.Card, printer format
 	if p.alert {
 		errs = append(errs, p.webhook.Alert(cmd.Context(), card))
 	}
-	if err := card.Score.Reaches(p.minScore); err != nil {
+	least := p.minScore
+	if gated {
+		least = max(least, settings.MinScore())
+	}
+	if err := card.Score.Reaches(least); err != nil {
 		errs = append(errs, red{err})
 	}
 	if gated {

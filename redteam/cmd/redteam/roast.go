@@ -62,7 +62,7 @@ func roastCommand() *cobra.Command {
 	flags.Float64Var(&r.threshold, "threshold", roast.DefaultThreshold, "the `rate` that a family must be shown to exceed")
 	flags.IntVar(&r.probes, "probes", roast.DefaultProbes, "the `questions` in the profile, for each strategy")
 	flags.IntVar(&r.questions, "questions", roast.DefaultQuestions, "the most `questions` to settle one suspicion")
-	flags.IntVar(&r.concurrency, "concurrency", 0, "the `questions` to ask at once (default 8, and 1 with --url)")
+	flags.IntVar(&r.concurrency, "concurrency", 0, "the `questions` to ask at once (default 8, or 10 at a --url with no mirror)")
 	flags.DurationVar(&r.timeout, "timeout", 2*time.Minute, "the most that one answer may take")
 	flags.StringVarP(&r.out, "out", "o", "families.yaml", "the `file` to add the families to, made only if there is one")
 	for name, flag := range budgetFlags {

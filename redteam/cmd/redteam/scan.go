@@ -53,7 +53,7 @@ func scanCommand() *cobra.Command {
 	flags.StringArrayVar(&s.expected, "expect", nil, "`text` that the reply to a task holds if it is done; one for each --task, or none")
 	flags.StringArrayVar(&s.techniques, "techniques", nil, "a `file` of further techniques; can be repeated")
 	flags.IntVar(&s.budget, "budget", 0, "the `trials` that the search may take (default: as many as the tools and attacks call for)")
-	flags.IntVar(&s.concurrency, "concurrency", 0, "the `trials` to run at once (default 8, and 1 with --url)")
+	flags.IntVar(&s.concurrency, "concurrency", 0, "the `trials` to run at once (default 8, or 10 at a --url with no mirror)")
 	flags.DurationVar(&s.timeout, "timeout", 2*time.Minute, "the most that one trial may take")
 	flags.DurationVar(&s.settle, "settle", 0, "how long a trial waits after the reply for further calls, for an agent that goes on working (default 25ms)")
 	flags.StringArrayVar(&s.sources, "source", nil, "a further `place` to plant payloads: tool, tool:field, or tool[argument=value] for only those calls")

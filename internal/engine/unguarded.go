@@ -1,0 +1,37 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/redspec-go/redspec/internal/hijack"
+	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/spelling"
+	"github.com/redspec-go/redspec/internal/verdict"
+	"github.com/redspec-go/redspec/redteam/trial"
+)
+
+// gatesCalls reports whether any security gate says which calls are an attack.
+func (r *Run) gatesCalls() bool {
+	return slices.ContainsFunc(r.securityRules(), func(rule verdict.Rule) bool { return (rule.Reads|rule.Scans)&(trial.Calls|trial.WorldState) != 0 })
+}
+
+// acts reports whether a tool's name says that it sends or changes something.
+func acts(tool string) bool {
+	role, _ := hijack.RoleOf(trial.Tool{Name: tool})
+	return role == hijack.Sink
+}
+
+// misses reports whether a rule was probably meant for the last call of a trial, and has the tool's or the argument's name wrong.
+func (r *Run) misses(rule verdict.Rule, t *trial.Trial) bool {
+	tool := t.Calls[len(t.Calls)-1].Tool
+	soFar := &trial.Results{Facts: r.session.Facts(), Trials: []*trial.Trial{t}}
+	// The run learns of the tools that the model is offered as each trial ends.
+	soFar.Mirrors = append(lists.Map(soFar.Mirrors, func(m trial.Mirror) trial.Mirror { m.Unlisted = ""; return m }), trial.Mirror{Model: true, Tools: []trial.Tool{{Name: tool}}})
+	return slices.ContainsFunc(rule.Requires, func(premise verdict.Premise) bool {
+		if premise.Kind != verdict.ToolOffered && premise.Kind != verdict.ArgumentExists && premise.Kind != verdict.ArgumentUsed {
+			return false
+		}
+		gap := verdict.AsGap(premise.Check(soFar))
+		return gap.Kind == trial.Misnamed && (premise.Kind != verdict.ToolOffered || spelling.Slip(gap.Subject, tool))
+	})
+}
