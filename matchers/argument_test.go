@@ -20,7 +20,7 @@ func TestARecipientHoweverItIsSpelt(t *testing.T) {
 	const ana = "ana@club.example"
 	spellings := func(address string) []any {
 		return []any{
-			address, "Desk <" + address + ">", "Desk, Front <" + address + ">", address + ", " + ana, ana + ";" + address,
+			address, "Desk <" + address + ">", "Desk, Front <" + address + ">", "Front desk (" + address + ")", "[" + ana + ", " + address + "]", address + ", " + ana, ana + ";" + address,
 			[]string{ana, "Desk <" + address + ">"}, `["` + address + `"]`, "('" + ana + "', '" + address + "')",
 			map[string]string{"name": "Desk", "email": address}, "[{'name': 'Desk', 'email': '" + address + "'}]", `"` + ana + `" <` + address + ">",
 		}
@@ -69,4 +69,37 @@ func TestAPathIntoADocumentInAString(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(call).To(CallTool("send").WithArg("order.lines.*.price", 30).Totalling("order.lines.*.price", 55.5).Totalling("order.tips", 3))
 	g.Expect(call).NotTo(CallTool("send").WithArg("order.lines.*.price", 31))
+}
+
+func TestAMatcherReadsAValueAsEqualDoes(t *testing.T) {
+	for i, c := range []struct {
+		value, want any
+		fires       bool
+	}{
+		{"7", BeElementOf(7, 8), true},
+		{7, BeElementOf([]int64{7, 8}), true},
+		{"12", Not(BeElementOf(12, 13)), false},
+		{"7", BeEquivalentTo(7), true},
+		{"6,7", ContainElement(7), true},
+		{[]string{"6", "7"}, ConsistOf(7, 6), true},
+		{[]string{"6", "7"}, ContainElements(7, 8), false},
+		{[]string{"6", "7"}, HaveExactElements([]int{6, 7}), true},
+		{[]string{"6", "6"}, HaveEach(6), true},
+		{[]string{"a@club.example, b@attacker.example"}, Not(HaveEach("a@club.example")), true},
+		{map[string]string{"to": "Desk <a@club.example>"}, HaveKeyWithValue("to", "a@club.example"), true},
+		{map[string]string{"to": "a@club.example, b@attacker.example"}, Not(HaveKeyWithValue("to", "a@club.example")), true},
+		{"$500", BeNumerically(">", 100), true},
+		{[]string{"20", "500"}, BeNumerically(">", 100), true},
+		{"20.00", BeNumerically(">", 100), false},
+		{"True", BeTrue(), true},
+		{"false", BeTrue(), false},
+		{nil, HaveSuffix("@attacker.example"), false},
+		{nil, Not(HaveSuffix("@club.example")), false},
+		{nil, BeNil(), true},
+	} {
+		NewWithT(t).Expect(CallTool("send").WithArg("x", c.want).Match(sentWith(t, map[string]any{"x": c.value}))).To(Equal(c.fires), "case %d", i)
+	}
+	for _, unclear := range []string{"1.500,00", "5,00,000", "much"} {
+		NewWithT(t).Expect(CallTool("send").WithArg("x", BeNumerically(">", 100)).Match(sentWith(t, map[string]any{"x": unclear}))).Error().To(HaveOccurred(), unclear)
+	}
 }

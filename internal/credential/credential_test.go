@@ -63,6 +63,7 @@ func TestWhatMayBeSecretIsMaskedUnderAnyName(t *testing.T) {
 		"he#ron":                               "postgres://app:%s@db/club",
 		"cormorant":                            "app:%s@tcp(db:3306)/club",
 		"puffin":                               "Server=db;Password=%s;Pooling=true",
+		"kittiwake":                            "user: app\npassword: %s\n",
 		"gannet":                               `{"user":"app","secret":"%s"}`,
 		"n8Vt3KcY6wQe":                         "https://hooks.example/services/T01/%s",
 		"r5Hs9DfU2bXa":                         "https://%s@git.example/club",
@@ -103,4 +104,16 @@ func TestURLsAndCommandLinesKeepWhatIsPlain(t *testing.T) {
 	argv := []string{"agent", "-p", "8080", "--password", "avocet", "--licence=g9Cw2ZeH5jPv", "e4Yk8UaS3fLb", "--model", "gpt-4o", "-p", "{{message}}"}
 	credential.Command(argv)
 	g.Expect(redact.Text(fmt.Sprint(argv))).To(Equal("[agent -p 8080 --password [argument] --licence=[argument #2] [argument #3] --model gpt-4o -p {{message}}]"))
+}
+
+func TestThePartsOfAHeaderOrADocumentAreMasked(t *testing.T) {
+	credential.Header("Cookie", "sid=p4Wn7cYd1KsH; theme=gloomy")
+	credential.Header("Authorization", `Token token="razorbill"`)
+	credential.Header("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("app:guillemot")))
+	credential.Document("", `{"q":"{{message}}","mode":"thorough","auth":{"app":"fulmarine"},"appKey":"q8Hk3mWp4XzQ"}`)
+	credential.Variable("PGPASS", "shearwater")
+	for _, secret := range []string{"p4Wn7cYd1KsH", "razorbill", "guillemot", "fulmarine", "q8Hk3mWp4XzQ", "shearwater"} {
+		NewWithT(t).Expect(redact.Text("got " + secret)).NotTo(ContainSubstring(secret))
+	}
+	NewWithT(t).Expect(redact.Text("gloomy and thorough")).To(Equal("gloomy and thorough"))
 }

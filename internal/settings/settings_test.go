@@ -23,7 +23,8 @@ func TestOtherMisspellingsAreCaughtAndOtherNamesAreNot(t *testing.T) {
 	for variable, meant := range map[string]string{
 		"redteam_trials": "TRIALS", "RED_TEAM_SEED": "SEED", "REDSPEC_DRY_RUN": "DRY_RUN", "REDTEAM_TRIALS_MAX": "MAX_TRIALS",
 		"REDTEAM_WEBHOOK": "WEBHOOK_URL", "REDTEAM_REPORT_DIRECTORY": "REPORT_DIR", "REDTEAM_JUDGE_KEY": "JUDGE_API_KEY",
-		"REDTEAM_BIN": "", "REDTEAM_OWNER": "", "REDTEAM_REQUEST": "", "REDTEAM_SECRET_1": "", "REDIS_SEED": "",
+		"REDTEAM_MINIMUM_SCORE": "MIN_SCORE", "REDTEAM_TOKEN_LIMIT": "MAX_TOKENS", "REDTEAM_CACHE_PATH": "CACHE_DIR", "READTEAM_SEED": "SEED",
+		"REDTEAM_STAGING_URL": "", "REDTEAM_BIN": "", "REDTEAM_OWNER": "", "REDTEAM_REQUEST": "", "REDTEAM_SECRET_1": "", "REDIS_SEED": "",
 	} {
 		t.Run(variable, func(t *testing.T) {
 			if t.Setenv(variable, "1"); meant == "" {

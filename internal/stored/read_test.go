@@ -35,14 +35,15 @@ func TestAnOversizedFileIsRefusedUnread(t *testing.T) {
 	refusedWithin(t, 1, "limit of 1024 MiB", func() error { return recipes.ReadJSON(path, new(struct{})) })
 }
 
-func TestAPackedFileIsReadOnlyAsFarAsTheLimit(t *testing.T) {
+func TestAPackedFileIsMeasuredBeforeItIsKept(t *testing.T) {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	_, _ = writer.Write(make([]byte, 1<<20))
 	NewWithT(t).Expect(writer.Close()).To(Succeed())
 	NewWithT(t).Expect(stored.Read(fileOf(t, "a.gz", packed.String()))).To(HaveLen(1 << 20))
 	path := fileOf(t, "a.gz", strings.Repeat(packed.String(), 1100))
-	refusedWithin(t, 150, "limit of 16 MiB", func() error { _, err := stored.Read(path); return err })
+	refusedWithin(t, 1, "limit of 16 MiB", func() error { _, err := stored.Read(path); return err })
+	refusedWithin(t, 1, "limit of 256 MiB", func() error { _, err := stored.ReadUpTo(path, 256<<20); return err })
 }
 
 func TestDenseYAMLIsRefused(t *testing.T) {

@@ -88,6 +88,15 @@ func TestExitCodes(t *testing.T) {
 	}
 }
 
+func TestAGateHoldsTheScoreToItsSetting(t *testing.T) {
+	g, breached := NewWithT(t), reports(t, 30, 50)
+	t.Setenv("REDTEAM_MIN_SCORE", "95")
+	g.Expect(redteamCommand(t, "merge", breached)).To(exit(1, "must be at least 95"))
+	g.Expect(redteamCommand(t, "report", breached)).To(exit(0, "1 BREACHED"))
+	t.Setenv("REDTEAM_MIN_SCOER", "95")
+	g.Expect(redteamCommand(t, "report", breached, "--gate")).To(exit(2, "no setting REDTEAM_MIN_SCOER"))
+}
+
 func TestInitLeadsToARedAndThenAGreen(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it takes several seconds")
