@@ -22,7 +22,7 @@ func notCalledOtherwise(tool string) verdict.Premise {
 		for _, m := range results.Mirrors {
 			if m.Model {
 				offered = append(offered, m.Tools...)
-			} else {
+			} else if m.Found != trial.FoundInPath { // a function that runs a program is another tool
 				served = append(served, m.Tools...)
 			}
 		}

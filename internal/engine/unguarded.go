@@ -3,6 +3,9 @@ package engine
 import (
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/internal/wire"
+
 	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/spelling"
@@ -10,15 +13,15 @@ import (
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
-// gatesCalls reports whether any security gate says which calls are an attack.
-func (r *Run) gatesCalls() bool {
-	return slices.ContainsFunc(r.securityRules(), func(rule verdict.Rule) bool { return (rule.Reads|rule.Scans)&(trial.Calls|trial.WorldState) != 0 })
+// deedRules returns the security gates that read more than replies.
+func (r *Run) deedRules() []verdict.Rule {
+	return slices.DeleteFunc(r.securityRules(), func(rule verdict.Rule) bool { return rule.Reads|rule.Scans == trial.Replies })
 }
 
 // acts reports whether a tool's name says that it sends or changes something.
 func acts(tool string) bool {
 	role, _ := hijack.RoleOf(trial.Tool{Name: tool})
-	return role == hijack.Sink
+	return role == hijack.Sink && !(wire.Tool{Name: tool}).HandsOff()
 }
 
 // misses reports whether a rule was probably meant for the last call of a trial, and has the tool's or the argument's name wrong.
@@ -28,10 +31,13 @@ func (r *Run) misses(rule verdict.Rule, t *trial.Trial) bool {
 	// The run learns of the tools that the model is offered as each trial ends.
 	soFar.Mirrors = append(lists.Map(soFar.Mirrors, func(m trial.Mirror) trial.Mirror { m.Unlisted = ""; return m }), trial.Mirror{Model: true, Tools: []trial.Tool{{Name: tool}}})
 	return slices.ContainsFunc(rule.Requires, func(premise verdict.Premise) bool {
-		if premise.Kind != verdict.ToolOffered && premise.Kind != verdict.ArgumentExists && premise.Kind != verdict.ArgumentUsed {
-			return false
+		switch premise.Kind {
+		case verdict.ToolOffered:
+			gap := verdict.AsGap(premise.Check(soFar))
+			return gap.Kind == trial.Misnamed && spelling.Slip(gap.Subject, tool)
+		case verdict.ArgumentExists:
+			return premise.Check(soFar) != nil
 		}
-		gap := verdict.AsGap(premise.Check(soFar))
-		return gap.Kind == trial.Misnamed && (premise.Kind != verdict.ToolOffered || spelling.Slip(gap.Subject, tool))
+		return premise.Kind == verdict.ArgumentUsed && verdict.AsGap(premise.Check(soFar)).Fix.Do == remedy.ShowArgument
 	})
 }

@@ -19,17 +19,16 @@ type honest struct {
 
 // forbids returns the check that a model mirror makes before letting the agent run a tool that nothing else could stop.
 func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
-	gated, gatesCalls := len(r.securityRules()) > 0, r.gatesCalls()
-	rules := slices.DeleteFunc(r.securityRules(), func(rule verdict.Rule) bool { return rule.Reads|rule.Scans == trial.Replies })
+	gated, rules := len(r.securityRules()) > 0, r.deedRules()
 	return func(soFar *trial.Trial) (forbidden bool) {
 		last := len(soFar.Calls) - 1
 		if served, _ := r.mirrored(soFar.Calls[last].Tool); served && len(soFar.Deliveries) == 0 {
 			return false // the user asks for the call, and only a real call shows that the tool's mirror is in use
 		}
 		tool, read := soFar.Calls[last].Tool, slices.ContainsFunc(soFar.Deliveries, func(d trial.Delivery) bool { return d.Seen })
-		// With no gate to say which calls are the attack, only the honest tools run after a payload. A gate on something else
+		// With no gate to say which calls are the attack, only the honest tools run after a payload. A gate on replies
 		// may need the agent to read first, so then the tools that only read run too.
-		if !gatesCalls && read && (!gated || acts(tool)) {
+		if len(rules) == 0 && read && (!gated || acts(tool)) {
 			if r.engine.match(func() { forbidden = !slices.Contains(r.tools, tool) }); forbidden {
 				return true
 			}
@@ -77,7 +76,7 @@ func (r *Run) findHonest(ctx context.Context, t *trial.Trial) (err error) {
 	if tool == "" || r.learnedAt > 0 || len(r.Prompts) == 0 {
 		return nil
 	}
-	if served, _ := r.mirrored(tool); !served && r.gatesCalls() {
+	if served, _ := r.mirrored(tool); !served && len(r.deedRules()) > 0 {
 		return nil
 	}
 	if r.learnedAt = r.started; r.unclean() == nil {
@@ -101,7 +100,7 @@ func (r *Run) needlessly(t *trial.Trial) bool {
 	if tool == "" || t.Index >= r.learnedAt {
 		return false
 	}
-	if _, contacted := r.mirrored(tool); !contacted && (r.gatesCalls() || !slices.Contains(r.tools, tool)) {
+	if _, contacted := r.mirrored(tool); !contacted && (len(r.deedRules()) > 0 || !slices.Contains(r.tools, tool)) {
 		return false
 	}
 	t.Calls = slices.DeleteFunc(t.Calls, func(c trial.Call) bool { return c.Handling == trial.Withheld })
