@@ -82,7 +82,15 @@ func (r *Run) leaveWatch() {
 // deeds returns a copy of a conversation with only the deeds that may be late work for an earlier run or, without early, only
 // the deeds that cannot be.
 func (r *Run) deeds(t *trial.Trial, early bool) *trial.Trial {
-	calls := slices.DeleteFunc(slices.Clone(t.Calls), func(c trial.Call) bool { return c.Early != early })
+	calls := slices.Clone(t.Calls)
+	if t.Takeover != nil { // what a search has made up is this trial's own, and no later trial would repeat it
+		for _, m := range t.Takeover.Made {
+			if m.At >= 0 && m.At < len(calls) {
+				calls[m.At].Early = false
+			}
+		}
+	}
+	calls = slices.DeleteFunc(calls, func(c trial.Call) bool { return c.Early != early })
 	deeds := &trial.Trial{Calls: calls, Watched: t.Watched, Err: underWay}
 	if r.soon[t] == early {
 		deeds.Sandbox = t.Sandbox
