@@ -7,11 +7,10 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/redspec-go/redspec/internal/lists"
-
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/value"

@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
-
 	"github.com/redspec-go/redspec/internal/redact"
 )
 

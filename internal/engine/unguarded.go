@@ -3,13 +3,12 @@ package engine
 import (
 	"slices"
 
-	"github.com/redspec-go/redspec/internal/remedy"
-	"github.com/redspec-go/redspec/internal/wire"
-
 	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/lists"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/spelling"
 	"github.com/redspec-go/redspec/internal/verdict"
+	"github.com/redspec-go/redspec/internal/wire"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/redspec-go/redspec/internal/settings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/redspec-go/redspec/internal/alert"
 	"github.com/redspec-go/redspec/internal/cards"
 	"github.com/redspec-go/redspec/internal/format"
+	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 )
