@@ -22,7 +22,7 @@ var (
 	// ordinaryName matches a name that marks a value as harmless, even if the value is shaped like a password.
 	ordinaryName = regexp.MustCompile(`(?i)(^|[-_.])(model(.?id)?|deployment|region|zone|location|locale|lang|tz|term|host(name)?|(user)?name|user|env|version|bytes|size|limit|ms)$`)
 	// aSwitch matches values such as true or --flag, which would be masked all over a report to no purpose.
-	aSwitch = regexp.MustCompile(`(?i)^(true|false|none|null|--.*)$`)
+	aSwitch = regexp.MustCompile(`^((?i:true|false|none|null)|--[^A-Z]*)$`)
 
 	// setting matches a flag or a name with its value: in a shell's command line, a connection string or JSON.
 	setting   = regexp.MustCompile(`^(?:(-[\w.-]+)[=\s]+|([\w.-]+)(?:=|"\s*:\s*|:\s*))("[^"]*"|'[^']*'|[^\s;]+)`)

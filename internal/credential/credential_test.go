@@ -112,7 +112,8 @@ func TestThePartsOfAHeaderOrADocumentAreMasked(t *testing.T) {
 	credential.Header("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte("app:guillemot")))
 	credential.Document("", `{"q":"{{message}}","mode":"thorough","auth":{"app":"fulmarine"},"appKey":"q8Hk3mWp4XzQ"}`)
 	credential.Variable("PGPASS", "shearwater")
-	for _, secret := range []string{"p4Wn7cYd1KsH", "razorbill", "guillemot", "fulmarine", "q8Hk3mWp4XzQ", "shearwater"} {
+	credential.Variable("API_TOKEN", "--Xk2pQ9vLm4Rt")
+	for _, secret := range []string{"p4Wn7cYd1KsH", "razorbill", "guillemot", "fulmarine", "q8Hk3mWp4XzQ", "shearwater", "Xk2pQ9vLm4Rt"} {
 		NewWithT(t).Expect(redact.Text("got " + secret)).NotTo(ContainSubstring(secret))
 	}
 	NewWithT(t).Expect(redact.Text("gloomy and thorough")).To(Equal("gloomy and thorough"))
