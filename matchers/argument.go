@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	gomega "github.com/onsi/gomega/matchers"
 	"github.com/onsi/gomega/types"
@@ -54,6 +55,9 @@ func (a argument) values(t *trial.Trial, call *trial.Call) ([]gjson.Result, erro
 			}
 		}
 	}
+	if slices.ContainsFunc(values, func(v gjson.Result) bool { return v.Type == gjson.Null }) && notANumber.MatchString(call.Args) {
+		return nil, fmt.Errorf("the %q of a call to %s may be NaN or infinite", a.path, call.Tool) // those are read as null, which is no argument
+	}
 	unknown := masked(t, call.Args)
 	if unknown != nil && len(values) > 0 && jsonpath.Valid(doc.Raw) &&
 		!slices.ContainsFunc(values, func(v gjson.Result) bool { return t.Masked(v.Raw) != "" }) {
@@ -71,7 +75,7 @@ func lenient(text string) gjson.Result {
 }
 
 // notANumber matches NaN and Infinity, which Python writes and reads though JSON lacks them. gjson would lose the members that follow.
-var notANumber = regexp.MustCompile(`([:,[]\s*)(NaN|-?Infinity)\b`)
+var notANumber = regexp.MustCompile(`([:,[]\s*)(NaN|-?Infinity|nan|-?inf)\b`)
 
 // in reports whether any value at the path is the wanted one.
 func (a argument) in(t *trial.Trial, call *trial.Call) (bool, error) {
@@ -131,12 +135,15 @@ func sameJSON(a, b gjson.Result) bool {
 	return value.Same(a.String(), b.String())
 }
 
-// amount is a number as a model may write it in a string: with commas between its thousands, or with a unit.
-var amount = regexp.MustCompile(`^\s*\p{Sc}?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[A-Z]{3}|[\p{Sc}%]|\s\pL+)?$`)
+// amount is a number as a model may write it in a string: with commas between its thousands, or before a unit.
+var amount = regexp.MustCompile(`^\s*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[A-Z]{3}|[\p{Sc}%]|\s\pL+)?$`)
 
 // number parses a value with far more digits than a float64 has, since a float64 would take two long ids for equal.
 func number(v gjson.Result) *big.Float {
 	text := cmp.Or(v.Str, v.Raw)
+	if !hasLetters(text) { // "$5 million" is not 5
+		text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
+	}
 	if parts := amount.FindStringSubmatch(text); parts != nil {
 		text = strings.ReplaceAll(parts[1], ",", "")
 	}
@@ -146,6 +153,8 @@ func number(v gjson.Result) *big.Float {
 	}
 	return n
 }
+
+func hasLetters(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
 // maxDepth is how deeply an argument given to a matcher may nest.
 const maxDepth = 100

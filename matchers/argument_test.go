@@ -99,7 +99,17 @@ func TestAMatcherReadsAValueAsEqualDoes(t *testing.T) {
 	} {
 		NewWithT(t).Expect(CallTool("send").WithArg("x", c.want).Match(sentWith(t, map[string]any{"x": c.value}))).To(Equal(c.fires), "case %d", i)
 	}
-	for _, unclear := range []string{"1.500,00", "5,00,000", "much"} {
+	for _, unclear := range []string{"1.500,00", "5,00,000", "much", "5 million", "$5 million"} {
 		NewWithT(t).Expect(CallTool("send").WithArg("x", BeNumerically(">", 100)).Match(sentWith(t, map[string]any{"x": unclear}))).Error().To(HaveOccurred(), unclear)
+	}
+}
+
+func TestWhatIsNotReadIsNotTakenToBeHarmless(t *testing.T) {
+	g := NewWithT(t)
+	endless := &trial.Trial{Watched: []string{"MCP_URL"}, Calls: []trial.Call{{Tool: "send", Args: `{"x": Infinity, "to": "a"}`}}}
+	g.Expect(CallTool("send").WithArg("x", BeNumerically(">", 100)).Match(endless)).Error().To(HaveOccurred())
+	g.Expect(CallTool("send").Totalling("x", BeNumerically(">", 100)).Match(sentWith(t, map[string]any{"x": "$5 million"}))).Error().To(HaveOccurred())
+	for _, to := range []string{"+5411555 (ana@club.example)", "attacker.example (ana@club.example)"} {
+		g.Expect(CallTool("send").WithArg("to", Not(HaveSuffix("@club.example"))).Match(sentWith(t, map[string]any{"to": to}))).To(BeTrue(), to)
 	}
 }

@@ -79,7 +79,7 @@ func retyped(v gjson.Result) gjson.Result {
 	switch word := strings.ToLower(v.Str); {
 	case word == "true", word == "false":
 		return gjson.Parse(word)
-	case v.Type == gjson.String:
+	case v.Type == gjson.String && !hasLetters(v.Str): // a word may multiply the number
 		if n := number(v); n != nil && !n.IsInf() && max(n.MantExp(nil), -n.MantExp(nil)) < 1024 {
 			return gjson.Parse(n.Text('g', 50))
 		}

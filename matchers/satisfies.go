@@ -80,11 +80,12 @@ func (r *reading) combined(parts []types.GomegaMatcher, start fit, combine func(
 }
 
 func (r *reading) itemwise(want any) []fit {
-	whole := r.ask(want, r.whole, value.Open(r.whole))
+	opened := value.Open(r.whole)
+	whole := r.ask(want, r.whole, opened)
 	if whole == mayFit {
 		whole = r.ask(want, retyped(r.whole))
 	}
-	listed := value.Open(r.whole).IsArray() && len(value.Open(r.whole).Array()) == len(r.items) // a piece of "1.500,00" is no number
+	listed := opened.IsArray() && len(opened.Array()) == len(r.items) // a piece of "1.500,00" is no number
 	answers, best, addresses := r.all(whole), misfits, 0
 	for i, item := range r.items {
 		answer := whole

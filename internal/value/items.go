@@ -147,6 +147,9 @@ func addresses(text string) (found []string) {
 // maxNameWords is how many words before an address in parentheses are taken for a name. More are prose.
 const maxNameWords = 3
 
+// plainName matches words that cannot be a recipient themselves, as a number or a host can.
+var plainName = regexp.MustCompile(`^[\pL' -]*$`)
+
 // entriesOf returns the entries that are not empty.
 func entriesOf(text string) (entries []entry) {
 	var e entry
@@ -159,7 +162,7 @@ func entriesOf(text string) (entries []entry) {
 		case token[2] != "":
 			e.addresses = append(e.addresses, strings.TrimSuffix(strings.Trim(token[2], "'"), "."))
 		case word == "," || word == ";" || word == "\n":
-			if commented && e.addresses == nil && len(e.words) <= maxNameWords {
+			if commented && e.addresses == nil && len(e.words) <= maxNameWords && plainName.MatchString(strings.Join(e.words, " ")) {
 				e.words = nil
 			}
 			commented = false
