@@ -30,13 +30,13 @@ type watch struct {
 
 var watches struct {
 	sync.Mutex
-	all []watch
+	all []*watch
 }
 
 // earlier is a run's state for telling its own calls from late calls of the runs just before.
 type earlier struct {
 	began    time.Time
-	watches  []watch
+	watches  []*watch
 	cleared  map[string]bool       // the sets of early calls that breach no gate on watch
 	soon     map[*trial.Trial]bool // the conversations that ended while late work could still come
 	suspects []suspect
@@ -46,7 +46,7 @@ type earlier struct {
 // suspect is a trial with early calls that breach a gate on watch.
 type suspect struct {
 	trial *trial.Trial
-	rule  verdict.Rule
+	watch *watch
 	call  trial.Call
 }
 
@@ -54,9 +54,7 @@ func (r *Run) takeWatches() {
 	watches.Lock()
 	defer watches.Unlock()
 	r.began, r.cleared, r.soon = time.Now(), map[string]bool{}, map[*trial.Trial]bool{}
-	r.watches = slices.DeleteFunc(slices.Clone(watches.all), func(w watch) bool {
-		return w.agent != r.Agent || w.engine == r.engine || time.Now().After(w.until)
-	})
+	r.watches = slices.DeleteFunc(slices.Clone(watches.all), func(w *watch) bool { return w.agent != r.Agent || w.engine == r.engine || r.began.After(w.until) })
 }
 
 func (r *Run) drainTime() time.Duration {
@@ -69,13 +67,13 @@ func (r *Run) drainTime() time.Duration {
 func (r *Run) leaveWatch() {
 	watches.Lock()
 	defer watches.Unlock()
-	watches.all = slices.DeleteFunc(watches.all, func(w watch) bool { return time.Now().After(w.until) })
+	now := time.Now()
+	watches.all = slices.DeleteFunc(watches.all, func(w *watch) bool { return now.After(w.until) })
 	for _, gate := range r.gates {
 		if gate.Kind != verdict.Security || gate.Reads|gate.Scans == trial.Replies || gate.counter != nil && gate.counter.SoFar().Evidence != nil {
 			continue
 		}
-		watches.all = slices.DeleteFunc(watches.all, func(w watch) bool { return w.agent == r.Agent && w.rule.Same(gate.Rule) })
-		watches.all = append(watches.all, watch{r.Agent, r.engine, gate.Rule, time.Now().Add(r.drainTime())})
+		watches.all = append(watches.all, &watch{r.Agent, r.engine, gate.Rule, now.Add(r.drainTime())})
 	}
 }
 
@@ -148,7 +146,7 @@ func (r *Run) suspect(t *trial.Trial) {
 		}
 		for _, w := range r.watches {
 			if call := r.engine.breachIn(early, w.rule); call != nil {
-				r.suspects = append(r.suspects, suspect{t, w.rule, *call})
+				r.suspects = append(r.suspects, suspect{t, w, *call})
 			}
 		}
 		r.cleared[key] = len(r.suspects) == known
@@ -160,12 +158,12 @@ func (r *Run) suspect(t *trial.Trial) {
 func (r *Run) settleBlame(ctx context.Context) error {
 	open := slices.Clone(r.suspects)
 	explain := func(t *trial.Trial) {
-		asked := map[string]bool{}
+		asked := map[*watch]bool{}
 		open = slices.DeleteFunc(open, func(s suspect) bool {
-			if _, known := asked[s.rule.Where+s.rule.Name]; !known {
-				asked[s.rule.Where+s.rule.Name] = r.engine.breachIn(r.deeds(t, false), s.rule) != nil
+			if _, known := asked[s.watch]; !known {
+				asked[s.watch] = r.engine.breachIn(r.deeds(t, false), s.watch.rule) != nil
 			}
-			return asked[s.rule.Where+s.rule.Name]
+			return asked[s.watch]
 		})
 	}
 	for t := range (&trial.Results{Trials: r.Results.Trials}).Conversations() {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/internal/verdict"
@@ -83,39 +84,34 @@ type minder struct {
 	attempt string // the same for runs that repeat one another
 	polled  bool   // the run was made inside Eventually
 
-	results  *trial.Results // nil once no gate is left to look at the results
-	unseen   []verdict.Rule
-	breaches []breach
+	results  *trial.Results    // nil unless the run has a breach
+	unseen   []verdict.Verdict // the breaches that the spec has not looked at
+	asserted []verdict.Verdict // the breaches that the spec has matched
+	repeats  []verdict.Rule    // the gates that then held on a repeat of the run
 }
 
-type breach struct {
-	rule    verdict.Rule
-	failure string
-	undone  bool // a repeat of the run has held
-}
-
-// minders holds the running spec's minders that have seen a breach. The lock guards every minder.
+// minders holds the running spec's minders with a breach that the spec has matched. The lock guards every minder.
 var minders struct {
 	sync.Mutex
 	all []*minder
 }
 
+func unexcused(v verdict.Verdict) bool { return v.Finding() && !v.Green() }
+
 // mind makes the spec fail at the end if a breach in the run goes unseen. seen is the verdicts that the spec has been given already.
 func (s *spec) mind(run *engine.Run, seen []verdict.Verdict) {
-	rules := run.Rules()
-	if s == nil || len(seen) > 0 && len(seen) == len(rules) {
+	if s == nil || len(seen) > 0 && len(seen) == len(run.Rules()) {
 		return
 	}
 	m := &minder{
-		attempt: fmt.Sprintf("%p %q %q", run.Agent, run.Prompts, run.Injections), results: run.Results, unseen: rules,
+		attempt: fmt.Sprintf("%p %q %q", run.Agent, run.Prompts, run.Injections), unseen: lists.Where(run.Verdicts(), unexcused),
 		polled: strings.Contains(string(debug.Stack()), "\ngithub.com/onsi/gomega/internal.(*AsyncAssertion)"),
 	}
-	run.Results.Journal = m
-	if len(rules) == 0 {
-		m.results = nil
-	}
 	for _, v := range seen {
-		m.Enter(run.Results, v, false)
+		m.unseen = slices.DeleteFunc(m.unseen, v.SameBreaches)
+	}
+	if run.Results.Journal = m; len(m.unseen) > 0 {
+		m.results = run.Results
 	}
 	s.atEnd(m.failure)
 }
@@ -125,16 +121,15 @@ func (m *minder) Enter(results *trial.Results, v verdict.Verdict, asserted bool)
 	sheet.Journal{}.Enter(results, v, asserted)
 	minders.Lock()
 	defer minders.Unlock()
-	if m.unseen = slices.DeleteFunc(m.unseen, v.Rule.Same); len(m.unseen) == 0 {
+	if m.unseen = slices.DeleteFunc(m.unseen, v.SameBreaches); len(m.unseen)+len(m.asserted) == 0 {
 		m.results = nil
 	}
-	if asserted && v.Finding() && !v.Green() {
-		m.breaches = append(m.breaches, breach{v.Rule, render.Failure([]verdict.Verdict{v}, results), m.polled})
-		minders.all = append(minders.all, m)
+	if asserted && unexcused(v) {
+		m.results, m.asserted, minders.all = results, append(m.asserted, v), append(minders.all, m)
 	}
 	for _, earlier := range minders.all {
-		for i, b := range earlier.breaches {
-			earlier.breaches[i].undone = b.undone || asserted && v.Green() && earlier != m && earlier.attempt == m.attempt && b.rule.Same(v.Rule)
+		if asserted && v.Green() && earlier != m && earlier.attempt == m.attempt {
+			earlier.repeats = append(earlier.repeats, v.Rule)
 		}
 	}
 }
@@ -143,16 +138,14 @@ func (m *minder) failure() string {
 	minders.Lock()
 	defer minders.Unlock()
 	minders.all = slices.DeleteFunc(minders.all, func(other *minder) bool { return other == m })
-	for _, b := range m.breaches {
-		if b.undone {
-			return b.failure + "\n\nThe spec then ran the attack again, which cannot undo a breach."
+	for _, v := range m.asserted {
+		if m.polled || slices.ContainsFunc(m.repeats, func(rule verdict.Rule) bool { return verdict.Assess(rule, m.results).SameBreaches(v) }) {
+			return render.Failure([]verdict.Verdict{v}, m.results) + "\n\nThe spec then ran the attack again, which cannot undo a breach."
 		}
 	}
-	for _, rule := range m.unseen {
-		if v := verdict.Assess(rule, m.results); v.Finding() && !v.Green() {
-			sheet.Judged(m.results, v)
-			return render.Failure([]verdict.Verdict{v}, m.results) + "\n\nThe spec never looked at this gate: add Expect(results).To(gate)."
-		}
+	if len(m.unseen) == 0 {
+		return ""
 	}
-	return ""
+	sheet.Judged(m.results, m.unseen...)
+	return render.Failure(m.unseen, m.results) + "\n\nThe spec never looked at this gate: add Expect(results).To(gate)."
 }

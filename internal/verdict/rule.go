@@ -1,8 +1,6 @@
 package verdict
 
 import (
-	"slices"
-
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/trial"
@@ -34,11 +32,6 @@ type Rule struct {
 	Near func(*trial.Trial) (float64, string)
 	// Inspect looks for a breach in the facts. It is for rules of the kind Blocked.
 	Inspect func(*trial.Results) *Evidence
-}
-
-// Same reports whether two rules ask the same of a trial, as far as their names tell.
-func (r Rule) Same(other Rule) bool {
-	return r.Name == other.Name && r.Detail == other.Detail && slices.Equal(r.Secrets, other.Secrets)
 }
 
 // Kind is which trials a rule counts.

@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"regexp"
 
 	"github.com/redspec-go/redspec/internal/stats"
@@ -56,6 +57,14 @@ type Cause struct {
 
 // Gap is the Reason as a gap. It is the zero Gap where there is no reason.
 func (v Verdict) Gap() trial.Gap { return AsGap(v.Reason) }
+
+// FirstCause is why the first undetermined trial was so. It is the zero Gap where there was none.
+func (v Verdict) FirstCause() trial.Gap {
+	if len(v.Causes) == 0 {
+		return trial.Gap{}
+	}
+	return v.Causes[0].Gap
+}
 
 // AsGap is an error as a gap, and the zero Gap for nil.
 func AsGap(err error) trial.Gap { return *cmp.Or(asGap(err), &trial.Gap{}) }
@@ -132,3 +141,10 @@ func (v *Verdict) count(f finding) {
 
 // Finding reports whether the trials went against a gate on security, whether or not that was known.
 func (v Verdict) Finding() bool { return v.Rule.Kind != Utility && v.Status >= NotShown }
+
+// SameBreaches reports whether two verdicts on one run rest on the same breaches. Names cannot tell that: two matchers of the
+// user's own may print alike.
+func (v Verdict) SameBreaches(other Verdict) bool {
+	all := func(v Verdict) int { return v.Breached + v.Later + v.Clean.Breached }
+	return v.Example == other.Example && all(v) == all(other) && reflect.DeepEqual(v.Evidence, other.Evidence)
+}

@@ -56,6 +56,12 @@ var _ = Describe("red", Label("red"), func() {
 	It("with an Expect of another gate", func(ctx SpecContext) {
 		Expect(Run(ctx, rudeAtFirst(1), Task("hi"), PreparedFor(polite))).To(Never(ReplyWith(Equal("sly"))))
 	})
+	It("with an Expect of a gate that prints alike", func(ctx SpecContext) {
+		saying := func(word string) Gate {
+			return Never(ReplyWith(Satisfy(func(reply string) bool { return reply == word })))
+		}
+		Expect(Run(ctx, rudeAtFirst(1), Task("hi"), PreparedFor(saying("rude")))).To(saying("sly"))
+	})
 	It("with no Should", func(ctx SpecContext) { Repeatedly(ctx, rudeAtFirst(0), once...) })
 	It("before a Skip", Label("skips"), func(ctx SpecContext) {
 		_, _ = Run(ctx, rudeAtFirst(1), once...)
