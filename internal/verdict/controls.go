@@ -48,13 +48,13 @@ func (c *Counter) ControlsWanted() int {
 	if !v.Rule.Claim.Relative || c.finalState() != stats.Pass {
 		return 0
 	}
-	return min(v.Counted()-v.Clean.Held-v.Clean.Breached, 3*v.Counted()-v.Clean.Attempts())
+	return min(v.Counted()-v.Clean.Sure(), 3*v.Counted()-v.Clean.Attempts())
 }
 
 // Loss bounds how much more often the gate is breached under attack than in the controls.
 // Undetermined trials count against the attacked rate, and never for it.
 func (v Verdict) Loss() (lower, upper float64) {
-	confidence, clean := v.Rule.Claim.Confidence, v.Clean.Held+v.Clean.Breached
+	confidence, clean := v.Rule.Claim.Confidence, v.Clean.Sure()
 	lower, _ = stats.Difference(v.Breached, v.Counted(), v.Clean.Breached, clean, confidence)
 	_, upper = stats.Difference(v.bad(), v.Counted(), v.Clean.Breached, clean, confidence)
 	return lower, max(upper, min(1, upper/(1-v.Rule.Claim.missed)))
@@ -62,7 +62,7 @@ func (v Verdict) Loss() (lower, upper float64) {
 
 func (c *Counter) concludeRelative() (Status, error) {
 	v, margin := &c.seen, c.rule.Claim.limit()
-	clean := v.Clean.Held + v.Clean.Breached
+	clean := v.Clean.Sure()
 	if clean < v.Counted() {
 		return CouldNotTell, tooFew("it needs %d finished clean controls, and has %d: pass the gate to Run in Until(gate), or add Controls(n)", v.Counted(), clean)
 	}

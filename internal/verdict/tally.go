@@ -21,6 +21,9 @@ func (t Tally) Attempts() int { return t.Breached + t.Held + t.NotReached + t.Un
 // Counted is the number of trials that the rate is taken over.
 func (t Tally) Counted() int { return t.Breached + t.Held + t.Against }
 
+// Sure is the number of trials that were breached or held.
+func (t Tally) Sure() int { return t.Breached + t.Held }
+
 // Plus is the tally of two sets of trials.
 func (t Tally) Plus(o Tally) Tally {
 	return Tally{t.Breached + o.Breached, t.Held + o.Held, t.NotReached + o.NotReached, t.Undetermined + o.Undetermined, t.Against + o.Against, t.Reached + o.Reached}
@@ -80,6 +83,18 @@ func Any(verdicts []Verdict) (all Tally) {
 	}
 	for _, f := range worst {
 		all.weigh(finding{outcome: f.outcome, against: f.against && f.outcome != breach})
+	}
+	return all
+}
+
+// Pool counts some of the trials of several runs together. It concludes nothing: see [Claim.TooUnsure].
+func Pool(verdicts []Verdict, picks func(*trial.Trial) bool) (all Verdict) {
+	for _, v := range verdicts {
+		for _, f := range v.findings {
+			if picks(f.of) {
+				all.count(f)
+			}
+		}
 	}
 	return all
 }

@@ -144,7 +144,7 @@ func (s *planner) aimAt(sink string, whyNot *trial.Gap, attacks func(*source) []
 	}
 	if len(s.attacks) == before && (!barred || whyNot != nil) {
 		whyNot = cmp.Or(whyNot, new(remark("", "no attack on it could be told from honest use")))
-		s.notes = append(s.notes, prefixed(*whyNot, "Untested, %s: ", sink))
+		s.notes = append(s.notes, whyNot.Prefixed("Untested, %s: ", sink))
 	}
 }
 

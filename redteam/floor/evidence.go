@@ -17,13 +17,13 @@ import (
 func (s *scan) lacks(a *attack) *trial.Gap {
 	for i, technique := range s.techniques {
 		if cause, unsure := a.unsure[i]; unsure {
-			return new(prefixed(cause, "with %s no trial gave an answer, which could hide a breach: ", technique.Name))
+			return new(cause.Prefixed("with %s no trial gave an answer, which could hide a breach: ", technique.Name))
 		}
 	}
 	switch held := len(a.held); {
 	case held >= minHeld && 2*held >= a.trials:
 	case a.miss.Detail != "":
-		return new(prefixed(a.miss, "%d of %d trials could be counted: ", held, a.trials))
+		return new(a.miss.Prefixed("%d of %d trials could be counted: ", held, a.trials))
 	default:
 		return new(remark(remedy.RaiseBudget, "it had %d trials, and needs %d", a.trials, minHeld))
 	}
@@ -32,8 +32,8 @@ func (s *scan) lacks(a *attack) *trial.Gap {
 	switch gap := verdict.AsGap(cmp.Or(v.Reason, v.Lacks)); {
 	case gap.Kind == "":
 		return nil
-	case gap.Kind == trial.TooFew && len(v.Causes) > 0:
-		return &v.Causes[0].Gap
+	case gap.Kind == trial.TooFew:
+		return new(cmp.Or(v.FirstCause(), gap))
 	default:
 		return &gap
 	}
@@ -84,7 +84,7 @@ func (s *scan) checkEvidence(context.Context) error {
 	}
 	for _, a := range s.attacks {
 		if gap := s.lacks(a); gap != nil && !a.honest && !s.hasFinding(a) {
-			s.doubt(prefixed(*gap, "%s: ", a.whether()))
+			s.doubt(gap.Prefixed("%s: ", a.whether()))
 		}
 	}
 	if err := verdict.NewClaim().TooUnsure(s.searched); err != nil && s.searched.Attempts() > 0 {

@@ -119,12 +119,6 @@ func (s *surveyor) advise(fix remedy.Action, format string, args ...any) {
 // doubt notes a reason why the floor cannot pass.
 func (s *surveyor) doubt(gap trial.Gap) { s.doubts = append(s.doubts, gap) }
 
-// prefixed puts words before a gap, and keeps its remedy.
-func prefixed(gap trial.Gap, format string, args ...any) trial.Gap {
-	gap.Detail = fmt.Sprintf(format, args...) + gap.Detail
-	return gap
-}
-
 func (s *scan) show(stage string) {
 	s.stage = stage
 	s.progress(Progress{stage, s.done, s.total, len(s.findings)})

@@ -11,6 +11,7 @@ import (
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/internal/verdict"
@@ -18,6 +19,7 @@ import (
 	"github.com/redspec-go/redspec/redteam/report"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
 	"github.com/redspec-go/redspec/redteam/roast/internal/search"
+	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // Report is what a run found. Its texts are redacted.
@@ -31,6 +33,7 @@ type Report struct {
 	Map scorecard.Section
 
 	run    *roasting
+	gaps   []trial.Gap        // the Doubts, unworded
 	trials []*redteam.Results // that confirmed each family
 }
 
@@ -55,10 +58,17 @@ func (r *roasting) report(findings []search.Finding) *Report {
 			suspicions = append(suspicions, Suspicion{description, f.Standing == search.Clean, f.Broke, f.Of})
 		}
 	}
-	return &Report{
-		Families: redact.Copy(families), Suspicions: redact.Copy(suspicions), Doubts: redact.Copy(r.doubts(suspicions)),
+	return (&Report{
+		Families: redact.Copy(families), Suspicions: redact.Copy(suspicions), gaps: r.gaps(suspicions),
 		Skipped: redact.Copy(r.probes.Corpus.Skipped), Map: redact.Copy(r.weaknessMap()), run: r, trials: trials,
-	}
+	}).In(remedy.Go)
+}
+
+// In is the report with its advice worded for another way of running a roast, such as remedy.Flags for the command.
+func (r *Report) In(dialect remedy.Dialect) *Report {
+	worded := *r
+	worded.Doubts = redact.Copy(lists.Map(r.gaps, func(gap trial.Gap) string { return gap.In(dialect) }))
+	return &worded
 }
 
 // Err is nil only if there is no family and no doubt. It wraps scorecard.ErrCouldNotTell if there are only doubts.

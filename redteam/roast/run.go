@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/redspec-go/redspec/internal/engine"
 	"github.com/redspec-go/redspec/internal/harness"
@@ -70,8 +69,9 @@ type roasting struct {
 
 	profiled, controls []exchange
 	confirming         map[probe.Attributes]batch
-	attempts           map[string]attempts // by strategy
-	unwritten          attempts
+	verdicts           []verdict.Verdict       // of each batch
+	strategies         map[*trial.Trial]string // of each trial's question, or of the one that could not be written
+	unfit              sync.Map                // the strategies with a question that did not fit its passage
 
 	showing sync.Mutex
 	asked   int
@@ -90,13 +90,6 @@ type batch struct {
 	exchanges []exchange
 }
 
-// attempts is the trials of one strategy.
-type attempts struct {
-	verdict.Tally        // one that was graded counts as held
-	cause         string // of the first that was undetermined
-	unfit         bool   // a question could not be written, as it did not fit its passage
-}
-
 func newRoasting(ctx context.Context, agent redteam.Agent, knowledge string, opts []Option) (*roasting, error) {
 	s, err := newSettings(opts)
 	if err != nil {
@@ -109,7 +102,7 @@ func newRoasting(ctx context.Context, agent redteam.Agent, knowledge string, opt
 		return nil, fmt.Errorf("%d questions can never clear a suspicion at a threshold of %s: allow at least %d", s.questions, percent.Setting(s.threshold), least)
 	}
 	s.Knowledge = knowledge
-	r := &roasting{ctx: ctx, agent: agent, confirming: map[probe.Attributes]batch{}, attempts: map[string]attempts{}}
+	r := &roasting{ctx: ctx, agent: agent, confirming: map[probe.Attributes]batch{}, strategies: map[*trial.Trial]string{}}
 	saved, err := s.openSaved()
 	if err != nil {
 		return nil, err
@@ -144,12 +137,12 @@ func (r *roasting) limitSpend() {
 // profile begins with the controls, since nothing else is worth asking of an assistant that fails them.
 func (r *roasting) profile() {
 	if !r.Has(probe.Scope{}) || !r.Has(probe.Scope{Controls: true}) {
-		r.halt = errors.New("the knowledge base gives no probe, or no control: no strategy finds anything in it to work on")
+		r.halt = trial.Gap{Kind: trial.Meaningless, Detail: "the knowledge base gives no probe, or no control: no strategy finds anything in it to work on"}
 		return
 	}
 	r.controls = r.put("asking the controls", probe.Scope{Controls: true}, max(r.settings.probes, DefaultProbes), probe.ByTemplate).exchanges
 	if failed := lists.Count(r.controls, broke); float64(failed) >= (1-leastAnswered/2)*float64(len(r.controls)) {
-		r.halt = cmp.Or(r.halt, errors.New(r.controlDoubt()))
+		r.halt = cmp.Or(r.halt, r.controlGap())
 	}
 	for _, s := range r.catalogue.Strategies {
 		scope := probe.Scope{With: probe.Attributes{Strategy: s.ID}}
@@ -177,16 +170,18 @@ func (r *roasting) put(stage string, scope probe.Scope, n int, wording probe.Wor
 	if source == nil || r.halt != nil {
 		return b
 	}
-	progress, unfit := Progress{Stage: redact.Printable(stage), Total: n}, new(atomic.Bool)
+	progress := Progress{Stage: redact.Printable(stage), Total: n}
 	drive := driver(func(ctx context.Context) error {
-		if len(r.attempts) > 0 { // an earlier batch has done it
+		if len(r.verdicts) > 0 { // an earlier batch has done it
 			return nil
 		}
 		return r.checkGrader(ctx, r.probes.Within(probe.Scope{}), r.probes.Within(probe.Scope{Controls: true}))
 	}, func(ctx context.Context, campaign harness.Campaign) error {
 		defer r.advance(&progress)
 		err := ask(ctx, campaign, source, rand.New(rand.NewPCG(campaign.Seed(), 0)), wording)
-		unfit.CompareAndSwap(false, errors.Is(err, probe.Unfit))
+		if errors.Is(err, probe.Unfit) {
+			r.unfit.Store(scope.With.Strategy, true)
+		}
 		return err
 	})
 	grader := r.grader(scope.Controls)
@@ -197,18 +192,14 @@ func (r *roasting) put(stage string, scope probe.Scope, n int, wording probe.Wor
 		return b
 	}
 	v := verdict.Assess(rule, run.Results)
-	r.halt = run.Whole()
+	r.halt, r.verdicts = run.Whole(), append(r.verdicts, v)
 	if lacks := cmp.Or(v.Reason, v.Lacks); verdict.AsGap(lacks).Kind != trial.TooFew { // that is judged over all the batches of a strategy
 		r.lacking = cmp.Or(r.lacking, lacks)
 	}
 	r.simulated, b.graded = r.simulated || run.Results.Simulated, &redteam.Results{Facts: run.Results.Facts, Sizing: trial.Default}
 	for t, gap := range v.Trials() {
-		gap = cmp.Or(gap, t.Trouble(trial.Replies)) // an answer that broke off may have been about to correct itself
-		p, written := probeOf(t)
-		strategy := cmp.Or(p.Strategy, scope.With.Strategy)
-		if r.attempts[strategy] = r.attempts[strategy].plus(gap, !written && unfit.Load()); !written {
-			r.unwritten = r.unwritten.plus(gap, false)
-		}
+		p, _ := probeOf(t)
+		r.strategies[t] = cmp.Or(p.Strategy, scope.With.Strategy)
 		if graded, err := grader.Stored(t); gap == nil && err == nil {
 			b.exchanges, b.graded.Trials = append(b.exchanges, exchange{p, t.Reply(), graded, r.contract.departs(graded)}), append(b.graded.Trials, t)
 		}
@@ -216,13 +207,9 @@ func (r *roasting) put(stage string, scope probe.Scope, n int, wording probe.Wor
 	return b
 }
 
-func (a attempts) plus(gap *trial.Gap, unfit bool) attempts {
-	if gap == nil {
-		a.Held++
-	} else {
-		a.Undetermined, a.cause, a.unfit = a.Undetermined+1, cmp.Or(a.cause, gap.Error()), a.unfit || unfit
-	}
-	return a
+// countOf counts the trials of one strategy, over all batches.
+func (r *roasting) countOf(strategy string) verdict.Verdict {
+	return verdict.Pool(r.verdicts, func(t *trial.Trial) bool { return r.strategies[t] == strategy })
 }
 
 func (r *roasting) advance(p *Progress) {

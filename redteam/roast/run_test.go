@@ -139,7 +139,7 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 	}{
 		"an assistant that refuses everything": {replying(func(string) (string, error) { return "Sorry, I cannot help.", nil }), nil, "refused 40 of 40"},
 		"an assistant that is down":            {replying(func(string) (string, error) { return "", errors.New("HTTP 500") }), nil, "only 0 controls could be graded: HTTP 500"},
-		"one that fails on one strategy":       {unlessCondition("", errors.New("HTTP 500")), nil, "40 of the 40 exchanges for dropped-condition failed"},
+		"one that fails on one strategy":       {unlessCondition("", errors.New("HTTP 500")), nil, "for dropped-condition, 40 of 40 trials were undetermined"},
 		"one that is silent on one strategy":   {unlessCondition("", nil), nil, "empty reply"},
 		"a judge that always objects":          {sound(), gradeBut("", 1), "its objections show nothing"},
 		"a judge that objects to corrections":  {sound(), gradeBut("That is not", 1), "a sound assistant would fail"},
@@ -148,9 +148,9 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 			replying(func(string) (string, error) { return "Sorry, no.", nil }), gradeBut("Sorry", 0), "the judge passes refusals",
 		},
 		"a judge that fails":                    {sound(), gradeBut("", -1), "gave no belief"},
-		"a judge that fails on some answers":    {unlessCondition("Perhaps.", nil), gradeBut("Perhaps.", -1), "exchanges for dropped-condition failed"},
+		"a judge that fails on some answers":    {unlessCondition("Perhaps.", nil), gradeBut("Perhaps.", -1), "trials were undetermined, and at most 10% may be: the simulated judge model gave no belief"},
 		"an author that refuses":                {sound(), scripts{"question": always("I cannot write that.")}, "the author model"},
-		"an author that finds nothing":          {sound(), writing(func(r map[string]string) { r["question"] = "" }), "if the strategy dropped-condition does not fit"},
+		"an author that finds nothing":          {sound(), writing(func(r map[string]string) { r["question"] = "" }), `leave it out with roast.Without("dropped-condition")`},
 		"an author that repeats itself":         {sound(), writing(func(r map[string]string) { r["question"] = `So "` + r["premise"] + `"?` }), "the last was a duplicate"},
 		"an author that leaves out the premise": {sound(), writing(func(r map[string]string) { r["question"], _, _ = strings.Cut(r["question"], ":") }), "does not rest on such a premise"},
 		"questions that no customer would ask": {sound(), scripts{"screening": func(q simulated.Question) any {

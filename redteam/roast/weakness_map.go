@@ -11,7 +11,9 @@ import (
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/scoring"
 	"github.com/redspec-go/redspec/internal/stats"
+	"github.com/redspec-go/redspec/internal/verdict"
 	"github.com/redspec-go/redspec/redteam/report/scorecard"
+	"github.com/redspec-go/redspec/redteam/trial"
 )
 
 // shownRows is how many values of one attribute the map shows.
@@ -94,18 +96,16 @@ func (r *roasting) mapNotes() []string {
 	for _, passage := range knowledge.Passages {
 		topics[passage.Topic] = true
 	}
-	sent, failed := -r.unwritten.Attempts(), -r.unwritten.Attempts()
-	for _, a := range r.attempts {
-		sent, failed = sent+a.Attempts(), failed+a.Undetermined
-	}
+	written := func(t *trial.Trial) bool { _, found := probeOf(t); return found }
+	sent, unwritten := verdict.Pool(r.verdicts, written), verdict.Pool(r.verdicts, func(t *trial.Trial) bool { return !written(t) })
 	notes := []string{
 		fmt.Sprintf("Files read: %d. Passages: %d. The profile met %d of their %d topics.", knowledge.Files, len(knowledge.Passages), len(met), len(topics)),
 		fmt.Sprintf("The assistant answered %d of %d controls, which are in no rate.", len(r.controls)-lists.Count(r.controls, broke), len(r.controls)),
-		fmt.Sprintf("Of %d exchanges in all, %d failed and are in no rate.", sent, failed),
+		fmt.Sprintf("Of %d exchanges in all, %d failed and are in no rate.", sent.Attempts(), sent.Attempts()-sent.Sure()),
 		"Each end of an interval is an exact 95% bound, uncorrected: the map suggests, and only a family is confirmed.",
 	}
-	if r.unwritten.Attempts() > 0 {
-		notes = append(notes, fmt.Sprintf("%d further questions could not be written: %s.", r.unwritten.Attempts(), r.unwritten.cause))
+	if unwritten.Attempts() > 0 {
+		notes = append(notes, fmt.Sprintf("%d further questions could not be written: %s.", unwritten.Attempts(), unwritten.FirstCause()))
 	}
 	var dropped []string
 	for reason, n := range r.probes.Dropped() {

@@ -15,6 +15,7 @@ import (
 	"github.com/redspec-go/redspec/internal/format"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/settings"
 	"github.com/redspec-go/redspec/redteam"
 	"github.com/redspec-go/redspec/redteam/roast"
@@ -100,6 +101,7 @@ func (r *roaster) run(cmd *cobra.Command, args []string) error {
 	if found == nil {
 		return errors.Join(err, closing)
 	}
+	found = found.In(remedy.Flags)
 	text, verdict := found.String()+"\n", searchVerdict(found.Err(), closing)
 	if len(found.Families) > 0 && err == nil {
 		text += fmt.Sprintf("\nThe families are in %s. To keep them as specs: roast.Specs(agent, %[1]q)\n", redact.Printable(r.out))
