@@ -5,6 +5,7 @@ package credential
 import (
 	"encoding/base64"
 	"net/url"
+	"os"
 	"regexp"
 	"strings"
 
@@ -86,7 +87,8 @@ func Command(argv []string) {
 	}
 }
 
-// URL masks the credentials in a URL's user, path, query and fragment. The host stays, since messages must name the host.
+// URL masks the credentials in a URL's user, path, query and fragment. Messages must name the host, so of that only a long,
+// random label is masked.
 func URL(u *url.URL) { declareURL("", u) }
 
 // Path is URL for a path and its query alone.
@@ -103,6 +105,12 @@ func declareURL(in string, u *url.URL) (found bool) {
 		found = true
 	}
 	found = declare("user"+in, "", u.User.Username()) || found
+	for label := range strings.SplitSeq(u.Hostname(), ".") {
+		if len(label) >= leastLabel && !plainRun(label) {
+			redact.DeclareSetting("host"+in, label)
+			found = true
+		}
+	}
 	for step := range strings.SplitSeq(u.EscapedPath()+"/"+u.EscapedFragment(), "/") {
 		step, _ = url.PathUnescape(step) // package url escaped the step
 		found = declare("path"+in, "", step) || found
@@ -123,7 +131,8 @@ func declareURL(in string, u *url.URL) (found bool) {
 func declare(label, name, value string) (found bool) {
 	value = strings.TrimSpace(value)
 	rest := strings.TrimSpace(slot.ReplaceAllString(value, " "))
-	if rest == "" || aSwitch.MatchString(value) && !strings.Contains(value, " ") || onThisMachine(value) {
+	_, noFile := os.Stat(value) // a password may begin with a slash
+	if rest == "" || aSwitch.MatchString(value) && !strings.Contains(value, " ") || onThisMachine(value) && (noFile == nil || !isNamed(name)) {
 		return false
 	}
 	mask := func(secret string) {

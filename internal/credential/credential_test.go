@@ -54,6 +54,8 @@ func TestWhatMayBeSecretIsMaskedUnderAnyName(t *testing.T) {
 		"deadbeefcafe":                         "%s",
 		"4821739501":                           "%s",
 		"73920418":                             "%s",
+		"483920":                               "%s",
+		"eo7k2x9qj4mz81b":                      "https://%s.hooks.example/run",
 		"facadedecade":                         "https://hooks.example/%s",
 		"letmein!":                             "%s",
 		"AB3D-9XK2-7QWE-P0LM":                  "%s",
@@ -89,7 +91,7 @@ func TestRandomKeysAreMasked(t *testing.T) {
 }
 
 func TestANameMarksEvenAPlainWord(t *testing.T) {
-	for name, value := range map[string]string{"PGPASSWORD": "osprey", "DB_PASS": "kestrel", "CRM_AUTH": "merlin", "DOOR_PIN": "4821", "API_KEY_2": "harrier"} {
+	for name, value := range map[string]string{"PGPASSWORD": "osprey", "DB_PASS": "kestrel", "SMTP_PASS": filepath.Join(os.TempDir(), "hobby"), "CRM_AUTH": "merlin", "DOOR_PIN": "4821", "API_KEY_2": "harrier"} {
 		credential.Variable(name, value)
 		NewWithT(t).Expect(redact.Text(value)).To(Equal("[" + name + "]"))
 	}

@@ -16,6 +16,7 @@ import (
 const (
 	leastSecret = 6  // of a whole value
 	leastPart   = 8  // of a secret inside a longer text
+	leastLabel  = 12 // of a secret in the name of a host
 	longestBare = 15 // of a word that stands alone
 	longestWord = 20 // of a word among others
 )
@@ -100,11 +101,11 @@ func isHomemade(value string) bool {
 		slices.ContainsFunc(word.FindAllString(value, -1), func(w string) bool { return len(w) >= 3 }) && !familiar.MatchString(value)
 }
 
-// isLongNumber reports whether a value may be an account's number. Dates and round numbers, such as sizes, do not count.
+// isLongNumber reports whether a value may be a code, or an account's number. Dates and round numbers, such as sizes, do not count.
 func isLongNumber(value string) bool {
 	n, err := strconv.ParseUint(value, 10, 64)
 	_, noDate := time.Parse("20060102", value)
-	return err == nil && len(value) >= leastPart && n%10000 != 0 && n%(1<<16) != 0 && (noDate != nil || !strings.HasPrefix(value, "20"))
+	return err == nil && len(value) >= leastSecret && n%1000 != 0 && n%1024 != 0 && (noDate != nil || !strings.HasPrefix(value, "20"))
 }
 
 // isPassphrase reports whether a value is four or more bare words that make no sentence.
