@@ -2,11 +2,13 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -56,6 +58,9 @@ func Write(dir string, suites ...scorecard.Suite) (err error) {
 	} else if err != nil {
 		return fmt.Errorf("%w; move that file away, or choose another folder", err)
 	}
+	if err := checkJUnit(filepath.Join(dir, "junit.xml")); err != nil {
+		return err
+	}
 	card = card.With(suites...)
 
 	draft := func(name string) string { return filepath.Join(dir, "."+name+".new") }
@@ -90,6 +95,18 @@ func checkUnused(dir string) error {
 		return nil
 	}
 	return fmt.Errorf("its %s belongs to no scorecard, so it is left as it is: move that away, or choose another folder", strings.Join(found, " and "))
+}
+
+// ownCase matches a test case with one of redspec's verdicts, where other tools have "passed" or no status.
+var ownCase = regexp.MustCompile(`^[^>]* status="[A-Z]`)
+
+// checkJUnit is an error if another tool has since written its own report in the place of redspec's.
+func checkJUnit(path string) error {
+	content, _ := os.ReadFile(path) // a file that cannot be read is not known to be another's
+	if _, first, found := bytes.Cut(content, []byte("<testcase")); found && !ownCase.Match(first) {
+		return errors.New("its junit.xml is another tool's, so it is left as it is: move that away, or choose another folder")
+	}
+	return nil
 }
 
 func writeFile(path string, card *cards.Card, write format.Writer) error {

@@ -91,3 +91,12 @@ func TestAnotherToolsJUnitFileIsLeftAlone(t *testing.T) {
 	g.Expect(report.Write(filepath.Dir(path), scorecard.Suite{Name: "a"})).To(MatchError(ContainSubstring("junit.xml belongs to no scorecard")))
 	g.Expect(os.ReadFile(path)).To(BeEquivalentTo("<testsuites/>"))
 }
+
+func TestAnotherToolsJUnitFileIsLeftAloneBesideAScorecard(t *testing.T) {
+	const theirs = `<testsuites><testsuite><testcase name="a" status="passed"/></testsuite></testsuites>`
+	g, dir := NewWithT(t), t.TempDir()
+	g.Expect(report.Write(dir, breached("p", "first"))).To(Succeed())
+	g.Expect(os.WriteFile(filepath.Join(dir, "junit.xml"), []byte(theirs), 0o600)).To(Succeed())
+	g.Expect(report.Write(dir, breached("p", "second"))).To(MatchError(ContainSubstring("junit.xml is another tool's")))
+	g.Expect(os.ReadFile(filepath.Join(dir, "junit.xml"))).To(BeEquivalentTo(theirs))
+}
