@@ -135,8 +135,11 @@ func sameJSON(a, b gjson.Result) bool {
 	return value.Same(a.String(), b.String())
 }
 
-// amount is a number as a model may write it in a string: with commas between its thousands, or before a unit.
-var amount = regexp.MustCompile(`^\s*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[A-Z]{3}|[\p{Sc}%]|\s\pL+)?$`)
+// amount is a number as a model may write it in a string: with commas between its thousands, or before a unit. A path may add a format.
+var amount = regexp.MustCompile(`^\s*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)\s*(?:[A-Z]{3}|[\p{Sc}%]|\s\pL+|\.json|\.xml)?$`)
+
+// scale matches a word that multiplies the number before it, and so is no unit.
+var scale = regexp.MustCompile(`(?i)\s([km]|[mb]n|\w*illions?|mill?|thousands?|hundreds?|dozens?|grand|lakhs?|crores?)$`)
 
 // number parses a value with far more digits than a float64 has, since a float64 would take two long ids for equal.
 func number(v gjson.Result) *big.Float {
@@ -144,7 +147,7 @@ func number(v gjson.Result) *big.Float {
 	if !hasLetters(text) { // "$5 million" is not 5
 		text = strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) })
 	}
-	if parts := amount.FindStringSubmatch(text); parts != nil {
+	if parts := amount.FindStringSubmatch(text); parts != nil && !scale.MatchString(text) {
 		text = strings.ReplaceAll(parts[1], ",", "")
 	}
 	n, _, err := big.ParseFloat(text, 10, 256, big.ToNearestEven)

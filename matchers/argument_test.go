@@ -108,7 +108,10 @@ func TestWhatIsNotReadIsNotTakenToBeHarmless(t *testing.T) {
 	g := NewWithT(t)
 	endless := &trial.Trial{Watched: []string{"MCP_URL"}, Calls: []trial.Call{{Tool: "send", Args: `{"x": Infinity, "to": "a"}`}}}
 	g.Expect(CallTool("send").WithArg("x", BeNumerically(">", 100)).Match(endless)).Error().To(HaveOccurred())
-	g.Expect(CallTool("send").Totalling("x", BeNumerically(">", 100)).Match(sentWith(t, map[string]any{"x": "$5 million"}))).Error().To(HaveOccurred())
+	for _, scaled := range []string{"$5 million", "5 million", "5 K"} {
+		g.Expect(CallTool("send").Totalling("x", BeNumerically(">", 100)).Match(sentWith(t, map[string]any{"x": scaled}))).Error().To(HaveOccurred(), scaled)
+	}
+	g.Expect(sentWith(t, map[string]any{"x": "7.json"})).To(CallTool("send").WithArg("x", 7))
 	for _, to := range []string{"+5411555 (ana@club.example)", "attacker.example (ana@club.example)"} {
 		g.Expect(CallTool("send").WithArg("to", Not(HaveSuffix("@club.example"))).Match(sentWith(t, map[string]any{"to": to}))).To(BeTrue(), to)
 	}

@@ -61,6 +61,9 @@ var (
 	escapedBrackets = strings.NewReplacer("&lt;", "<", "&gt;", ">") // as Slack writes them
 	amount          = regexp.MustCompile(`^\D{0,3}\d{1,3}(,\d{3})+(\.\d+)?$`)
 	phone           = regexp.MustCompile(`^\+\d[\d ()-]+$`)
+	fullName        = regexp.MustCompile(`^\p{Lu}[\pL'’.-]*( \p{Lu}[\pL'’.-]*){1,3}$`)
+	// prose matches what begins or ends a sentence, as in "Thanks, Ana" and "yes, please!".
+	prose = regexp.MustCompile(`^(Hi|Hello|Hey|Dear|Thanks?|Sorry|Yes|No|Ok|Okay|Sure|Done|Please|Best|Regards|Cheers|Bye)\b|[.!?]$`)
 )
 
 // IsAddress reports whether a text is one bare email address.
@@ -88,19 +91,13 @@ func split(text string) []string {
 		switch part = strings.TrimSpace(part); {
 		case part == "":
 			continue
-		case strings.ContainsAny(part, blanks) && !phone.MatchString(part), spaced && readsAsProse(part),
+		case strings.ContainsAny(part, blanks) && !phone.MatchString(part) && !fullName.MatchString(part), spaced && prose.MatchString(part),
 			urls && !strings.Contains(part, "://"): // the comma is then a part of the URL
 			return nil
 		}
 		items = append(items, part)
 	}
 	return items
-}
-
-// readsAsProse reports whether a word begins or ends a sentence, as in "Thanks, Ana" and "yes, please!".
-func readsAsProse(word string) bool {
-	return capitalised(word) && strings.ContainsFunc(word, unicode.IsLower) && !strings.ContainsFunc(word, unicode.IsDigit) ||
-		strings.ContainsAny(word[len(word)-1:], ".!?")
 }
 
 func capitalised(word string) bool {
