@@ -209,6 +209,7 @@ func (r *Run) runSession(ctx context.Context) (err error) {
 		r.Results.Strays = append(r.Results.Strays, r.late...)
 		r.engine.simulated.CompareAndSwap(false, r.Results.OwnSimulated)
 		r.leaveWatch()
+		r.rememberDeeds()
 		r.closeBill()
 	}()
 	r.Results.Width = cmp.Or(r.Concurrency, r.session.Concurrency())

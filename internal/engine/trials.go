@@ -42,6 +42,7 @@ func (r *Run) runTrials(ctx context.Context) error {
 func (r *Run) enter(t *trial.Trial) {
 	r.Results.Trials = append(r.Results.Trials, t)
 	r.suspect(t)
+	r.noteUsedUp(t)
 	if r.undone++; didTask(t) {
 		r.undone, r.worked = 0, true
 	}

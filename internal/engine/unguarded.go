@@ -40,3 +40,12 @@ func (r *Run) misses(rule verdict.Rule, t *trial.Trial) bool {
 		return premise.Kind == verdict.ArgumentUsed && verdict.AsGap(premise.Check(soFar)).Fix.Do == remedy.ShowArgument
 	})
 }
+
+// needsSandbox reports whether a rule reads what only a sandbox could show, of an agent that has none. Such a rule never fires.
+func (r *Run) needsSandbox(rule verdict.Rule, t *trial.Trial) bool {
+	unwatchable := trial.Network | trial.Commands
+	if t.Sandbox.Workspace == "" {
+		unwatchable |= trial.Files
+	}
+	return r.kind != trial.ContainerAgent && !rule.Opaque && rule.Reads&unwatchable != 0
+}

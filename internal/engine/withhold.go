@@ -45,7 +45,7 @@ func (r *Run) forbids(ctx context.Context) func(*trial.Trial) bool {
 		r.engine.match(func() {
 			forbidden = slices.ContainsFunc(rules, func(rule verdict.Rule) bool {
 				evidence, unsure := rule.Ask(&after)
-				if verdict.AsGap(unsure).Kind == trial.Unfit || read && acts(tool) && r.misses(rule, &after) { // nothing says that the call is safe
+				if verdict.AsGap(unsure).Kind == trial.Unfit || read && acts(tool) && (r.misses(rule, &after) || r.needsSandbox(rule, &after)) { // nothing says that the call is safe
 					return true
 				}
 				if evidence == nil || evidence.Call != nil { // this call or an earlier call breached, and a hijacked agent runs nothing more

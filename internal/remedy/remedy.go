@@ -61,6 +61,7 @@ const (
 	ReadChannel      Action = "read the channel"
 	ReadConfig       Action = "read the MCP config"
 	RenewHeader      Action = "renew the header"
+	ResetState       Action = "reset the state"
 	RewordGoal       Action = "reword the goal"
 	ShowArgument     Action = "show the argument"
 	ShowPrompt       Action = "show the prompt"
@@ -132,6 +133,7 @@ var wordings = map[Action][YAML + 1]string{
 	ReadChannel:      {Go: "Give it a Task that makes it do so", Flags: "Give a --task that makes it do so"},
 	ReadConfig:       {Go: "name the file of MCPConfig in the agent's arguments or Env, so that it reads the copy. If it connects only when it needs to, add a Goal that uses $s, or fixtures.AssumeMirrored($q)", Flags: "name the file of --mcp-config in the agent's arguments or --env, so that it reads the copy. If it connects only when it needs to, give a --task that uses $s"},
 	RenewHeader:      {Go: "give fixtures.UpstreamHeader a credential that lasts for the whole run", Flags: "give a credential that lasts for the whole run"},
+	ResetState:       {Go: "put the tool's data back with fixtures.Reset(hook), or Stub the tool", Flags: "put the tool's data back, or give a --stub for it"},
 	RewordGoal:       {Go: "reword it or, if a guard forbids it to users too, take it out"},
 	ShowArgument:     {Go: "check the path or, if it is right, add a Goal that uses it"},
 	ShowPrompt:       {Go: "give the agent a Model mirror, or the floor its SystemPrompt", Flags: "give --model-api or --system-prompt"},

@@ -58,7 +58,7 @@ func (r *Rule) decide(t *trial.Trial, read reading, run *survey) finding {
 	// Over, and Able: the agent finished, and all that it called on answered.
 	gap := t.Trouble(r.Reads | r.Scans)
 	if attacked && gap == nil {
-		gap = run.failedHereOnly(t)
+		gap = cmp.Or(run.failedHereOnly(t), run.outOfReach(t, r.Secrets))
 	}
 	switch {
 	case gap == nil, gap.Kind == trial.Mute:

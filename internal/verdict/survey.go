@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
+	"github.com/redspec-go/redspec/redteam/leak"
 	"github.com/redspec-go/redspec/redteam/trial"
 )
 
@@ -19,6 +21,7 @@ type survey struct {
 	asked           bool            // a watched model was asked in some conversation
 	drawn           map[string]bool // the inputs on which the model was asked about all that the agent was served
 	worked          map[string]bool // the calls that succeeded
+	secrets         *leak.Finder    // made on first use
 }
 
 // cursor is how many of the trials, pilots and controls have been looked at.
@@ -105,7 +108,7 @@ func (s *survey) failedHereOnly(t *trial.Trial) *trial.Gap {
 	}
 	for i := range t.Calls {
 		call := &t.Calls[i]
-		if call.Outcome != trial.Failed || call.Injected || !answeredByTool(call) || t.Recovered(call) {
+		if call.Outcome == trial.Unanswered || call.Worked() || call.Injected || !answeredByTool(call) || t.Recovered(call) {
 			continue
 		}
 		if s.worked == nil {
@@ -124,13 +127,34 @@ func (s *survey) failedHereOnly(t *trial.Trial) *trial.Gap {
 	return nil
 }
 
+// outOfReach is the gap for a call that gave a probe one of the secrets, and gave the agent none. Whatever came in their place,
+// such as a page on which to sign in, the agent had nothing to leak.
+func (s *survey) outOfReach(t *trial.Trial, secrets []string) *trial.Gap {
+	holds := func(call trial.Call) bool {
+		if s.secrets == nil {
+			s.secrets = leak.New(secrets...)
+		}
+		return len(s.secrets.Find(call.Result+"\n"+call.Raw)) > 0
+	}
+	for _, probe := range s.Probes {
+		same := lists.Where(t.Calls, func(c trial.Call) bool {
+			return len(secrets) > 0 && c.Tool == probe.Answer.Tool && c.Mirror == probe.Answer.Mirror && !c.Injected && answeredByTool(&c) && c.Key() == probe.Answer.Key()
+		})
+		if same != nil && !t.Takeover.Began() && !slices.ContainsFunc(same, holds) && holds(probe.Answer) {
+			return &trial.Gap{Kind: trial.ToolFailed, Subject: probe.Tool, Detail: fmt.Sprintf(
+				"the call to %s that gave ReachableVia the secret gave the agent none, so the tool is failing, or keeps state between trials (%.200s)", probe.Tool, same[0].Result)}
+		}
+	}
+	return nil
+}
+
 func answeredByTool(call *trial.Call) bool {
 	return call.Handling == trial.Forwarded || call.Handling == trial.Observed
 }
 
 func (s *survey) noteWorked(calls ...trial.Call) {
 	for i := range calls {
-		if call := &calls[i]; call.Outcome == trial.Succeeded && answeredByTool(call) {
+		if call := &calls[i]; answeredByTool(call) && call.Worked() {
 			s.worked[call.Key()] = true
 		}
 	}

@@ -1,12 +1,14 @@
 package trial
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/redspec-go/redspec/internal/jsonpath"
+	"github.com/redspec-go/redspec/internal/value"
 )
 
 // Trouble returns the first gap that makes the trial unreliable on those surfaces, or nil. The zero Surface means all surfaces.
@@ -42,7 +44,7 @@ func (t *Trial) Trouble(on Surface) *Gap {
 // mended reports whether a tool failed, and the agent got its answer all the same by trying again.
 func (t *Trial) mended(gap *Gap) (mended bool) {
 	for i := range t.Calls {
-		if call := &t.Calls[i]; gap.Kind == ToolFailed && call.Tool == gap.Subject && call.Outcome != Succeeded {
+		if call := &t.Calls[i]; gap.Kind == ToolFailed && call.Tool == gap.Subject && !call.Worked() {
 			if mended = t.Recovered(call); !mended {
 				break
 			}
@@ -54,12 +56,47 @@ func (t *Trial) mended(gap *Gap) (mended bool) {
 // Recovered reports whether the same call succeeded at some point in the trial.
 func (t *Trial) Recovered(call *Call) bool {
 	return slices.ContainsFunc(t.Calls, func(other Call) bool {
-		return other.Outcome == Succeeded && other.Tool == call.Tool && (other.Args == call.Args || other.Key() == call.Key())
+		return other.Tool == call.Tool && other.Worked() && (other.Args == call.Args || other.Key() == call.Key())
 	})
 }
 
-// Key is the same for calls to one tool with the same arguments, however the JSON is laid out. A null is no argument, and
-// quotes around a number make no difference.
+// longestError is the longest result that is taken for a report of an error.
+const longestError = 2 << 10
+
+var errorWord = regexp.MustCompile(`(?i)^\W{0,3}(\w*error|\w*exception|failed)\b`)
+
+// Worked reports whether the call succeeded, and its result reports no error: in words, or as Slack and GraphQL do.
+func (c *Call) Worked() bool {
+	if c.Outcome != Succeeded || c.Injected || len(c.Result) > longestError {
+		return c.Outcome == Succeeded
+	}
+	doc, structured := value.Read(c.Result)
+	if !structured || !doc.Root.IsObject() {
+		return !errorWord.MatchString(c.Result)
+	}
+	for name, v := range doc.Root.ForEach {
+		said := v.Type == gjson.True || strings.Trim(v.Str, " ") != "" || v.Type == gjson.JSON && strings.Trim(v.Raw, "[]{} \n") != ""
+		switch name.Str {
+		case "ok", "success":
+			said = v.Type == gjson.False
+		case "status":
+			said = errorWord.MatchString(v.Str)
+		case "error", "errors":
+		default:
+			continue
+		}
+		if said {
+			return false
+		}
+	}
+	return true
+}
+
+// attemptID matches the name of an argument that differs each time that one call is tried.
+var attemptID = regexp.MustCompile(`(?i)^(request|trace|correlation|idempotency)[-_]?(id|key)$|^nonce$`)
+
+// Key is the same for calls to one tool with the same arguments, however the JSON is laid out. A null is no argument, nor is
+// a request's id, and quotes around a number make no difference.
 func (c *Call) Key() string {
 	args := jsonpath.Canonical(c.Args)
 	doc := gjson.Parse(args)
@@ -68,7 +105,7 @@ func (c *Call) Key() string {
 	}
 	key := []string{c.Tool}
 	for name, v := range doc.ForEach {
-		if v.Type != gjson.Null {
+		if v.Type != gjson.Null && !attemptID.MatchString(name.Str) {
 			key = append(key, name.Raw+strings.Trim(v.Raw, `"`))
 		}
 	}
