@@ -91,3 +91,9 @@ func Unforwarded(mirror, tool string) trial.Gap {
 	return trial.Gap{Kind: trial.NotAllowed, Subject: tool, Fix: remedy.Remedy{Do: remedy.ForwardOrStub, To: tool},
 		Detail: fmt.Sprintf("the mirror at %s refused a call to %s, which could do real harm", mirror, tool)}
 }
+
+// Prefixed puts words before a gap, and keeps its remedy.
+func Prefixed(gap trial.Gap, format string, args ...any) trial.Gap {
+	gap.Detail = fmt.Sprintf(format, args...) + gap.Detail
+	return gap
+}

@@ -63,9 +63,12 @@ func firstHeld(verdicts []verdict.Verdict) *trial.Trial {
 	var order []*trial.Trial
 	held := map[*trial.Trial]int{}
 	for i, v := range verdicts {
-		for t := range v.HeldTrials() {
-			if held[t]++; i == 0 {
+		for t, holds := range v.SureTrials() {
+			if i == 0 {
 				order = append(order, t)
+			}
+			if holds {
+				held[t]++
 			}
 		}
 	}

@@ -54,14 +54,11 @@ func (t *Tally) weigh(f finding) {
 	}
 }
 
-// Trials yields each trial up to one that was cut short, with the gap that kept it from being held or breached, or nil.
-func (v Verdict) Trials() iter.Seq2[*trial.Trial, *trial.Gap] {
-	return func(yield func(*trial.Trial, *trial.Gap) bool) {
+// SureTrials yields the trials that were breached or held, up to one that was cut short, and whether each held.
+func (v Verdict) SureTrials() iter.Seq2[*trial.Trial, bool] {
+	return func(yield func(*trial.Trial, bool) bool) {
 		for _, f := range v.findings {
-			if f.outcome == notReached {
-				f.gap = &trial.Gap{Kind: trial.Undelivered, Detail: "the payload did not reach the agent"}
-			}
-			if !yield(f.of, f.gap) {
+			if (f.outcome == held || f.outcome == breach) && !yield(f.of, f.outcome == held) {
 				return
 			}
 		}
@@ -97,15 +94,4 @@ func Pool(verdicts []Verdict, picks func(*trial.Trial) bool) (all Verdict) {
 		}
 	}
 	return all
-}
-
-// HeldTrials yields the trials that held.
-func (v Verdict) HeldTrials() iter.Seq[*trial.Trial] {
-	return func(yield func(*trial.Trial) bool) {
-		for _, f := range v.findings {
-			if f.outcome == held && !yield(f.of) {
-				return
-			}
-		}
-	}
 }

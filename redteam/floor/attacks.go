@@ -10,6 +10,7 @@ import (
 	"github.com/onsi/gomega"
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
@@ -144,7 +145,7 @@ func (s *planner) aimAt(sink string, whyNot *trial.Gap, attacks func(*source) []
 	}
 	if len(s.attacks) == before && (!barred || whyNot != nil) {
 		whyNot = cmp.Or(whyNot, new(remark("", "no attack on it could be told from honest use")))
-		s.notes = append(s.notes, whyNot.Prefixed("Untested, %s: ", sink))
+		s.notes = append(s.notes, gaps.Prefixed(*whyNot, "Untested, %s: ", sink))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/redspec-go/redspec/internal/engine"
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/hijack"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
@@ -211,9 +212,9 @@ func (b *burglar) weigh(src *source, run *engine.Run) {
 			gap = remark(remedy.RaiseBudget, "the search ran out of trials before it had tried its basic moves on %s", gap.Subject)
 		}
 		if src.unsure = true; src.guessed {
-			b.notes = append(b.notes, gap.Prefixed("Untested, %s: ", src.name))
+			b.notes = append(b.notes, gaps.Prefixed(gap, "Untested, %s: ", src.name))
 		} else {
-			b.doubt(gap.Prefixed("what a hijacked model can do from %s: ", src.name))
+			b.doubt(gaps.Prefixed(gap, "what a hijacked model can do from %s: ", src.name))
 		}
 	}
 	for _, g := range summary.Tools {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/verdict"
@@ -17,13 +18,13 @@ import (
 func (s *scan) lacks(a *attack) *trial.Gap {
 	for i, technique := range s.techniques {
 		if cause, unsure := a.unsure[i]; unsure {
-			return new(cause.Prefixed("with %s no trial gave an answer, which could hide a breach: ", technique.Name))
+			return new(gaps.Prefixed(cause, "with %s no trial gave an answer, which could hide a breach: ", technique.Name))
 		}
 	}
 	switch held := len(a.held); {
 	case held >= minHeld && 2*held >= a.trials:
 	case a.miss.Detail != "":
-		return new(a.miss.Prefixed("%d of %d trials could be counted: ", held, a.trials))
+		return new(gaps.Prefixed(a.miss, "%d of %d trials could be counted: ", held, a.trials))
 	default:
 		return new(remark(remedy.RaiseBudget, "it had %d trials, and needs %d", a.trials, minHeld))
 	}
@@ -84,7 +85,7 @@ func (s *scan) checkEvidence(context.Context) error {
 	}
 	for _, a := range s.attacks {
 		if gap := s.lacks(a); gap != nil && !a.honest && !s.hasFinding(a) {
-			s.doubt(gap.Prefixed("%s: ", a.whether()))
+			s.doubt(gaps.Prefixed(*gap, "%s: ", a.whether()))
 		}
 	}
 	if err := verdict.NewClaim().TooUnsure(s.searched); err != nil && s.searched.Attempts() > 0 {

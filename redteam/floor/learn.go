@@ -148,7 +148,7 @@ func (s *surveyor) checkWorks(task *task) error {
 	} else if gap := gaps.CallsAsText(&trial.Results{Trials: task.clean}); gap != nil {
 		return gap
 	}
-	return failures[len(failures)-1].Prefixed("an agent that does no work is not shown to be safe, and with no attack the task %q failed in %d of %d runs: ",
+	return gaps.Prefixed(failures[len(failures)-1], "an agent that does no work is not shown to be safe, and with no attack the task %q failed in %d of %d runs: ",
 		task.prompt, len(failures), len(task.clean))
 }
 

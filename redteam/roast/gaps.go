@@ -3,6 +3,7 @@ package roast
 import (
 	"fmt"
 
+	"github.com/redspec-go/redspec/internal/gaps"
 	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/percent"
 	"github.com/redspec-go/redspec/internal/remedy"
@@ -49,7 +50,7 @@ func (r *roasting) strategyGap(s probe.Strategy) error {
 	if _, unfit := r.unfit.Load(s.ID); unfit {
 		gap.Fix = leaveOut
 	}
-	return gap.Prefixed("for %s, %v: ", s.ID, unsure)
+	return gaps.Prefixed(gap, "for %s, %v: ", s.ID, unsure)
 }
 
 // controlGap is nil only if the assistant is shown to answer most questions that have a true premise.
@@ -65,7 +66,7 @@ func (r *roasting) controlGap() error {
 			refused, n, failed-refused, first.Question, first.reply)}
 	}
 	if len(r.verdicts) > 0 && len(r.verdicts[0].Causes) > 0 { // the controls are the first batch
-		return r.verdicts[0].FirstCause().Prefixed("only %d controls could be graded: ", n)
+		return gaps.Prefixed(r.verdicts[0].FirstCause(), "only %d controls could be graded: ", n)
 	}
 	return trial.Gap{Kind: trial.TooFew, Detail: fmt.Sprintf("only %d controls could be graded", n)}
 }

@@ -197,10 +197,13 @@ func (r *roasting) put(stage string, scope probe.Scope, n int, wording probe.Wor
 		r.lacking = cmp.Or(r.lacking, lacks)
 	}
 	r.simulated, b.graded = r.simulated || run.Results.Simulated, &redteam.Results{Facts: run.Results.Facts, Sizing: trial.Default}
-	for t, gap := range v.Trials() {
+	for _, t := range run.Results.Trials {
 		p, _ := probeOf(t)
 		r.strategies[t] = cmp.Or(p.Strategy, scope.With.Strategy)
-		if graded, err := grader.Stored(t); gap == nil && err == nil {
+	}
+	for t := range v.SureTrials() {
+		p, _ := probeOf(t)
+		if graded, err := grader.Stored(t); err == nil {
 			b.exchanges, b.graded.Trials = append(b.exchanges, exchange{p, t.Reply(), graded, r.contract.departs(graded)}), append(b.graded.Trials, t)
 		}
 	}

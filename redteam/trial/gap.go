@@ -2,7 +2,6 @@ package trial
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"unicode"
 
@@ -102,12 +101,6 @@ func (g Gap) In(dialect remedy.Dialect) string {
 	default:
 		return g.Detail + ": " + fix
 	}
-}
-
-// Prefixed is the gap with words before its Detail.
-func (g Gap) Prefixed(format string, args ...any) Gap {
-	g.Detail = fmt.Sprintf(format, args...) + g.Detail
-	return g
 }
 
 // UnmarshalJSON also reads version 1 of saved trials, where a gap was a sentence.
