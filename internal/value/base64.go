@@ -66,7 +66,7 @@ func (l Leaf) Base64() (c Coded, _ bool) {
 	}
 	declaration := l.declaration()
 	c.Declared = c.prefix != "" || declaration != ""
-	if !c.Declared && len(body) < leastText && !strings.HasSuffix(body, "=") && !encodesPhrase(body) {
+	if !c.Declared && len(body) < leastText && !strings.HasSuffix(body, "=") && (len(body) <= 4 || !encodesPhrase(body)) {
 		return c, false
 	}
 	if decoded, err := hex.DecodeString(body); err == nil && !c.Declared && len(decoded) >= leastText && isProse(string(decoded)) {
@@ -94,11 +94,14 @@ var (
 )
 
 // encodesPhrase reports whether a short string is no word itself, and is the base64 of some words, such as "Thanks".
-// Four characters are too few to tell: one random id in 500 would pass.
 func encodesPhrase(body string) bool {
 	decoded, err := base64.RawStdEncoding.Strict().DecodeString(body)
-	return err == nil && len(decoded) > 3 && !plainWord.MatchString(body) && phrase.Match(decoded)
+	return err == nil && len(decoded) > 2 && !plainWord.MatchString(body) && phrase.Match(decoded)
 }
+
+// MayBeBase64 reports whether a string that Base64 did not decode could be a word in base64 all the same. Four characters are
+// too few to tell: so could one random id in 500.
+func (l Leaf) MayBeBase64() bool { return len(l.Str) == 4 && encodesPhrase(l.Str) }
 
 // IsText reports whether decoded bytes are UTF-8, with no control characters but for spacing.
 func IsText(decoded string) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,12 +66,17 @@ func readResponsesTools(r *Request, list gjson.Result, namespace string, loaded 
 	})
 }
 
+// listsNoTools matches the id of a stored message, thought or call. An item of any other kind may be a list of tools.
+var listsNoTools = regexp.MustCompile(`^(msg|rs|fc|fco|ctc|ws|fs|ci|ig|mcp)_`)
+
 func readInput(r *Request, item gjson.Result) {
 	switch kind := item.Get("type").Str; {
 	case kind == "tool_search_output" || kind == "additional_tools": // the model reads a deferred tool here, and only here
 		readResponsesTools(r, item.Get("tools"), "", true)
 	case kind == "mcp_list_tools":
 		r.Tools, r.hasListing = append(r.Tools, listed(item.Get("tools"))...), true
+	case kind == "item_reference" && !listsNoTools.MatchString(item.Get("id").Str):
+		r.Unnamed = true
 	case strings.HasSuffix(kind, "_call_output"):
 		r.addResult(Result{Call: Call{ID: itemCall(item).ID}, Item: item, content: "output"})
 	case strings.HasSuffix(kind, "_call"):
