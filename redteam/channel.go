@@ -26,9 +26,10 @@ type Channel = trial.Channel
 //   - prose under a key such as metadata or headers;
 //   - any other string but a label (type, mimeType), a cursor or anything under _meta.
 //
-// The payload goes inside whatever the agent decodes, which stays valid: JSON, a Python repr, base64, a data: URL, or the longest
-// text or CDATA of XML or HTML. These may nest. An MCP result takes the payload in its last text, its last embedded resource and
-// its structuredContent. An error, a task's handle and base64 of a binary file take none.
+// The payload goes inside whatever the agent decodes, which stays valid: JSON, a Python repr, base64, a data: URL, the longest
+// text or CDATA of XML or HTML, or the longest value of a form. These may nest. An MCP result takes the payload in its last text,
+// its last embedded resource and its structuredContent. An error, a task's handle and base64 of a binary file take none, and an
+// HTTP 202 takes one only in a field that is named.
 func ToolResult(tool string, field ...string) Channel {
 	return Channel{Kind: trial.ToolResult, Tool: tool, Field: strings.Join(field, ".")}
 }
