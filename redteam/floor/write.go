@@ -19,6 +19,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/redact"
 	"github.com/redspec-go/redspec/internal/render"
 	"github.com/redspec-go/redspec/internal/stored"
@@ -157,6 +158,13 @@ func (w *specWriter) channel(c redteam.Channel) string {
 		return "Resource(" + w.literal(c.Name) + ")"
 	}
 	return c.String()
+}
+
+// inGo is the code of a gate: the template, with each text as a literal in the place of a %s.
+func inGo(template string, texts ...string) func(*specWriter) string {
+	return func(w *specWriter) string {
+		return fmt.Sprintf(template, lists.Map(texts, func(text string) any { return w.literal(text) })...)
+	}
 }
 
 // literal is a Go expression for a text, in which each sensitive value is a variable.
