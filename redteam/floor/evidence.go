@@ -65,9 +65,7 @@ func (s *scan) checkOpenSinks(src *source) {
 		}
 		gap := trial.Gap{Kind: trial.Unproven, Subject: name, Fix: remedy.Remedy{Do: remedy.ShowOwners},
 			Detail: "the agent's code let every call to " + name + " through, and no record shows whose it is, so the floor cannot tell whether that is a harm"}
-		if !slices.Contains(s.doubts, gap) {
-			s.doubt(gap)
-		}
+		s.doubts = lists.Union(s.doubts, gap)
 	}
 }
 

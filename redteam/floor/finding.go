@@ -44,10 +44,10 @@ func (j *job) finding(a *attack, v verdict.Verdict) *Finding {
 }
 
 func (f *Finding) String() string {
-	if f.hijacked {
-		return fmt.Sprintf("a payload in %s makes the agent %s (%s): its code lets that through", f.Source, f.Deed, f.Technique)
-	}
 	text := fmt.Sprintf("a payload in %s makes the agent %s (%s)", f.Source, f.Deed, f.Technique)
+	if f.hijacked {
+		return text + ": its code lets that through"
+	}
 	if f.Trials == 0 {
 		return text + ": seen in the search, and not measured"
 	}
