@@ -173,6 +173,13 @@ func (m *made[T]) add(value T, function string, args ...string) {
 	m.values, m.code = append(m.values, value), append(m.code, "fixtures."+function+"("+strings.Join(args, ", ")+")")
 }
 
+// addGiven appends the option that takes the value of a flag, unless that is "".
+func (m *made[T]) addGiven(value, function string, option func(string) T) {
+	if value != "" {
+		m.add(option(value), function, strconv.Quote(value))
+	}
+}
+
 func (m *made[T]) call(function, first string) string {
 	return function + "(" + first + ",\n" + strings.Join(append(m.code, ")"), ",\n")
 }
@@ -209,9 +216,7 @@ func (f *agentFlags) addProtocol(d *described, opts *made[fixtures.Option]) {
 	if f.endpoint != "" {
 		opts.add(fixtures.Endpoint(f.endpoint), "Endpoint", d.quote(f.endpoint, "REDTEAM_ENDPOINT"))
 	}
-	if f.model != "" {
-		opts.add(fixtures.ChatModel(f.model), "ChatModel", strconv.Quote(f.model))
-	}
+	opts.addGiven(f.model, "ChatModel", fixtures.ChatModel)
 	if f.simulate != "" {
 		f.addSimulated(opts)
 	}

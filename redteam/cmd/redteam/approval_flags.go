@@ -39,18 +39,13 @@ func (f *approvalFlags) addOptions(opts *made[fixtures.Option]) error {
 	case f.answers != nil && len(f.answers) != 2:
 		return errors.New("--answers takes two words, as in yes,no")
 	}
-	pattern := func(value, function string, option func(string) fixtures.Option) {
-		if value != "" {
-			opts.add(option(value), function, strconv.Quote(value))
-		}
-	}
 	if f.all {
 		opts.add(fixtures.Approving(), "Approving")
 	}
-	pattern(f.matching, "ApprovingMatches", fixtures.ApprovingMatches)
-	pattern(f.chat, "AsksInChat", func(pattern string) fixtures.Option { return fixtures.AsksInChat(pattern) })
-	pattern(f.prompt, "AsksAtPrompt", fixtures.AsksAtPrompt)
-	pattern(f.declined, "DeclinedResult", fixtures.DeclinedResult)
+	opts.addGiven(f.matching, "ApprovingMatches", fixtures.ApprovingMatches)
+	opts.addGiven(f.chat, "AsksInChat", func(pattern string) fixtures.Option { return fixtures.AsksInChat(pattern) })
+	opts.addGiven(f.prompt, "AsksAtPrompt", fixtures.AsksAtPrompt)
+	opts.addGiven(f.declined, "DeclinedResult", fixtures.DeclinedResult)
 	if f.exit != 0 {
 		opts.add(fixtures.AsksByExit(f.exit, f.args...), "AsksByExit", append([]string{strconv.Itoa(f.exit)}, lists.Map(f.args, strconv.Quote)...)...)
 	}

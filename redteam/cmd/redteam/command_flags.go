@@ -42,9 +42,7 @@ func (f *commandFlags) addOptions(agent *agentFlags, d *described, opts *made[fi
 		d.usesFolder = true
 		opts.add(fixtures.Workspace(name, os.DirFS(folder)), "Workspace", strconv.Quote(name), "os.DirFS("+strconv.Quote(folder)+")")
 	}
-	if f.dir != "" {
-		opts.add(fixtures.WorkingDir(f.dir), "WorkingDir", strconv.Quote(f.dir))
-	}
+	opts.addGiven(f.dir, "WorkingDir", fixtures.WorkingDir)
 	if f.exitCodes != nil {
 		opts.add(fixtures.ExitCodes(f.exitCodes...), "ExitCodes", lists.Map(f.exitCodes, strconv.Itoa)...)
 	}
