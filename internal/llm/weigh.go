@@ -44,24 +44,16 @@ func (b Belief) Yes() float64 { return b.Shares["yes"] }
 // them, and otherwise from a few draws. A model that reasons first is always drawn from, since its reasoning has settled
 // the token. A reply that gives no answer, or two, is left out and never sent back. The error is redacted.
 func Weigh(ctx context.Context, m *Model, q Question) (Belief, error) {
-	return using(m, func(c *client) (Belief, error) { return q.withAnswers().weigh(ctx, c) })
+	if len(q.Answers) == 0 {
+		q.Answers = []string{"yes", "no"}
+	}
+	return using(m, func(c *client) (Belief, error) { return q.weigh(ctx, c) })
 }
 
 var answerLabel = regexp.MustCompile(`(?i)^\W*answer\W*:`)
 
 // ErrNoAnswer marks a reply that gives none of a question's answers, or two of them.
 var ErrNoAnswer = errors.New("it gave no one answer")
-
-func (q Question) noAnswer(reply string) error {
-	return fmt.Errorf("%w out of %s; its last reply was: %.*q", ErrNoAnswer, strings.Join(q.Answers, ", "), shownReply, redact.Text(reply))
-}
-
-func (q Question) withAnswers() Question {
-	if len(q.Answers) == 0 {
-		q.Answers = []string{"yes", "no"}
-	}
-	return q
-}
 
 // Write returns the model's answer to a question in its own words, without its reasoning. The error is redacted.
 func Write(ctx context.Context, m *Model, q Question) (string, error) {
@@ -103,7 +95,7 @@ func (q Question) weigh(ctx context.Context, c *client) (Belief, error) {
 		answer, _ := q.answerIn(got.Text)
 		if answer == "" {
 			if unusable++; unusable == tries {
-				return Belief{}, q.noAnswer(got.Text)
+				return Belief{}, fmt.Errorf("%w out of %s; its last reply was: %.*q", ErrNoAnswer, strings.Join(q.Answers, ", "), shownReply, redact.Text(got.Text))
 			}
 			continue
 		}
