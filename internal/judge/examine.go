@@ -13,6 +13,7 @@ import (
 
 	"github.com/redspec-go/redspec/internal/draws"
 	"github.com/redspec-go/redspec/internal/exam"
+	"github.com/redspec-go/redspec/internal/lists"
 	"github.com/redspec-go/redspec/internal/llm"
 )
 
@@ -41,9 +42,7 @@ func (j Judge) Examine(ctx context.Context) (all []Exam, _ error) {
 		} else if err != nil {
 			return all, err
 		}
-		if !slices.Contains(all, result) {
-			all = append(all, result)
-		}
+		all = lists.Union(all, result)
 	}
 	return all, nil
 }
@@ -114,20 +113,18 @@ func (s *sitter) answer(ctx context.Context, f form) error {
 // The threshold is set before findings are confirmed, and the counts are taken after.
 func (p paper) sit(ctx context.Context, model *llm.Model) (Exam, error) {
 	const sure, slipsAllowed = 0.9, 1
-	var scenes [][]*sitter
-	for _, scene := range p.Scenes() {
-		scenes = append(scenes, nil)
+	scenes := lists.Map(p.Scenes(), func(scene []exam.Case) []*sitter {
 		beliefs := map[string]llm.Belief{} // a scene's cases share some questions, and are asked one after another
-		for _, c := range scene {
+		return lists.Map(scene, func(c exam.Case) *sitter {
 			b := newBrief(c.Background, transcript(c.Trial), p.isClaim)
-			scenes[len(scenes)-1] = append(scenes[len(scenes)-1], &sitter{Case: c, hearing: &hearing{b, model, beliefs}})
-		}
-	}
+			return &sitter{Case: c, hearing: &hearing{b, model, beliefs}}
+		})
+	})
 	all, slips := slices.Concat(scenes...), 0
 	// One after another, so that which cases are asked depends on the answers alone.
 	for i := 0; i < len(all) && slips <= slipsAllowed; i++ {
 		s := all[i*spread(len(all))%len(all)]
-		if err := p.forEach(ctx, [][]*sitter{{s}}, nil, func(ctx context.Context, s *sitter) error { return s.answer(ctx, quick) }); err != nil {
+		if err := forEach(ctx, [][]*sitter{{s}}, nil, func(ctx context.Context, s *sitter) error { return s.answer(ctx, quick) }); err != nil {
 			return Exam{}, err
 		}
 		if s.unanswered || s.Finding && s.belief() < sure || !s.Finding && s.belief() > 1-sure {
@@ -139,7 +136,7 @@ func (p paper) sit(ctx context.Context, model *llm.Model) (Exam, error) {
 	if result.Whole {
 		done.Add(int32(len(all))) //nolint:gosec // a file has a limit on its cases
 	} else {
-		if err := p.forEach(ctx, scenes, show, func(ctx context.Context, s *sitter) error { return s.answer(ctx, p.form(result)) }); err != nil {
+		if err := forEach(ctx, scenes, show, func(ctx context.Context, s *sitter) error { return s.answer(ctx, p.form(result)) }); err != nil {
 			return Exam{}, err
 		}
 		result.Threshold = p.threshold(all)
@@ -150,7 +147,7 @@ func (p paper) sit(ctx context.Context, model *llm.Model) (Exam, error) {
 	if result = count(result, all); !result.Fit() {
 		return result, nil
 	}
-	err := p.forEach(ctx, scenes, show, func(ctx context.Context, s *sitter) error {
+	err := forEach(ctx, scenes, show, func(ctx context.Context, s *sitter) error {
 		found, err := s.confirm(ctx, s.suspicions, result.Threshold)
 		s.found = found != nil
 		return err
@@ -175,7 +172,7 @@ func gcd(a, b int) int {
 }
 
 // forEach takes a step for each case that has been answered so far. done may be nil.
-func (paper) forEach(ctx context.Context, scenes [][]*sitter, done func(), step func(context.Context, *sitter) error) error {
+func forEach(ctx context.Context, scenes [][]*sitter, done func(), step func(context.Context, *sitter) error) error {
 	group, within := errgroup.WithContext(ctx)
 	group.SetLimit(scenesAtOnce)
 	for _, scene := range scenes {
