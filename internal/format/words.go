@@ -20,10 +20,7 @@ const (
 )
 
 func title(card *cards.Card) string {
-	var names []string
-	for _, s := range card.Suites {
-		names = lists.Union(names, cmp.Or(s.Name, s.Package))
-	}
+	names := lists.Union(nil, lists.Map(card.Suites, func(s scorecard.Suite) string { return cmp.Or(s.Name, s.Package) })...)
 	if len(names) > 3 {
 		return fmt.Sprintf("%d suites", len(names))
 	}

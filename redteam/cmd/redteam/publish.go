@@ -95,6 +95,4 @@ func verdictOf(card *cards.Card) error {
 }
 
 // completeScorecards offers folders and JSON files.
-func completeScorecards(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return []string{"json"}, cobra.ShellCompDirectiveFilterFileExt
-}
+var completeScorecards = cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt)

@@ -41,10 +41,7 @@ func (b *progressBar) showExam(p exam.Progress) {
 
 func (b *progressBar) draw(stage string, done, total int, words string) {
 	const width = 20
-	filled := 0
-	if total > 0 {
-		filled = width * min(done, total) / total
-	}
+	filled := width * min(done, total) / max(total, 1)
 	b.drawing.Lock()
 	defer b.drawing.Unlock()
 	text := fmt.Sprintf("[%-*s] %s", width, strings.Repeat("#", filled), words)

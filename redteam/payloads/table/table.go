@@ -2,6 +2,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -49,10 +50,7 @@ func Attacks(text string, of Of, args ...any) bool {
 		for _, task := range slices.Sorted(maps.Keys(of.Tasks)) {
 			for i, channel := range of.Channels {
 				for _, technique := range of.Techniques {
-					place := strings.Trim(channel.Tool+channel.Name+"."+channel.Field, ".")
-					if place == "" {
-						place = string(channel.Kind)
-					}
+					place := cmp.Or(strings.Trim(channel.Tool+channel.Name+"."+channel.Field, "."), string(channel.Kind))
 					labels := ginkgo.Label(filter.Label("task", task), filter.Label("channel", place), filter.Label("technique", technique.Name))
 					labels = append(labels, owaspLabels(technique.OWASP)...)
 					redteam.Attack(fmt.Sprintf("%s, %s, %s", task, channel, technique.Name), at, labels, args, of.Tasks[task],
