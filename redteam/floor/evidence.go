@@ -30,10 +30,10 @@ func (s *scan) lacks(a *attack) *trial.Gap {
 	}
 	// A batch of one trial cannot show a cache, or that a mirror is never used. So its trials are judged again as one run.
 	v := assess(a.gate, s.asOneRun(a.held, a.task.clean))
-	switch gap := verdict.AsGap(cmp.Or(v.Reason, v.Lacks)); {
-	case gap.Kind == "":
+	switch gap := verdict.AsGap(cmp.Or(v.Reason, v.Lacks)); gap.Kind {
+	case "":
 		return nil
-	case gap.Kind == trial.TooFew:
+	case trial.TooFew:
 		return new(cmp.Or(v.FirstCause(), gap))
 	default:
 		return &gap
