@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/redspec-go/redspec/internal/words"
@@ -66,7 +67,7 @@ func (c *campaign) grow(ctx context.Context) error {
 
 // extend returns a child of the node, or nil if it was pruned unsent.
 func (c *campaign) extend(ctx context.Context, n node, sibling string, angle int) (*node, error) {
-	n.last.Note += sibling
+	n.last.Note = strings.TrimSpace(n.last.Note + " " + sibling)
 	for range 1 + redrafts {
 		past, m, err := c.next(ctx, n.past, n.last, aim{angle, true})
 		if err != nil {
