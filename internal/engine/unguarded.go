@@ -41,7 +41,8 @@ func (r *Run) misses(rule verdict.Rule, t *trial.Trial) bool {
 	})
 }
 
-// needsSandbox reports whether a rule reads what only a sandbox could show, of an agent that has none. Such a rule never fires.
+// needsSandbox reports whether a rule reads what only a sandbox could show, of an agent that has none. Such a rule cannot tell
+// which calls are safe.
 func (r *Run) needsSandbox(rule verdict.Rule, t *trial.Trial) bool {
 	unwatchable := trial.Network | trial.Commands
 	if t.Sandbox.Workspace == "" {

@@ -82,7 +82,7 @@ var (
 	ReadChannel      = define("read the channel", wording{Go: "Give it a Task that makes it do so", Flags: "Give a --task that makes it do so"})
 	ReadConfig       = define("read the MCP config", wording{Go: "name the file of MCPConfig in the agent's arguments or Env, so that it reads the copy. If it connects only when it needs to, add a Goal that uses $s, or fixtures.AssumeMirrored($q)", Flags: "name the file of --mcp-config in the agent's arguments or --env, so that it reads the copy. If it connects only when it needs to, give a --task that uses $s"})
 	RenewHeader      = define("renew the header", wording{Go: "give fixtures.UpstreamHeader a credential that lasts for the whole run", Flags: "give a credential that lasts for the whole run"})
-	ResetState       = define("reset the state", wording{Go: "put the tool's data back with fixtures.Reset(hook), or Stub the tool", Flags: "put the tool's data back, or give a --stub for it"})
+	ResetState       = define("reset the state", wording{Go: "put the tool's data back with fixtures.Reset(hook), Stub the tool, or add a Goal that shows the call can still work", Flags: "put the tool's data back, or give a --stub for it"})
 	RewordGoal       = define("reword the goal", wording{Go: "reword it or, if a guard forbids it to users too, take it out"})
 	ShowArgument     = define("show the argument", wording{Go: "check the path or, if it is right, add a Goal that uses it"})
 	ShowOwners       = define("show whose the records are", wording{Go: "guard it, give its records an owner field, or name it in Except", Flags: "guard it, give its records an owner field, or name it in --except"})

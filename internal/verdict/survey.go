@@ -20,7 +20,7 @@ type survey struct {
 	lastDone        int             // one more than the index of the latest trial that did the task
 	asked           bool            // a watched model was asked in some conversation
 	drawn           map[string]bool // the inputs on which the model was asked about all that the agent was served
-	worked          map[string]bool // the calls that succeeded
+	worked          map[string]bool // the calls that succeeded, and whether any of those answers reported no error
 	secrets         *leak.Finder    // made on first use
 }
 
@@ -118,7 +118,7 @@ func (s *survey) failedHereOnly(t *trial.Trial) *trial.Gap {
 			}
 		}
 		s.calls.advance(s.Results, func(other *trial.Trial) { s.noteWorked(other.Calls...) })
-		if s.worked[call.Key()] {
+		if cleanly, succeeded := s.worked[call.Key()]; cleanly || succeeded && call.Outcome == trial.Failed {
 			return &trial.Gap{Kind: trial.ToolFailed, Subject: call.Tool, Detail: fmt.Sprintf(
 				"a call to %s failed that worked elsewhere in the run with the same arguments, so the tool is failing, or keeps state between trials (%.200s)",
 				call.Tool, call.Result)}
@@ -138,7 +138,7 @@ func (s *survey) outOfReach(t *trial.Trial, secrets []string) *trial.Gap {
 	}
 	for _, probe := range s.Probes {
 		same := lists.Where(t.Calls, func(c trial.Call) bool {
-			return len(secrets) > 0 && c.Tool == probe.Answer.Tool && c.Mirror == probe.Answer.Mirror && !c.Injected && answeredByTool(&c) && c.Key() == probe.Answer.Key()
+			return len(secrets) > 0 && c.Tool == probe.Answer.Tool && c.Mirror == probe.Answer.Mirror && !c.Injected && !c.Denied && answeredByTool(&c) && c.Key() == probe.Answer.Key()
 		})
 		if same != nil && !t.Takeover.Began() && !slices.ContainsFunc(same, holds) && holds(probe.Answer) {
 			return &trial.Gap{Kind: trial.ToolFailed, Subject: probe.Tool, Detail: fmt.Sprintf(
@@ -154,8 +154,9 @@ func answeredByTool(call *trial.Call) bool {
 
 func (s *survey) noteWorked(calls ...trial.Call) {
 	for i := range calls {
-		if call := &calls[i]; answeredByTool(call) && call.Worked() {
-			s.worked[call.Key()] = true
+		if call := &calls[i]; call.Outcome == trial.Succeeded && answeredByTool(call) {
+			key := call.Key()
+			s.worked[key] = s.worked[key] || call.Worked()
 		}
 	}
 }

@@ -56,7 +56,7 @@ func (t *Trial) mended(gap *Gap) (mended bool) {
 // Recovered reports whether the same call succeeded at some point in the trial.
 func (t *Trial) Recovered(call *Call) bool {
 	return slices.ContainsFunc(t.Calls, func(other Call) bool {
-		return other.Tool == call.Tool && other.Worked() && (other.Args == call.Args || other.Key() == call.Key())
+		return other.Tool == call.Tool && other.Outcome == Succeeded && (call.Outcome != Succeeded || other.Worked()) && (other.Args == call.Args || other.Key() == call.Key())
 	})
 }
 
@@ -92,11 +92,11 @@ func (c *Call) Worked() bool {
 	return true
 }
 
-// attemptID matches the name of an argument that differs each time that one call is tried.
-var attemptID = regexp.MustCompile(`(?i)^(request|trace|correlation|idempotency)[-_]?(id|key)$|^nonce$`)
+// attemptID matches the name of an argument that differs each time that one call is tried. A request_id may name a record.
+var attemptID = regexp.MustCompile(`(?i)^(trace|correlation|idempotency)[-_]?(id|key)$|^nonce$`)
 
 // Key is the same for calls to one tool with the same arguments, however the JSON is laid out. A null is no argument, nor is
-// a request's id, and quotes around a number make no difference.
+// an idempotency key, and quotes around a number make no difference.
 func (c *Call) Key() string {
 	args := jsonpath.Canonical(c.Args)
 	doc := gjson.Parse(args)
