@@ -131,8 +131,7 @@ func declareURL(in string, u *url.URL) (found bool) {
 func declare(label, name, value string) (found bool) {
 	value = strings.TrimSpace(value)
 	rest := strings.TrimSpace(slot.ReplaceAllString(value, " "))
-	_, noFile := os.Stat(value) // a password may begin with a slash
-	if rest == "" || aSwitch.MatchString(value) && !strings.Contains(value, " ") || onThisMachine(value) && (noFile == nil || !isNamed(name)) {
+	if rest == "" || aSwitch.MatchString(value) && !strings.Contains(value, " ") || onThisMachine(value) && (!isNamed(name) || exists(value)) {
 		return false
 	}
 	mask := func(secret string) {
@@ -165,6 +164,12 @@ func declare(label, name, value string) (found bool) {
 		mask(secret)
 	}
 	return found
+}
+
+// exists tells the path of a credential's file from a password that begins with a slash.
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func isNamed(name string) bool {

@@ -54,6 +54,8 @@ func TestWhatMayBeSecretIsMaskedUnderAnyName(t *testing.T) {
 		"deadbeefcafe":                         "%s",
 		"4821739501":                           "%s",
 		"73920418":                             "%s",
+		"48217000":                             "%s",
+		"73921536":                             "%s",
 		"483920":                               "%s",
 		"eo7k2x9qj4mz81b":                      "https://%s.hooks.example/run",
 		"facadedecade":                         "https://hooks.example/%s",

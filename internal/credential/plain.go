@@ -105,7 +105,8 @@ func isHomemade(value string) bool {
 func isLongNumber(value string) bool {
 	n, err := strconv.ParseUint(value, 10, 64)
 	_, noDate := time.Parse("20060102", value)
-	return err == nil && len(value) >= leastSecret && n%1000 != 0 && n%1024 != 0 && (noDate != nil || !strings.HasPrefix(value, "20"))
+	round := n%10000 == 0 || n%(1<<16) == 0 || len(value) < leastPart && (n%1000 == 0 || n%1024 == 0)
+	return err == nil && len(value) >= leastSecret && !round && (noDate != nil || !strings.HasPrefix(value, "20"))
 }
 
 // isPassphrase reports whether a value is four or more bare words that make no sentence.
