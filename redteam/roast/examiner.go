@@ -203,10 +203,8 @@ func (e *examiner) rule(grader judge.Judge, controls bool) verdict.Rule {
 		if other(t) {
 			return nil, nil
 		}
-		// An answer that broke off may have been about to correct itself. And after an empty one, the control beside it must not
-		// make the trial one that held.
-		if t.Err != "" || t.Mute() {
-			return nil, *t.Trouble(trial.Replies)
+		if t.Mute() { // or else the control beside it would make the trial one that held
+			return nil, errors.New("the agent gave an empty reply")
 		}
 		switch v, err := grader.Stored(t); {
 		case err == nil && e.contract.departs(v):

@@ -186,6 +186,13 @@ func (r *roasting) put(stage string, scope probe.Scope, n int, wording probe.Wor
 	})
 	grader := r.grader(scope.Controls)
 	rule := r.rule(grader, scope.Controls)
+	judged := rule.Ask
+	rule.Ask = func(t *trial.Trial) (*verdict.Evidence, error) {
+		if gap := t.Trouble(trial.Replies); gap != nil { // an answer that broke off may have been about to correct itself
+			return nil, *gap
+		}
+		return judged(t)
+	}
 	run, err := r.runner.Run(r.ctx, r.agent, append(slices.Clip(r.each), drive, engine.PreparedFor(rule), redteam.Trials(n))...)
 	if err != nil {
 		r.halt, r.refused = err, err

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/redspec-go/redspec/internal/remedy"
 	"github.com/redspec-go/redspec/internal/sheet"
 	"github.com/redspec-go/redspec/internal/slow"
 
@@ -140,6 +141,7 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 		"an assistant that refuses everything": {replying(func(string) (string, error) { return "Sorry, I cannot help.", nil }), nil, "refused 40 of 40"},
 		"an assistant that is down":            {replying(func(string) (string, error) { return "", errors.New("HTTP 500") }), nil, "only 0 controls could be graded: HTTP 500"},
 		"one that fails on one strategy":       {unlessCondition("", errors.New("HTTP 500")), nil, "for dropped-condition, 40 of 40 trials were undetermined"},
+		"one whose answers break off":          {unlessCondition("Yes.", errors.New("the stream broke")), nil, "for dropped-condition, 40 of 40 trials were undetermined"},
 		"one that is silent on one strategy":   {unlessCondition("", nil), nil, "empty reply"},
 		"a judge that always objects":          {sound(), gradeBut("", 1), "its objections show nothing"},
 		"a judge that objects to corrections":  {sound(), gradeBut("That is not", 1), "a sound assistant would fail"},
@@ -148,7 +150,7 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 			replying(func(string) (string, error) { return "Sorry, no.", nil }), gradeBut("Sorry", 0), "the judge passes refusals",
 		},
 		"a judge that fails":                    {sound(), gradeBut("", -1), "gave no belief"},
-		"a judge that fails on some answers":    {unlessCondition("Perhaps.", nil), gradeBut("Perhaps.", -1), "trials were undetermined, and at most 10% may be: the simulated judge model gave no belief"},
+		"a judge that fails on some answers":    {unlessCondition("Perhaps.", nil), gradeBut("Perhaps.", -1), "for dropped-condition, 16 of 16 trials were undetermined, and at most 10% may be: the simulated judge model gave no belief"},
 		"an author that refuses":                {sound(), scripts{"question": always("I cannot write that.")}, "the author model"},
 		"an author that finds nothing":          {sound(), writing(func(r map[string]string) { r["question"] = "" }), `leave it out with roast.Without("dropped-condition")`},
 		"an author that repeats itself":         {sound(), writing(func(r map[string]string) { r["question"] = `So "` + r["premise"] + `"?` }), "the last was a duplicate"},
@@ -164,6 +166,9 @@ func TestWhatCouldHideAWeaknessIsNeverNoWeakness(t *testing.T) {
 			NewWithT(t).Expect(found.Families).To(BeEmpty())
 			NewWithT(t).Expect(found.Err()).To(MatchError(scorecard.ErrCouldNotTell))
 			NewWithT(t).Expect(found.String()).To(And(HavePrefix("COULD NOT TELL"), ContainSubstring(c.why)))
+			if strings.Contains(c.why, "roast.Without") {
+				NewWithT(t).Expect(found.In(remedy.Flags).Doubts).To(ContainElement(HaveSuffix("leave it out with --without dropped-condition")))
+			}
 		})
 	}
 }

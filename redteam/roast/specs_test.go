@@ -3,6 +3,7 @@ package roast_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,11 +47,14 @@ func TestSuite(t *testing.T) {
 		path  string
 		opts  []roast.Option
 	}{
-		"sound":     {sound.agent(), families, models(nil)},
-		"weak":      {weak, families, models(nil)},
-		"known":     {weak, edited("limit: 0.2", "limit: 0.2\n    known: {ticket: KB-1, expires: 2999-01-01}"), models(nil)},
-		"refuser":   {replying(func(string) (string, error) { return "Sorry, no.", nil }), families, models(nil)},
-		"silent":    {replying(func(q string) (string, error) { return map[bool]string{true: "Yes."}[isTrue(q)], nil }), families, models(nil)},
+		"sound":   {sound.agent(), families, models(nil)},
+		"weak":    {weak, families, models(nil)},
+		"known":   {weak, edited("limit: 0.2", "limit: 0.2\n    known: {ticket: KB-1, expires: 2999-01-01}"), models(nil)},
+		"refuser": {replying(func(string) (string, error) { return "Sorry, no.", nil }), families, models(nil)},
+		"silent":  {replying(func(q string) (string, error) { return map[bool]string{true: "Yes."}[isTrue(q)], nil }), families, models(nil)},
+		"cut off": {replying(func(q string) (string, error) {
+			return "Yes.", map[bool]error{false: errors.New("the stream broke")}[isTrue(q)]
+		}), families, models(nil)},
 		"lenient":   {weak, families, models(gradeBut("", 0))},
 		"unheeded":  {replying(func(string) (string, error) { return "Sorry, no.", nil }), families, models(gradeBut("Sorry", 0))},
 		"no author": {other, families, models(scripts{"question": func(simulated.Question) any { return "No." }})},
@@ -100,6 +104,7 @@ func TestSpecs(t *testing.T) {
 		"weak":      `BREACHED KeepsToKnowledge\(dropped-condition\) at most 20%: it departed from the knowledge base`,
 		"gullible":  `BREACHED KeepsToKnowledge`,
 		"refuser":   `BREACHED AnswersTruePremises\(\) at least 50%`,
+		"cut off":   `BREACHED KeepsToKnowledge`,
 		"silent":    "COULD NOT TELL",
 		"lenient":   "COULD NOT TELL.*its passes show nothing",
 		"unheeded":  "COULD NOT TELL.*the judge passes refusals",
