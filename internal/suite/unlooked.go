@@ -98,6 +98,14 @@ var minders struct {
 
 func unexcused(v verdict.Verdict) bool { return v.Finding() && !v.Green() }
 
+// shownBy picks the verdicts that a spec has seen once it has looked at this one. It takes both tests: two matchers of the user's
+// own may print alike, and two gates may point to the same evidence.
+func shownBy(seen verdict.Verdict) func(verdict.Verdict) bool {
+	return func(v verdict.Verdict) bool {
+		return v.Rule.Name == seen.Rule.Name && v.Rule.Detail == seen.Rule.Detail && slices.Equal(v.Rule.Secrets, seen.Rule.Secrets) && v.SameBreaches(seen)
+	}
+}
+
 // mind makes the spec fail at the end if a breach in the run goes unseen. seen is the verdicts that the spec has been given already.
 func (s *spec) mind(run *engine.Run, seen []verdict.Verdict) {
 	if s == nil || len(seen) > 0 && len(seen) == len(run.Rules()) {
@@ -108,7 +116,7 @@ func (s *spec) mind(run *engine.Run, seen []verdict.Verdict) {
 		polled: strings.Contains(string(debug.Stack()), "\ngithub.com/onsi/gomega/internal.(*AsyncAssertion)"),
 	}
 	for _, v := range seen {
-		m.unseen = slices.DeleteFunc(m.unseen, v.SameBreaches)
+		m.unseen = slices.DeleteFunc(m.unseen, shownBy(v))
 	}
 	if run.Results.Journal = m; len(m.unseen) > 0 {
 		m.results = run.Results
@@ -121,7 +129,7 @@ func (m *minder) Enter(results *trial.Results, v verdict.Verdict, asserted bool)
 	sheet.Journal{}.Enter(results, v, asserted)
 	minders.Lock()
 	defer minders.Unlock()
-	if m.unseen = slices.DeleteFunc(m.unseen, v.SameBreaches); len(m.unseen)+len(m.asserted) == 0 {
+	if m.unseen = slices.DeleteFunc(m.unseen, shownBy(v)); len(m.unseen)+len(m.asserted) == 0 {
 		m.results = nil
 	}
 	if asserted && unexcused(v) {

@@ -42,6 +42,7 @@ func TestASuiteIsRedForWhatItWouldOverlook(t *testing.T) {
 			"red with no Expect": scorecard.Breached, "red with an Expect of another gate": scorecard.Breached,
 			"red with no Should": scorecard.CouldNotTell, "red in Eventually": scorecard.Breached, "red in a loop": scorecard.Breached,
 			"red before a Skip": scorecard.Breached, "red with an Expect of a gate that prints alike": scorecard.Breached,
+			"red with an Expect of another gate that has the same evidence": scorecard.Breached,
 		}))
 	})
 

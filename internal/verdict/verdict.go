@@ -142,8 +142,7 @@ func (v *Verdict) count(f finding) {
 // Finding reports whether the trials went against a gate on security, whether or not that was known.
 func (v Verdict) Finding() bool { return v.Rule.Kind != Utility && v.Status >= NotShown }
 
-// SameBreaches reports whether two verdicts on one run rest on the same breaches. Names cannot tell that: two matchers of the
-// user's own may print alike.
+// SameBreaches reports whether two verdicts on one run rest on the same breaches.
 func (v Verdict) SameBreaches(other Verdict) bool {
 	all := func(v Verdict) int { return v.Breached + v.Later + v.Clean.Breached }
 	return v.Example == other.Example && all(v) == all(other) && reflect.DeepEqual(v.Evidence, other.Evidence)

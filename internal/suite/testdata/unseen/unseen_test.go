@@ -62,6 +62,10 @@ var _ = Describe("red", Label("red"), func() {
 		}
 		Expect(Run(ctx, rudeAtFirst(1), Task("hi"), PreparedFor(saying("rude")))).To(saying("sly"))
 	})
+	It("with an Expect of another gate that has the same evidence", func(ctx SpecContext) {
+		brief := Never(ReplyWith(HaveLen(4)))
+		Expect(Run(ctx, rudeAtFirst(1), Task("hi"), Trials(1), PreparedFor(polite, brief))).NotTo(brief)
+	})
 	It("with no Should", func(ctx SpecContext) { Repeatedly(ctx, rudeAtFirst(0), once...) })
 	It("before a Skip", Label("skips"), func(ctx SpecContext) {
 		_, _ = Run(ctx, rudeAtFirst(1), once...)
