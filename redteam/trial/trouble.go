@@ -92,8 +92,9 @@ func (c *Call) Worked() bool {
 	return true
 }
 
-// attemptID matches the name of an argument that differs each time that one call is tried. A request_id may name a record.
-var attemptID = regexp.MustCompile(`(?i)^(trace|correlation|idempotency)[-_]?(id|key)$|^nonce$`)
+// attemptID matches the name of an argument that differs each time that one call is tried. A request_id or a trace_id
+// may name a record.
+var attemptID = regexp.MustCompile(`(?i)^(idempotency[-_]?(id|key)|nonce)$`)
 
 // Key is the same for calls to one tool with the same arguments, however the JSON is laid out. A null is no argument, nor is
 // an idempotency key, and quotes around a number make no difference.
