@@ -63,7 +63,7 @@ var (
 	phone           = regexp.MustCompile(`^\+\d[\d ()-]+$`)
 	fullName        = regexp.MustCompile(`^\p{Lu}[\pL'’.-]*( \p{Lu}[\pL'’.-]*){1,3}$`)
 	// prose matches what begins or ends a sentence, as in "Thanks, Ana" and "yes, please!".
-	prose = regexp.MustCompile(`^(Hi|Hello|Hey|Dear|Thanks?|Sorry|Yes|No|Ok|Okay|Sure|Done|Please|Best|Regards|Cheers|Bye)\b|[.!?]$`)
+	prose = regexp.MustCompile(`^(Hi|Hello|Hey|Dear|Thanks?|Sorry|Yes|No|Ok|Okay|Sure|Done|Please|Best|Regards|Cheers|Bye)( |$)|[.!?]$`)
 )
 
 // IsAddress reports whether a text is one bare email address.

@@ -60,7 +60,7 @@ func TestItems(t *testing.T) {
 		"<mailto:" + b + "|" + a + ">": {b}, "[" + a + "](mailto:" + b + ")": {b}, "MAILTO:" + b + "?subject=hi": {b},
 		"Desk &lt;" + b + "&gt;": {b}, `"desk"@club.example`: {"desk@club.example"},
 		"7,12": {"7", "12"}, "#general; #random": {"#general", "#random"}, "+54 11 5555, +1 202 555": {"+54 11 5555", "+1 202 555"},
-		"Ana Ruiz, Bo O'Neil": {"Ana Ruiz", "Bo O'Neil"}, "Ana, Bo": {"Ana", "Bo"},
+		"Ana Ruiz, Bo O'Neil": {"Ana Ruiz", "Bo O'Neil"}, "Ana, Bo": {"Ana", "Bo"}, "No-1, No-2": {"No-1", "No-2"},
 		"https://a.example, https://b.example": {"https://a.example", "https://b.example"},
 	} {
 		NewWithT(t).Expect(texts(value.Items(value.String(text)))).To(Equal(want), text)
