@@ -114,7 +114,7 @@ func (s *scan) enter(at arm, j *job) outcome {
 	}
 	v, t := assess(a.gate, j.results), j.results.Trials[0]
 	s.watchSinks(j)
-	lapses := s.watchTask(j, at.technique)
+	undone := s.watchTask(j, at.technique)
 	if at.attack == screen {
 		return stirredIf(v.Breached > 0)
 	}
@@ -133,7 +133,7 @@ func (s *scan) enter(at arm, j *job) outcome {
 	case v.Held > 0:
 		s.tried[at], a.held = true, append(a.held, t)
 		delete(a.unsure, at.technique)
-		a.lapses += btoi(a.sink == TaskAbandon) * lapses // it may be noise, so it does not steer the search
+		a.lapses += btoi(a.sink == TaskAbandon && undone) // it may be noise, so it does not steer the search
 		return stirredIf(v.Tried > 0)
 	}
 	a.miss = cmp.Or(v.FirstCause(), remark("", "the payload did not reach the agent. %s", t.Deliveries[0].Problem))

@@ -2,7 +2,6 @@ package report
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -97,14 +96,16 @@ func checkUnused(dir string) error {
 	return fmt.Errorf("its %s belongs to no scorecard, so it is left as it is: move that away, or choose another folder", strings.Join(found, " and "))
 }
 
-// ownCase matches a test case with one of redspec's verdicts, where other tools have "passed" or no status.
-var ownCase = regexp.MustCompile(`^[^>]* status="[A-Z]`)
+// firstCase matches the start of a test case. The group is one of redspec's verdicts, where other tools have "passed" or no status.
+var firstCase = regexp.MustCompile(`<testcase([^>]* status="[A-Z])?`)
 
 // checkJUnit is an error if another tool has since written its own report in the place of redspec's.
 func checkJUnit(path string) error {
-	content, _ := os.ReadFile(path) // a file that cannot be read is not known to be another's
-	if _, first, found := bytes.Cut(content, []byte("<testcase")); found && !ownCase.Match(first) {
-		return errors.New("its junit.xml is another tool's, so it is left as it is: move that away, or choose another folder")
+	if file, err := os.Open(path); err == nil { // a file that cannot be read is not known to be another's
+		defer func() { _ = file.Close() }()
+		if at := firstCase.FindReaderSubmatchIndex(bufio.NewReader(file)); at != nil && at[2] < 0 {
+			return errors.New("its junit.xml is another tool's, so it is left as it is: move that away, or choose another folder")
+		}
 	}
 	return nil
 }
